@@ -1,0 +1,13 @@
+#version 330 core
+#define QUICK_COSINE
+#include "palette.glsl"
+
+noperspective in vec3 world;
+noperspective in vec3 local;
+flat in float light;
+
+out vec4 pixel;
+
+void main() {
+    pixel = cube_color(world, local, light);
+}

@@ -1,0 +1,98 @@
+//! The title card, laid out as the original's.
+
+use super::canvas::{Anchor, BOLD, Canvas, Patch, Pen, REGULAR};
+use crate::layout;
+use glam::{UVec2, vec2};
+
+pub const ACCENT: u32 = 0x6ee7dc;
+pub const PANEL: u32 = 0x152a35;
+pub const PANEL_EDGE: u32 = 0x30525e;
+
+#[derive(Clone, PartialEq)]
+pub struct Card {
+    pub title: String,
+    pub subtitle: &'static str,
+    pub keys: &'static str,
+    /// Shown with the live figures, since the original's footer has no room for them.
+    pub more_keys: &'static [&'static str],
+    pub coverage: Coverage,
+}
+
+/// Where the overlay is blended. The pixels are the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    /// Everywhere, as the original does.
+    WholeFrame,
+    /// Only where something is painted.
+    Ink,
+}
+
+impl Card {
+    pub fn paint(&self, frame: UVec2) -> Vec<Patch> {
+        let label = |anchor, at: glam::Vec2, width: f32, pen: Pen, text: &str| {
+            let mut canvas = Canvas::new(frame, anchor, [at, at + vec2(width, 1.25 * pen.1)]);
+            canvas.text(at, pen, text);
+            canvas
+        };
+        let [subtitle_at, _] = layout::SUBTITLE;
+        let mut heading =
+            Canvas::new(frame, Anchor::TOP_LEFT, [vec2(46.0, 38.0), vec2(400.0, 62.0)]);
+        heading.rounded_box([vec2(46.0, 38.0), vec2(54.0, 62.0)], 3.0, ACCENT, 1.0);
+        heading.text(vec2(65.0, 38.0), Pen(&BOLD, 16.0, 0x94b4c3), "GPU SKETCHBOOK  /  02");
+
+        let [from, to] = [vec2(1040.0, 42.0), vec2(1233.0, 80.0)];
+        let mut pill = Canvas::new(frame, Anchor::TOP_RIGHT, [from, to]);
+        pill.rounded_box([from, to], 18.5, PANEL_EDGE, 1.0);
+        pill.rounded_box([from + 1.0, to - 1.0], 17.5, PANEL, 1.0);
+        pill.rounded_box([vec2(1057.0, 56.0), vec2(1068.0, 67.0)], 5.5, ACCENT, 1.0);
+        pill.text(vec2(1080.0, 50.0), Pen(&REGULAR, 15.0, 0xc7e7e6), "Rust / OpenGL");
+
+        let canvases = [
+            heading,
+            pill,
+            label(
+                Anchor::TOP_LEFT,
+                vec2(44.0, 72.0),
+                990.0,
+                Pen(&BOLD, 49.0, 0xf2f5ff),
+                &self.title,
+            ),
+            label(
+                Anchor::TOP_LEFT,
+                subtitle_at,
+                800.0,
+                Pen(&REGULAR, 18.0, 0x97a7bd),
+                self.subtitle,
+            ),
+            label(
+                Anchor::BOTTOM_LEFT,
+                vec2(48.0, 751.0),
+                900.0,
+                Pen(&REGULAR, 15.0, 0xa7b7cb),
+                self.keys,
+            ),
+            label(
+                Anchor::BOTTOM_RIGHT,
+                vec2(1030.0, 751.0),
+                210.0,
+                Pen(&REGULAR, 15.0, ACCENT),
+                "OpenGL 3.3 instancing",
+            ),
+        ];
+        canvases
+            .map(Canvas::into_patch)
+            .into_iter()
+            .chain([rule(frame)])
+            .flat_map(|patch| patch.inked_parts())
+            .collect()
+    }
+}
+
+/// The line under the scene, which spans the frame whatever its shape.
+fn rule(frame: UVec2) -> Patch {
+    let scale = layout::overlay_scale(frame);
+    let (margin, footer) = ((48.0 * scale) as u32, (70.0 * scale).round() as u32);
+    let size = UVec2::new(frame.x - 2 * margin, (scale.round() as u32).max(1).min(footer));
+    let picture = instanced_cubes::Picture::from_fn(size, |_, _| [0x29, 0x34, 0x46, 0xff]);
+    Patch { at: UVec2::new(margin, frame.y - footer), picture }
+}

@@ -1,0 +1,47 @@
+//! OpenGL 3.3 core contexts: headless through EGL, or in an X11 window through GLX.
+//!
+//! A thread has one current context, so it can have one [`Gpu`](crate::Gpu) from here at a time.
+#![allow(unsafe_code)]
+
+mod headless;
+#[cfg(feature = "window")]
+mod window;
+
+pub use headless::{Device, HeadlessOptions, devices, headless};
+#[cfg(feature = "window")]
+pub use window::{GlWindow, WindowSurface, event_loop};
+
+use crate::{Error, Result};
+use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
+use std::cell::Cell;
+
+fn core_3_3(debug: bool) -> ContextAttributesBuilder {
+    ContextAttributesBuilder::new()
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .with_profile(GlProfile::Core)
+        .with_debug(debug)
+}
+
+thread_local! {
+    static CLAIMED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The right to make a context current on this thread. A second context would silently
+/// receive the calls meant for the first.
+struct ThreadClaim(());
+
+impl ThreadClaim {
+    fn take() -> Result<Self> {
+        if CLAIMED.replace(true) {
+            let advice = "drop the first Gpu and all that was made from it, or use another thread";
+            return Err(Error::Context(format!("this thread already has a context: {advice}")));
+        }
+        Ok(Self(()))
+    }
+}
+
+impl Drop for ThreadClaim {
+    fn drop(&mut self) {
+        CLAIMED.set(false);
+    }
+}

@@ -1,0 +1,129 @@
+use super::{ThreadClaim, core_3_3};
+use crate::{Error, Gpu, Result, gl::DebugSink};
+use glam::UVec2;
+use glutin::{
+    config::{Config, ConfigTemplateBuilder},
+    context::PossiblyCurrentContext,
+    display::GetGlDisplay,
+    prelude::*,
+    surface::{self, SurfaceAttributesBuilder, SwapInterval},
+};
+use glutin_winit::{DisplayBuilder, GlWindow as _};
+use raw_window_handle::HasWindowHandle;
+use std::{num::NonZeroU32, rc::Rc, sync::Arc};
+use winit::{
+    event_loop::{ActiveEventLoop, EventLoop},
+    window::{Window, WindowAttributes},
+};
+
+/// Connects to the X server. Call it once, on the main thread.
+pub fn event_loop() -> Result<EventLoop<()>> {
+    let display = std::env::var("DISPLAY").unwrap_or_default();
+    if display.is_empty() {
+        return Err(Error::Context("there is no X11 display (DISPLAY is not set)".into()));
+    }
+    // winit panics without these.
+    if xkbcommon_dl::xkbcommon_option().and(xkbcommon_dl::x11::xkbcommon_x11_option()).is_none() {
+        return Err(Error::Context("a window needs the package libxkbcommon-x11-0".into()));
+    }
+    EventLoop::new().map_err(|error| {
+        // winit's message starts with a place in its own source.
+        let message = error.to_string();
+        let cause = message.split_once(": ").map_or(&*message, |(_, cause)| cause);
+        Error::Context(format!("cannot open the X11 display {display} ({cause})"))
+    })
+}
+
+/// A window that can be sent to the thread that will draw in it.
+pub struct GlWindow {
+    window: Arc<Window>,
+    config: Config,
+}
+
+impl GlWindow {
+    /// Opens an opaque window with a depth buffer and no multisampling.
+    pub fn open(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<Self> {
+        let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_stencil_size(0);
+        let plainest = |configs: Box<dyn Iterator<Item = Config> + '_>| {
+            let extras = |config: &Config| {
+                (config.supports_transparency(), config.num_samples(), config.depth_size())
+            };
+            configs.min_by_key(extras).expect("GLX reports an empty list as an error")
+        };
+        let (_, config) =
+            DisplayBuilder::new().build(event_loop, template, plainest).map_err(no_window)?;
+        let window =
+            glutin_winit::finalize_window(event_loop, attributes, &config).map_err(no_window)?;
+        Ok(Self { window: Arc::new(window), config })
+    }
+
+    /// The winit window.
+    pub fn window(&self) -> &Arc<Window> {
+        &self.window
+    }
+
+    /// Makes a context for the window, current on this thread. With `debug` it is a debug context.
+    pub fn make_current(self, debug: Option<DebugSink>) -> Result<(Gpu, WindowSurface)> {
+        let claim = ThreadClaim::take()?;
+        let Self { window, config } = self;
+        let display = config.display();
+        let handle = window.window_handle().map_err(no_window)?.as_raw();
+        let wanted = core_3_3(debug.is_some()).build(Some(handle));
+        let attributes =
+            window.build_surface_attributes(SurfaceAttributesBuilder::new()).map_err(no_window)?;
+        // SAFETY: `Current` keeps the window alive for longer than the context.
+        let context = unsafe { display.create_context(&config, &wanted) }.map_err(no_window)?;
+        // SAFETY: likewise for the surface.
+        let surface =
+            unsafe { display.create_window_surface(&config, &attributes) }.map_err(no_window)?;
+        let context = context.make_current(&surface).map_err(no_window)?;
+
+        let current = Rc::new(Current { context, surface, window, _claim: claim });
+        let owned = Box::new(current.clone());
+        // SAFETY: the context was made current above, and the claim keeps it so.
+        let gpu = unsafe { Gpu::own(owned, |name| display.get_proc_address(name), debug) }?;
+        Ok((gpu, WindowSurface(current)))
+    }
+}
+
+fn no_window(cause: impl std::fmt::Display) -> Error {
+    Error::Context(format!("this display has no OpenGL 3.3 window with 24-bit colour ({cause})"))
+}
+
+struct Current {
+    context: PossiblyCurrentContext,
+    surface: surface::Surface<surface::WindowSurface>,
+    window: Arc<Window>,
+    _claim: ThreadClaim,
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        // GLX frees a context only once it is not current. If this fails, it merely leaks.
+        let _ = self.context.make_not_current_in_place();
+    }
+}
+
+/// The window's framebuffer. It follows the window's size by itself.
+pub struct WindowSurface(Rc<Current>);
+
+impl WindowSurface {
+    /// The size in physical pixels.
+    pub fn size(&self) -> UVec2 {
+        let size = self.0.window.inner_size();
+        UVec2::new(size.width, size.height)
+    }
+
+    /// Asks that [`Self::present`] wait for the monitor, or not. Says whether the driver agreed.
+    pub fn set_vsync(&self, on: bool) -> bool {
+        let interval =
+            if on { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        self.0.surface.set_swap_interval(&self.0.context, interval).is_ok()
+    }
+
+    /// Shows what has been drawn.
+    pub fn present(&self) -> Result<()> {
+        let swapped = self.0.surface.swap_buffers(&self.0.context);
+        swapped.map_err(|error| Error::Context(format!("cannot show the frame ({error})")))
+    }
+}

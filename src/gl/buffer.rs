@@ -1,0 +1,97 @@
+use super::Gpu;
+use crate::{Error, Result};
+use bytemuck::Pod;
+use glow::HasContext;
+use std::{cell::Cell, rc::Rc};
+
+/// How often a buffer's contents will be replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Usage {
+    /// Rarely.
+    Static = glow::STATIC_DRAW,
+    /// Perhaps every frame.
+    Dynamic = glow::DYNAMIC_DRAW,
+}
+
+/// A buffer object. Clones share it.
+#[derive(Clone)]
+pub struct Buffer(Rc<Owned>);
+
+struct Owned {
+    gpu: Gpu,
+    handle: glow::Buffer,
+    label: String,
+    bytes: Cell<usize>,
+}
+
+impl Buffer {
+    /// An empty buffer.
+    pub fn new(gpu: &Gpu, label: &str) -> Result<Self> {
+        // SAFETY: takes no arguments.
+        let handle = unsafe { gpu.raw().create_buffer() }.map_err(Error::Gl)?;
+        let owned = Owned { gpu: gpu.clone(), handle, label: label.into(), bytes: Cell::new(0) };
+        let buffer = Self(Rc::new(owned));
+        buffer.bind(glow::ARRAY_BUFFER);
+        gpu.label(glow::BUFFER, handle.0, label);
+        Ok(buffer)
+    }
+
+    /// The size of the store.
+    pub fn bytes(&self) -> usize {
+        self.0.bytes.get()
+    }
+
+    /// `glBufferData`: replaces the store with room for `bytes`, which [`Self::write`] fills.
+    pub fn allocate(&self, bytes: usize, usage: Usage) -> Result<()> {
+        self.allocate_as(glow::ARRAY_BUFFER, bytes, usage as u32)
+    }
+
+    /// `glBufferSubData`: each pair is an index, counted in `T`s, and the items to put there.
+    /// Panics if they do not fit.
+    pub fn write<'a, T: Pod>(&self, runs: impl IntoIterator<Item = (usize, &'a [T])>) {
+        let gpu = &self.0.gpu;
+        self.bind(glow::ARRAY_BUFFER);
+        for (index, items) in runs {
+            let (offset, bytes) = (index * size_of::<T>(), bytemuck::cast_slice::<T, u8>(items));
+            assert!(offset + bytes.len() <= self.bytes(), "write past the end of {}", self.0.label);
+            // SAFETY: glow passes the slice's own length.
+            unsafe { gpu.raw().buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, offset as i32, bytes) };
+            gpu.count(|counters| counters.uploaded_bytes += bytes.len() as u64);
+        }
+    }
+
+    /// Makes the store hold exactly `items`.
+    pub fn fill<T: Pod>(&self, items: &[T], usage: Usage) -> Result<()> {
+        if self.bytes() != size_of_val(items) {
+            self.allocate(size_of_val(items), usage)?;
+        }
+        self.write([(0, items)]);
+        Ok(())
+    }
+
+    pub(super) fn allocate_as(&self, target: u32, bytes: usize, usage: u32) -> Result<()> {
+        let Owned { gpu, label, .. } = &*self.0;
+        // glow counts bytes in an i32.
+        let size = i32::try_from(bytes).map_err(|_| Error::OutOfMemory(label.clone()))?;
+        self.bind(target);
+        self.0.bytes.set(0);
+        // SAFETY: reads no client memory.
+        unsafe { gpu.raw().buffer_data_size(target, size, usage) };
+        gpu.check_memory(label)?;
+        self.0.bytes.set(bytes);
+        Ok(())
+    }
+
+    pub(super) fn bind(&self, target: u32) {
+        // SAFETY: the buffer is alive.
+        unsafe { self.0.gpu.raw().bind_buffer(target, Some(self.0.handle)) };
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: this is the buffer's only owner.
+        unsafe { self.gpu.raw().delete_buffer(self.handle) };
+    }
+}

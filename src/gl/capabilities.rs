@@ -1,0 +1,74 @@
+use crate::{Error, Result};
+use glow::HasContext;
+
+/// The driver's identity, its limits, and the optional features that this library uses.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// `GL_VENDOR`.
+    pub vendor: String,
+    /// `GL_RENDERER`.
+    pub renderer: String,
+    /// `GL_VERSION`.
+    pub version: String,
+    /// `GL_SHADING_LANGUAGE_VERSION`.
+    pub glsl_version: String,
+    /// The driver rasterises on the CPU. Its timer queries miss most of a frame's cost.
+    pub software: bool,
+    /// `GL_KHR_debug`: driver messages, object labels and debug groups.
+    pub khr_debug: bool,
+    /// `GL_ARB_base_instance`: a draw can start part-way through an instance buffer.
+    pub base_instance: bool,
+    /// apitrace or RenderDoc is recording the calls.
+    pub traced: bool,
+    /// The longest side of a texture.
+    pub max_texture_side: u32,
+    /// The longest side of a [`Target`](super::Target).
+    pub max_target_side: u32,
+    /// The widest point, in pixels.
+    pub max_point_size: f32,
+}
+
+pub(super) fn has_khr_debug(gl: &glow::Context) -> bool {
+    gl.supported_extensions().contains("GL_KHR_debug")
+}
+
+impl Capabilities {
+    /// # Safety
+    ///
+    /// The context must be current.
+    pub(super) unsafe fn detect(gl: &glow::Context) -> Self {
+        let has = |extension: &str| gl.supported_extensions().contains(extension);
+        // SAFETY: each name is of the type that it is read as.
+        let text = |name| unsafe { gl.get_parameter_string(name) };
+        // SAFETY: as above.
+        let number = |name| unsafe { gl.get_parameter_i32(name) as u32 };
+        let mut point_sizes = [1.0; 2];
+        // SAFETY: the range is two floats.
+        unsafe { gl.get_parameter_f32_slice(glow::POINT_SIZE_RANGE, &mut point_sizes) };
+
+        let renderer = text(glow::RENDERER);
+        Self {
+            vendor: text(glow::VENDOR),
+            version: text(glow::VERSION),
+            glsl_version: text(glow::SHADING_LANGUAGE_VERSION),
+            software: ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|s| renderer.contains(s)),
+            renderer,
+            khr_debug: has_khr_debug(gl),
+            base_instance: has("GL_ARB_base_instance"),
+            // No driver has these: apitrace adds the first, RenderDoc the second.
+            traced: has("GL_GREMEDY_frame_terminator") || has("GL_EXT_debug_tool"),
+            max_texture_side: number(glow::MAX_TEXTURE_SIZE),
+            max_target_side: number(glow::MAX_RENDERBUFFER_SIZE),
+            max_point_size: point_sizes[1],
+        }
+    }
+
+    pub(super) fn require_floor(&self, gl: &glow::Context) -> Result<()> {
+        let version = gl.version();
+        if version.is_embedded || (version.major, version.minor) < (3, 3) {
+            return Err(Error::Context(format!("OpenGL 3.3 is needed, not {}", self.version)));
+        }
+        Ok(())
+    }
+}

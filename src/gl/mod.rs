@@ -1,0 +1,115 @@
+//! Owned OpenGL 3.3 objects, kept close to the calls that they wrap.
+//!
+//! - Every object holds its [`Gpu`], so the context outlives it and is current when it drops.
+//! - Every draw goes through [`BoundVertexArray`] and every buffer upload through [`Buffer`].
+//!   They count, and [`query`] reports what they counted.
+//! - Anything newer than 3.3 core is optional, and detected in [`Capabilities`].
+//!
+//! Each `unsafe` block here needs a current context. `Gpu` guarantees that: it cannot leave the
+//! thread on which its context is current. The comments give only what a block needs besides.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod capabilities;
+mod debug;
+mod glsl;
+mod program;
+pub mod query;
+mod state;
+mod target;
+mod texture;
+mod vertex_array;
+
+pub use buffer::{Buffer, Usage};
+pub use capabilities::Capabilities;
+pub use debug::{DebugMessage, DebugSink, Pass, Severity};
+pub use glsl::ShaderSet;
+pub use program::{BoundProgram, Program, Recipe, Uniform, UniformValue};
+pub use state::{Cull, Depth, Rect};
+pub use target::{Readback, Target};
+pub use texture::{Filter, Texture};
+pub use vertex_array::{Attribute, BoundVertexArray, Geometry, Layout, Primitive, VertexArray};
+
+use crate::Result;
+use std::{
+    any::Any,
+    cell::{Cell, RefCell},
+    rc::Rc,
+    sync::Arc,
+};
+
+/// A current OpenGL context. Clones share it.
+#[derive(Clone)]
+pub struct Gpu(Rc<Shared>);
+
+struct Shared {
+    gl: Arc<glow::Context>,
+    capabilities: Capabilities,
+    counters: Cell<query::Counters>,
+    debug: debug::DebugState,
+    shaders: RefCell<program::Registry>,
+    /// Declared last so that it drops last: glow calls GL as it drops.
+    _context: Box<dyn Any>,
+}
+
+impl Gpu {
+    /// Adopts a context that the caller made. Fails if it is older than OpenGL 3.3.
+    ///
+    /// # Safety
+    ///
+    /// The context must be current on this thread whenever the `Gpu`, or anything made from it,
+    /// is used or dropped.
+    pub unsafe fn from_glow(gl: impl Into<Arc<glow::Context>>) -> Result<Self> {
+        // SAFETY: the caller keeps the context current.
+        unsafe { Self::assemble(gl.into(), debug::DebugState::default(), Box::new(())) }
+    }
+
+    /// Loads GL and takes ownership of `context`.
+    ///
+    /// # Safety
+    ///
+    /// `context` must keep a context current on this thread until it drops, and `load` must
+    /// give that context's functions.
+    #[cfg(feature = "headless")]
+    pub(crate) unsafe fn own(
+        context: Box<dyn Any>,
+        load: impl FnMut(&std::ffi::CStr) -> *const std::ffi::c_void,
+        sink: Option<DebugSink>,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise is what all three calls need.
+        unsafe {
+            let mut gl = glow::Context::from_loader_function_cstr(load);
+            let debug = debug::DebugState::install(&mut gl, sink);
+            Self::assemble(Arc::new(gl), debug, context)
+        }
+    }
+
+    unsafe fn assemble(
+        gl: Arc<glow::Context>,
+        debug: debug::DebugState,
+        context: Box<dyn Any>,
+    ) -> Result<Self> {
+        // SAFETY: both callers promise a current context.
+        let capabilities = unsafe { Capabilities::detect(&gl) };
+        let gpu = Self(Rc::new(Shared {
+            gl,
+            capabilities,
+            counters: Cell::default(),
+            debug,
+            shaders: RefCell::default(),
+            _context: context,
+        }));
+        gpu.capabilities().require_floor(gpu.raw())?;
+        Ok(gpu)
+    }
+
+    /// What the driver is, and what it can do.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.0.capabilities
+    }
+
+    /// The glow context, for calls of your own. Those are not counted.
+    pub fn raw(&self) -> &glow::Context {
+        &self.0.gl
+    }
+}

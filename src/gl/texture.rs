@@ -1,0 +1,102 @@
+use super::Gpu;
+use crate::{Error, Picture, Result};
+use glam::UVec2;
+use glow::{HasContext, PixelUnpackData, TEXTURE_2D};
+
+/// How a texture is sampled between and across its texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// The nearest texel.
+    Nearest,
+    /// The nearest four, blended.
+    Linear,
+    /// Linear, within and between mipmaps.
+    Mipmapped,
+}
+
+/// A repeating RGBA texture. Its picture's top row is at v = 0.
+pub struct Texture {
+    gpu: Gpu,
+    handle: glow::Texture,
+}
+
+impl Texture {
+    /// Uploads `picture`.
+    pub fn new(gpu: &Gpu, label: &str, picture: &Picture, filter: Filter) -> Result<Self> {
+        let (size, limit) = (picture.size(), gpu.capabilities().max_texture_side);
+        if size.min_element() == 0 || size.max_element() > limit {
+            let rule = format!("a side must be 1 to {limit} pixels on this GPU");
+            return Err(Error::Invalid(format!("{label} is {}x{}: {rule}", size.x, size.y)));
+        }
+        let gl = gpu.raw();
+        // SAFETY: takes no arguments.
+        let handle = unsafe { gl.create_texture() }.map_err(Error::Gl)?;
+        let texture = Self { gpu: gpu.clone(), handle };
+        texture.bind();
+        gpu.label(glow::TEXTURE, handle.0, label);
+
+        let (shrink, magnify) = match filter {
+            Filter::Nearest => (glow::NEAREST, glow::NEAREST),
+            Filter::Linear => (glow::LINEAR, glow::LINEAR),
+            Filter::Mipmapped => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
+        };
+        let [width, height] = size.as_ivec2().to_array();
+        let (stored, format, kind) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
+        let pixels = texture.unpack(picture);
+        // SAFETY: `unpack` made GL read exactly the picture's bytes.
+        unsafe {
+            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrink as i32);
+            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MAG_FILTER, magnify as i32);
+            gl.tex_image_2d(TEXTURE_2D, 0, stored, width, height, 0, format, kind, pixels);
+            if filter == Filter::Mipmapped {
+                gl.generate_mipmap(TEXTURE_2D);
+            }
+        }
+        gpu.check_memory(label)?;
+        Ok(texture)
+    }
+
+    /// Replaces part of the full-size level with `picture`, whose top-left texel lands `at`.
+    pub fn write(&self, at: UVec2, picture: &Picture) {
+        let [x, y] = at.as_ivec2().to_array();
+        let [width, height] = picture.size().as_ivec2().to_array();
+        let (gl, format, kind) = (self.gpu.raw(), glow::RGBA, glow::UNSIGNED_BYTE);
+        self.bind();
+        let pixels = self.unpack(picture);
+        // SAFETY: `unpack` made GL read exactly the picture's bytes.
+        unsafe { gl.tex_sub_image_2d(TEXTURE_2D, 0, x, y, width, height, format, kind, pixels) };
+    }
+
+    /// Binds to texture unit 0, which every sampler uniform reads unless it is set.
+    pub fn bind(&self) {
+        let gl = self.gpu.raw();
+        // SAFETY: the texture is alive.
+        unsafe {
+            gl.active_texture(glow::TEXTURE0);
+            gl.bind_sampler(0, None);
+            gl.bind_texture(TEXTURE_2D, Some(self.handle));
+        }
+    }
+
+    /// Resets the unpack state, which a host program may have changed.
+    fn unpack<'a>(&self, picture: &'a Picture) -> PixelUnpackData<'a> {
+        let gl = self.gpu.raw();
+        // SAFETY: sets state only.
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+            gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 4);
+            for name in [glow::UNPACK_ROW_LENGTH, glow::UNPACK_SKIP_ROWS, glow::UNPACK_SKIP_PIXELS]
+            {
+                gl.pixel_store_i32(name, 0);
+            }
+        }
+        PixelUnpackData::Slice(Some(picture.pixels().as_flattened()))
+    }
+}
+
+impl Drop for Texture {
+    fn drop(&mut self) {
+        // SAFETY: this is the texture's only owner.
+        unsafe { self.gpu.raw().delete_texture(self.handle) };
+    }
+}
