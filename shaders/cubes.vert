@@ -1,5 +1,6 @@
 #version 330 core
 // The `tutorial` and `culled` techniques: a whole cube for each record.
+#include "camera.glsl"
 #include "placement.glsl"
 #include "wave.glsl"
 

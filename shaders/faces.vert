@@ -17,5 +17,5 @@ void main() {
     local = corner * -away;
     world = cube_centre(cell) + local;
     light = face_light(facing * -away);
-    gl_Position = in_grid(cell) ? camera * vec4(world, 1.0) : OUT_OF_VIEW;
+    gl_Position = in_grid(cell) ? vec4(on_screen(world), 0.0, 1.0) : OUT_OF_VIEW;
 }

@@ -1,6 +1,5 @@
 #version 330 core
-#define QUICK_COSINE
-#include "ray.glsl"
+#include "hit.glsl"
 
 flat in vec3 centre;
 
@@ -8,9 +7,8 @@ out vec4 pixel;
 
 void main() {
     vec3 origin = ray_origin();
-    Crossing cube = cross_box(origin, centre, vec3(HALF_SIDE));
-    if (entry(cube) > departure(cube)) {
+    if (!strikes(origin, centre)) {
         discard;
     }
-    pixel = color_at_entry(origin, centre, cube);
+    pixel = struck_color(origin, centre);
 }

@@ -14,8 +14,8 @@ void main() {
 
     // GL may drop a point whose centre is off screen. Pulled just inside, it still covers the
     // part of its cube that shows.
-    vec2 spot = (camera * vec4(centre, 1.0)).xy;
+    vec2 spot = on_screen(centre);
     bool shows = in_grid(cell) && all(lessThan(abs(spot), 1.0 + point_reach));
-    gl_Position = shows ? vec4(clamp(spot, -0.99999, 0.99999), cell_depth(cell), 1.0) : OUT_OF_VIEW;
+    gl_Position = shows ? vec4(clamp(spot, -0.99999, 0.99999), 0.0, 1.0) : OUT_OF_VIEW;
     gl_PointSize = point_size;
 }

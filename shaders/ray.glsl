@@ -1,6 +1,5 @@
 // Finds a pixel's point on a cube without triangles: the line of sight against a box.
 #include "grid.glsl"
-#include "palette.glsl"
 
 // Under an orthographic camera all lines of sight are parallel, and only their origins differ.
 uniform vec3 forward;
@@ -34,12 +33,11 @@ float departure(Crossing box) {
     return min(box.leave.x, min(box.leave.y, box.leave.z));
 }
 
-vec4 color_at_entry(vec3 origin, vec3 centre, Crossing cube) {
-    float distance = entry(cube);
-    vec3 world = origin + distance * forward;
-    // The axis entered last is the face that the ray strikes.
-    float light = distance == cube.enter.y ? face_light(vec3(0.0, -away.y, 0.0))
-                : distance == cube.enter.x ? face_light(vec3(-away.x, 0.0, 0.0))
-                                           : face_light(vec3(0.0, 0.0, -away.z));
-    return cube_color(world, world - centre, light);
+Crossing cross_cube(vec3 origin, vec3 centre) {
+    return cross_box(origin, centre, vec3(HALF_SIDE));
+}
+
+// Where the ray strikes the cube at `centre`.
+vec3 entry_point(vec3 origin, vec3 centre) {
+    return origin + entry(cross_cube(origin, centre)) * forward;
 }

@@ -1,8 +1,7 @@
 #version 330 core
 // Walks the line of sight from cell to cell of the tile, until it meets a cube. The work follows
 // the number of pixels, however many cubes lie behind them.
-#define QUICK_COSINE
-#include "ray.glsl"
+#include "hit.glsl"
 #include "tile_box.glsl"
 
 flat in vec2 middle_cell;
@@ -19,8 +18,8 @@ void main() {
     vec2 cell = clamp(round(start + last_cell) - last_cell,
                       middle_cell - cells_each_side, middle_cell + cells_each_side);
 
-    // A little less than the time that the ray spends between two cubes, on x and on z.
-    vec2 gap = (PITCH - HALF_SIDE - PADDED_HALF_SIDE) * abs(inverse_forward.xz);
+    // How far the ray travels between two cubes, on x and on z.
+    vec2 gap = (PITCH - 2.0 * PADDED_HALF_SIDE) * abs(inverse_forward.xz);
 
     // The loop tests at its head and carries all that it finds: Mesa 22's llvmpipe garbles a value
     // that leaves a loop from the middle of a turn, when neighbouring pixels take more turns.
@@ -29,10 +28,10 @@ void main() {
     float reached = entry(tile);
     while (!hit && reached < end) {
         centre = cube_centre(cell);
-        Crossing cube = cross_box(origin, centre, vec3(HALF_SIDE));
-        hit = entry(cube) <= departure(cube);
+        hit = strikes(origin, centre);
 
         // Step on the axis that the ray leaves first, or on both if it slips between the cubes.
+        Crossing cube = cross_box(origin, centre, vec3(PADDED_HALF_SIDE));
         vec2 next_enter = cube.leave.xz + gap;
         bvec2 steps = lessThanEqual(cube.leave.xz, next_enter.yx);
         cell += vec2(steps) * away.xz;
@@ -43,5 +42,5 @@ void main() {
     if (!hit) {
         discard;
     }
-    pixel = color_at_entry(origin, centre, cross_box(origin, centre, vec3(HALF_SIDE)));
+    pixel = struck_color(origin, centre);
 }

@@ -11,12 +11,12 @@ flat out vec2 middle_cell;
 flat out vec2 cells_each_side;
 
 void main() {
-    vec2 nearest = tile_cell(vec2(0.0));
-    vec2 farthest = clamp(tile_cell(vec2(tile_side - 1.0)), -last_cell, last_cell);
+    vec2 farthest = tile_cell(vec2(0.0));
+    vec2 nearest = clamp(tile_cell(vec2(tile_side - 1.0)), -last_cell, last_cell);
     middle_cell = 0.5 * (nearest + farthest);
     cells_each_side = 0.5 * abs(farthest - nearest);
 
     vec3 world = tile_centre(middle_cell)
                + sign(corner) * -away * (tile_half_size(cells_each_side) + box_margin);
-    gl_Position = vec4((camera * vec4(world, 1.0)).xy, cell_depth(nearest), 1.0);
+    gl_Position = vec4(on_screen(world), 0.0, 1.0);
 }

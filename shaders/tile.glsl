@@ -1,4 +1,8 @@
-// A record places a square tile of cells by the one nearest the camera.
+// A record places a square tile of cells by the one farthest from the camera.
+//
+// A line of sight only ever steps away in x and in z. So cells drawn from the far corner to the
+// near one cover each other correctly, whatever their heights, and need no depth buffer.
+#include "camera.glsl"
 #include "grid.glsl"
 #include "placement.glsl"
 
@@ -8,16 +12,10 @@ const vec4 OUT_OF_VIEW = vec4(2.0, 2.0, 2.0, 1.0);
 
 // Rounding makes a cube's cell the same number whichever record reaches it, in either mode.
 vec2 tile_cell(vec2 steps) {
-    return 0.5 * round(placed_ground() * (2.0 / PITCH)) + steps * away.xz;
+    return 0.5 * round(placed_ground() * (2.0 / PITCH)) - steps * away.xz;
 }
 
-// The farthest tiles hang over the edge of the grid.
+// The nearest tiles hang over the edge of the grid.
 bool in_grid(vec2 cell) {
     return max(abs(cell.x), abs(cell.y)) <= last_cell;
-}
-
-// A line of sight only ever steps away in x and z, so this orders the cells that it meets,
-// whatever their heights.
-float cell_depth(vec2 cell) {
-    return dot(cell, away.xz) / (2.0 * last_cell + 1.0);
 }

@@ -1,8 +1,12 @@
 // The box that holds a tile's cubes at any time.
 #include "grid.glsl"
 
-// A little slack, so that rounding cannot lose a cube, but less than the gap between two.
-const float PADDED_HALF_SIDE = HALF_SIDE + 0.05;
+// Slack, so that rounding cannot lose a cube. It must stay under half the gap between two.
+#ifdef SNAP_OUTLINE
+const float PADDED_HALF_SIDE = HALF_SIDE + 0.09;
+#else
+const float PADDED_HALF_SIDE = HALF_SIDE + 0.01;
+#endif
 
 vec3 tile_centre(vec2 middle_cell) {
     return vec3(middle_cell.x, 0.0, middle_cell.y) * PITCH;

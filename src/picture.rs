@@ -30,7 +30,7 @@ impl Picture {
         Self { size, pixels }
     }
 
-    /// Reads a PNG or JPEG file, whatever its extension, and turns it as its EXIF data says.
+    /// Reads a PNG, JPEG, BMP or TGA file, and turns it as its EXIF data says.
     #[cfg(feature = "files")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self> {
         let path = path.as_ref();

@@ -25,6 +25,8 @@ pub struct Capabilities {
     pub max_texture_side: u32,
     /// The longest side of a [`Target`](super::Target).
     pub max_target_side: u32,
+    /// The rasteriser rounds corners to this many binary places of a pixel.
+    pub subpixel_bits: u32,
     /// The widest point, in pixels.
     pub max_point_size: f32,
 }
@@ -60,6 +62,7 @@ impl Capabilities {
             traced: has("GL_GREMEDY_frame_terminator") || has("GL_EXT_debug_tool"),
             max_texture_side: number(glow::MAX_TEXTURE_SIZE),
             max_target_side: number(glow::MAX_RENDERBUFFER_SIZE),
+            subpixel_bits: number(glow::SUBPIXEL_BITS),
             max_point_size: point_sizes[1],
         }
     }

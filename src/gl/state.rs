@@ -48,6 +48,16 @@ impl Cull {
 impl Gpu {
     /// Clears the whole of the bound framebuffer to an opaque colour and the farthest depth.
     pub fn clear(&self, color: [u8; 3]) {
+        // Depth and stencil share their bytes, and llvmpipe is slow to clear one without the other.
+        self.clear_planes(color, glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+    }
+
+    /// Clears only the colour, for a frame that does not test depth.
+    pub fn clear_color(&self, color: [u8; 3]) {
+        self.clear_planes(color, 0);
+    }
+
+    fn clear_planes(&self, color: [u8; 3], other_planes: u32) {
         let [red, green, blue] = color.map(|level| f32::from(level) / 255.0);
         self.switch(glow::SCISSOR_TEST, false);
         let gl = self.raw();
@@ -55,8 +65,7 @@ impl Gpu {
         unsafe {
             gl.depth_mask(true);
             gl.clear_color(red, green, blue, 1.0);
-            // Depth and stencil share their bytes, so clearing both is cheaper than one.
-            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+            gl.clear(glow::COLOR_BUFFER_BIT | other_planes);
         }
     }
 
@@ -107,6 +116,17 @@ impl Gpu {
     /// Lets vertex shaders set `gl_PointSize`.
     pub fn program_point_size(&self, on: bool) {
         self.switch(glow::PROGRAM_POINT_SIZE, on);
+    }
+
+    /// Undoes what would surprise a host program's own clears and draws.
+    pub(crate) fn release_state(&self) {
+        self.switch(glow::SCISSOR_TEST, false);
+        // SAFETY: sets state only.
+        unsafe {
+            self.raw().depth_mask(true);
+            self.raw().front_face(glow::CCW);
+            self.raw().bind_vertex_array(None);
+        }
     }
 
     /// `glFlush`: starts the work issued so far.

@@ -106,8 +106,8 @@ impl Geometry {
     }
 
     /// `count` vertices without attributes, which the shader places by `gl_VertexID`.
-    pub fn generated(primitive: Primitive, count: u16) -> Self {
-        Self { primitive, count: count.into(), vertices: None, indices: None }
+    pub fn generated(primitive: Primitive, count: u32) -> Self {
+        Self { primitive, count: count as i32, vertices: None, indices: None }
     }
 }
 

@@ -27,7 +27,7 @@ impl View {
 
     /// A cube's side, in pixels.
     pub fn cube_width(&self, frame: UVec2) -> f64 {
-        2.0 * HALF_SIDE / Camera::new(self, frame).pixel_size().x
+        Camera::new(self, frame).cube_width()
     }
 
     /// Turns the field with a pointer that moved by `pixels`, and stops short of the poles.
@@ -99,9 +99,20 @@ impl Camera {
         2.0 * self.extent / self.viewport.size.as_dvec2()
     }
 
+    /// A cube's side, in pixels.
+    pub fn cube_width(&self) -> f64 {
+        2.0 * HALF_SIDE / self.pixel_size().x
+    }
+
     /// The width and height, in pixels, of the outline of a box of this `size`.
     pub fn outline(&self, size: DVec3) -> DVec2 {
         DVec2::new(self.right.abs().dot(size), self.up.abs().dot(size)) / self.pixel_size()
+    }
+
+    /// The pixels inside that outline.
+    pub fn area(&self, size: DVec3) -> f64 {
+        let faces = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+        self.forward.abs().dot(faces) / self.pixel_size().element_product()
     }
 
     /// Whether a wave this high could reach the near plane, which cuts cubes open. The far

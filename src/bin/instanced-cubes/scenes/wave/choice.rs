@@ -1,25 +1,97 @@
+//! Which technique draws a view: the one asked for if it can be right, or else the fastest.
+
 use super::{
     camera::Camera,
+    cost,
+    grid::{HALF_SIDE, PITCH, TUTORIAL_GRID},
     technique::{Rung, Technique, point_size},
 };
+use glam::DVec3;
 use instanced_cubes::gl::Capabilities;
+
 pub struct Situation<'a> {
     pub camera: &'a Camera,
     pub grid: u32,
+    /// How far a cube can rise or sink.
     pub reach: f64,
-    pub cubes: f64,
-    pub capabilities: &'a Capabilities,
+    pub driver: &'a Capabilities,
 }
+
+/// Where `points` and `rays` must imitate the rasteriser's rounding: see `shaders/snap.glsl`.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Snap {
+    pub outline: bool,
+    pub shading: bool,
+}
+
+impl Snap {
+    pub fn defines(self) -> Vec<&'static str> {
+        let all = [self.outline.then_some("SNAP_OUTLINE"), self.shading.then_some("SNAP_SHADING")];
+        all.into_iter().flatten().collect()
+    }
+}
+
 impl Situation<'_> {
     pub fn choose(&self, technique: Technique) -> Rung {
-        let r =
-            technique.rung().unwrap_or(if self.cubes > 5000.0 { Rung::Rays } else { Rung::Points });
-        if r != Rung::Tutorial && self.camera.may_cut_cubes(self.grid, self.reach) {
-            return Rung::Culled;
+        technique.rung().filter(|&rung| self.can_be_right(rung)).unwrap_or_else(|| {
+            let rungs = [Rung::Culled, Rung::Faces, Rung::Points, Rung::Rays];
+            cost::cheapest(self, rungs.into_iter().filter(|&rung| self.can_be_right(rung)))
+        })
+    }
+
+    /// The box that holds a square of so many `cells` a side, at any time.
+    pub fn slab(&self, cells: u32) -> DVec3 {
+        let across = f64::from(cells) * PITCH;
+        DVec3::new(across, 2.0 * (self.reach + HALF_SIDE), across)
+    }
+
+    pub fn snap(&self, rung: Rung) -> Snap {
+        if !matches!(rung, Rung::Points | Rung::Rays) {
+            return Snap::default();
         }
-        if r == Rung::Points && point_size(self.camera) > self.capabilities.max_point_size as f64 {
-            return Rung::Faces;
+        let cube_width = self.camera.cube_width();
+        let several_edges_to_a_pixel =
+            cube_width < 0.135 || (cube_width >= 0.5 && self.is_grazing());
+        Snap {
+            // The original's own frames are matched to 60 pixels, which outlines alone exceed.
+            outline: self.grid <= TUTORIAL_GRID || self.is_thin() || several_edges_to_a_pixel,
+            // A GPU interpolates between the rounded corners, and llvmpipe between the exact ones.
+            // That shows once the rounding is a fair part of the width of a cube's rim.
+            shading: !self.driver.software && cube_width < if self.is_thin() { 12.0 } else { 5.5 },
         }
-        r
+    }
+
+    /// One line of pixels is a large part of the picture.
+    fn is_thin(&self) -> bool {
+        self.camera.outline(self.slab(self.grid)).min_element() < 150.0
+    }
+
+    /// The tops of the cubes show, but each is a sliver of a pixel.
+    fn is_grazing(&self) -> bool {
+        self.top_height() < 0.22 && self.top_height() * f64::from(self.grid) > 1.0
+    }
+
+    /// The pixels that a cube's top takes on screen, from front to back.
+    fn top_height(&self) -> f64 {
+        self.camera.cube_width() * self.camera.forward.y.abs()
+    }
+
+    /// The picture is more the rasteriser's rounding than the cubes, so it takes triangles.
+    fn rounding_decides(&self) -> bool {
+        let is_flat = self.reach < HALF_SIDE;
+        // Not far below this width, rounding would move a ray past the slack in `tile_box.glsl`.
+        self.camera.cube_width() < 0.045 || (is_flat && self.is_thin() && self.top_height() < 1.0)
+    }
+
+    fn can_be_right(&self, rung: Rung) -> bool {
+        match rung {
+            Rung::Tutorial | Rung::Culled => true,
+            // A cube that is cut open shows its far faces, which only a whole cube has.
+            _ if self.camera.may_cut_cubes(self.grid, self.reach) => false,
+            Rung::Faces => true,
+            _ if self.rounding_decides() => false,
+            Rung::Points => point_size(self.camera) <= self.driver.max_point_size.into(),
+            Rung::Rays => true,
+        }
     }
 }

@@ -17,6 +17,14 @@ pub fn last_cell(grid: u32) -> f64 {
     f64::from(grid - 1) / 2.0
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The depth test then spares the shading of whatever is hidden.
+    NearestFirst,
+    /// Nearer cubes then cover farther ones, with no depth buffer to clear or test.
+    FarthestFirst,
+}
+
 /// A set of square tiles on the grid, as one run of columns in each row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tiles {
@@ -34,15 +42,14 @@ impl Tiles {
         Self { corner, stride: DVec2::ONE, rows: vec![0..grid; grid as usize] }
     }
 
-    /// The tiles of `side` cubes a side that may show, nearest first, so that the depth test
-    /// spares the shading of what they hide. `reach` bounds the wave's height.
+    /// The tiles of `side` cubes a side that may show. `reach` bounds the wave's height.
     ///
     /// The view is convex, so what it takes from a row is one run. Solving for the run's ends
     /// costs the same however many cubes are off screen.
-    pub fn in_view(grid: u32, side: u32, camera: &Camera, reach: f64) -> Self {
-        let away = camera.away().xz();
-        let (corner, stride) = (-away * last_cell(grid), away * f64::from(side));
-        let first_centre = (corner + away * f64::from(side - 1) / 2.0) * PITCH;
+    pub fn in_view(grid: u32, side: u32, camera: &Camera, reach: f64, order: Order) -> Self {
+        let march = camera.away().xz() * if order == Order::NearestFirst { 1.0 } else { -1.0 };
+        let (corner, stride) = (-march * last_cell(grid), march * f64::from(side));
+        let first_centre = (corner + march * f64::from(side - 1) / 2.0) * PITCH;
         // A tile may reach a whole half pitch past its outer centres: the surplus covers rounding.
         let across = f64::from(side) * PITCH / 2.0;
         let half_size = DVec3::new(across, reach + PITCH / 2.0, across);
@@ -99,7 +106,9 @@ mod tests {
 
     #[test]
     fn the_same_view_keeps_the_same_cubes_of_any_grid() {
-        let count = |grid, zoom| Tiles::in_view(grid, 1, &camera(grid, zoom), 1.8).count();
+        let count = |grid, zoom| {
+            Tiles::in_view(grid, 1, &camera(grid, zoom), 1.8, Order::NearestFirst).count()
+        };
         assert_eq!(count(25, 1.0), 625);
         assert_eq!(count(4096, 40.0), count(512, 5.0));
         assert!(count(4096, 40.0) < 256 * 256);

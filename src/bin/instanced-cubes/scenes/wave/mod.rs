@@ -2,6 +2,7 @@
 
 mod camera;
 mod choice;
+mod cost;
 mod draw;
 mod grid;
 mod plan;
@@ -21,6 +22,8 @@ use crate::{
 };
 use anyhow::Result;
 use draw::{Individual, Instanced};
+use glam::UVec2;
+use grid::Order;
 use instanced_cubes::{
     Error, Gpu,
     gl::{
@@ -52,7 +55,7 @@ pub struct Wave {
     settings: Settings,
     instance_budget: u64,
     /// The wave's greatest height, in amplitudes.
-    reach: f64,
+    wave_reach: f64,
     plan: Plan,
     rig: Rig,
 }
@@ -67,7 +70,14 @@ struct Rig {
 impl Rig {
     fn new(gpu: &Gpu, plan: &Plan) -> Result<Self, Error> {
         Ok(Self {
-            program: Program::new(gpu, Recipe::files(plan.rung.shaders()))?,
+            program: Program::new(
+                gpu,
+                Recipe::Files {
+                    name: plan.rung.shaders().into(),
+                    defines: plan.snap.defines(),
+                    surface: None,
+                },
+            )?,
             instanced: Instanced::new(gpu, plan)?,
             individual: Individual::new(gpu, plan)?,
         })
@@ -75,33 +85,27 @@ impl Rig {
 }
 
 impl Wave {
-    pub fn new(
-        gpu: &Gpu,
-        settings: Settings,
-        frame: glam::UVec2,
-        instance_budget: u64,
-    ) -> Result<Self> {
-        let reach = wave_reach(&gpu.shaders())?;
-        let brief = Brief { settings, frame, reach: reach * settings.amplitude.abs() };
-        let plan = Plan::new(brief, gpu.capabilities());
+    pub fn new(gpu: &Gpu, settings: Settings, frame: UVec2, instance_budget: u64) -> Result<Self> {
+        let wave_reach = wave_reach(&gpu.shaders())?;
+        let plan = Plan::new(Brief { settings, frame, wave_reach }, gpu.capabilities());
         let rig = Rig::new(gpu, &plan)?;
         Ok(Self {
             gpu: gpu.clone(),
             launched_with: settings,
             settings,
             instance_budget,
-            reach,
+            wave_reach,
             plan,
             rig,
         })
     }
 
-    fn update_plan(&mut self, frame: glam::UVec2) -> Result<(), Error> {
-        let settings = self.settings;
-        let brief = Brief { settings, frame, reach: self.reach * settings.amplitude.abs() };
+    fn update_plan(&mut self, frame: UVec2) -> Result<(), Error> {
+        let brief = Brief { settings: self.settings, frame, wave_reach: self.wave_reach };
         if brief != self.plan.brief {
             let plan = Plan::new(brief, self.gpu.capabilities());
-            if (plan.rung, plan.tile_side) != (self.plan.rung, self.plan.tile_side) {
+            let rigging = |plan: &Plan| (plan.rung, plan.tile_side, plan.snap);
+            if rigging(&plan) != rigging(&self.plan) {
                 self.rig = Rig::new(&self.gpu, &plan)?;
             }
             self.plan = plan;
@@ -111,15 +115,20 @@ impl Wave {
 
     /// Returns the mode in which the cubes were drawn, or `None` if the frame was given up.
     fn draw_cubes(&mut self, shot: &Shot) -> Result<Option<Mode>, Error> {
-        self.update_plan(shot.size)?;
         let Self { gpu, plan, rig, .. } = self;
+        if plan.rung.order() == Order::FarthestFirst {
+            gpu.clear_color(BACKGROUND);
+            gpu.depth(Depth::Off);
+        } else {
+            gpu.clear(BACKGROUND);
+            gpu.depth(Depth::TestAndWrite);
+        }
         gpu.viewport(plan.camera.viewport);
-        gpu.depth(Depth::TestAndWrite);
         gpu.blend(false);
         gpu.cull(Cull::NONE);
         gpu.program_point_size(plan.rung == Rung::Points);
         let program = rig.program.bind();
-        uniforms::set(&program, plan, shot.time);
+        uniforms::set(&program, plan, gpu.capabilities(), shot.time);
 
         if shot.mode == Mode::Instanced {
             match rig.instanced.draw(&program, plan, self.instance_budget) {
@@ -134,11 +143,11 @@ impl Wave {
 
 impl Scene for Wave {
     fn draw(&mut self, frame: &mut Frame, shot: &Shot) -> Result<Option<Drawn>> {
-        self.gpu.clear(BACKGROUND);
+        self.update_plan(shot.size)?;
         let mut drawn_in = None;
         frame.scene_pass(|| {
             drawn_in = self.draw_cubes(shot)?;
-            let objects = self.plan.cube_count;
+            let objects = self.plan.cubes.count() as u64;
             Ok(Submitted {
                 objects,
                 groups: (drawn_in == Some(Mode::Instanced) && objects > 1).into(),
@@ -175,7 +184,7 @@ impl Scene for Wave {
     }
 
     fn shaders_changed(&mut self) -> Result<()> {
-        self.reach = wave_reach(&self.gpu.shaders())?;
+        self.wave_reach = wave_reach(&self.gpu.shaders())?;
         Ok(())
     }
 

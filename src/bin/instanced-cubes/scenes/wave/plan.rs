@@ -1,6 +1,12 @@
 //! Everything about a frame that stays the same until the camera or the settings change.
 
-use super::{Settings, camera::Camera, choice, grid::Tiles, technique::Rung};
+use super::{
+    Settings,
+    camera::Camera,
+    choice::{Situation, Snap},
+    grid::Tiles,
+    technique::Rung,
+};
 use glam::UVec2;
 use instanced_cubes::gl::Capabilities;
 
@@ -9,8 +15,8 @@ use instanced_cubes::gl::Capabilities;
 pub struct Brief {
     pub settings: Settings,
     pub frame: UVec2,
-    /// How far a cube can rise or sink.
-    pub reach: f64,
+    /// The wave's greatest height, in amplitudes.
+    pub wave_reach: f64,
 }
 
 pub struct Plan {
@@ -18,33 +24,25 @@ pub struct Plan {
     pub camera: Camera,
     pub rung: Rung,
     pub tile_side: u32,
+    pub snap: Snap,
     /// What the instanced path draws.
     pub tiles: Tiles,
     /// What the individual path draws.
     pub cubes: Tiles,
-    pub cube_count: u64,
 }
 
 impl Plan {
-    pub fn new(brief: Brief, capabilities: &Capabilities) -> Self {
-        let Settings { view, technique, .. } = brief.settings;
+    pub fn new(brief: Brief, driver: &Capabilities) -> Self {
+        let Settings { view, amplitude, technique } = brief.settings;
         let camera = Camera::new(&view, brief.frame);
-        let in_view = |side| match technique.rung() {
-            Some(Rung::Tutorial) => Tiles::all_cubes(view.grid),
-            _ => Tiles::in_view(view.grid, side, &camera, brief.reach),
-        };
-        let cubes = in_view(1);
-        let cube_count = cubes.count() as u64;
-        let situation = choice::Situation {
-            camera: &camera,
-            grid: view.grid,
-            reach: brief.reach,
-            cubes: cube_count as f64,
-            capabilities,
-        };
+        let reach = brief.wave_reach * amplitude.abs();
+        let situation = Situation { camera: &camera, grid: view.grid, reach, driver };
         let rung = situation.choose(technique);
-        let tile_side = rung.tile_side(view.grid);
-        let tiles = in_view(tile_side);
-        Self { brief, camera, rung, tile_side, tiles, cubes, cube_count }
+        let to_draw = |side| match rung {
+            Rung::Tutorial => Tiles::all_cubes(view.grid),
+            _ => Tiles::in_view(view.grid, side, &camera, reach, rung.order()),
+        };
+        let (tile_side, snap) = (rung.tile_side(view.grid), situation.snap(rung));
+        Self { brief, rung, tile_side, snap, tiles: to_draw(tile_side), cubes: to_draw(1), camera }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     camera::Camera,
-    grid::{HALF_SIDE, TUTORIAL_GRID},
+    grid::{HALF_SIDE, Order, TUTORIAL_GRID},
     shapes,
 };
 use glam::DVec3;
@@ -19,7 +19,7 @@ pub enum Technique {
     Tutorial,
     /// Whole cubes, but only those in view, nearest first, and uploaded once
     Culled,
-    /// Only the three faces that the camera can see
+    /// Only the three faces that the camera can see, farthest first, with no depth buffer
     Faces,
     /// One point for each cube, and a ray test for each of its pixels
     Points,
@@ -78,17 +78,21 @@ impl Rung {
         }
     }
 
+    pub fn order(self) -> Order {
+        match self {
+            Self::Tutorial | Self::Culled => Order::NearestFirst,
+            Self::Faces | Self::Points | Self::Rays => Order::FarthestFirst,
+        }
+    }
+
     /// How many cubes a side one record places. Every instance has a cost of its own, which a
     /// tile shares out.
     pub fn tile_side(self, grid: u32) -> u32 {
-        if let Ok(s) = std::env::var("SIDE") {
-            return s.parse().unwrap();
-        }
         match self {
             _ if grid <= TUTORIAL_GRID => 1,
             Self::Tutorial | Self::Culled => 1,
-            Self::Faces => 8,
-            Self::Points => 16,
+            Self::Faces => 4,
+            Self::Points => 8,
             Self::Rays => 256,
         }
     }
@@ -98,7 +102,7 @@ impl Rung {
         match self {
             Self::Tutorial | Self::Culled => shapes::whole_cube(gpu),
             Self::Faces => shapes::near_faces(gpu, tile_side),
-            Self::Points => Ok(Geometry::generated(Primitive::Points, tile_side.pow(2) as u16)),
+            Self::Points => Ok(Geometry::generated(Primitive::Points, tile_side.pow(2))),
             Self::Rays => shapes::near_faces(gpu, 1),
         }
     }

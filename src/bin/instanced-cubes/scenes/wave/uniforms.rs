@@ -3,7 +3,7 @@
 use super::{grid::last_cell, plan::Plan, technique::point_size};
 use anyhow::{Context, Result};
 use glam::DVec3;
-use instanced_cubes::gl::{BoundProgram, ShaderSet};
+use instanced_cubes::gl::{BoundProgram, Capabilities, ShaderSet};
 
 /// Both of the wave's terms are back where they began after this many seconds.
 pub const PERIOD: f64 = 10.0 * std::f64::consts::PI;
@@ -16,7 +16,7 @@ const MAX_AMPLITUDE: f64 = 1e20;
 const LEAST_SLOPE: f64 = 1e-12;
 
 /// Sets every uniform that the two modes share. A technique ignores those it has no use for.
-pub fn set(program: &BoundProgram, plan: &Plan, time: f64) {
+pub fn set(program: &BoundProgram, plan: &Plan, driver: &Capabilities, time: f64) {
     let (camera, settings) = (&plan.camera, &plan.brief.settings);
     // Wrapped while it is still an f64: as an f32, a long run's time would advance in jerks.
     program.set("time", (time % PERIOD) as f32);
@@ -32,6 +32,8 @@ pub fn set(program: &BoundProgram, plan: &Plan, time: f64) {
     program.set("view_centre", camera.viewport.origin.as_vec2() + viewport / 2.0);
     program.set("pixel_right", (camera.right * pixel.x).as_vec3());
     program.set("pixel_up", (camera.up * pixel.y).as_vec3());
+    program.set("half_viewport", viewport / 2.0);
+    program.set("subpixels", (driver.subpixel_bits as f32).exp2());
     program.set("box_margin", (pixel.max_element() / 8.0) as f32);
     let point_size = point_size(camera) as f32;
     program.set("point_size", point_size);

@@ -1,0 +1,88 @@
+//! Predicts each technique's frame time, for `auto`.
+//!
+//! Timing the techniques at start-up would be slow, and would make the picture depend on chance.
+//! So this counts the work in a view, and prices it by a least-squares fit to `bench` over 80
+//! random views: on llvmpipe for software renderers, and on an NVIDIA H200 for GPUs.
+
+use super::{
+    choice::Situation,
+    grid::{HALF_SIDE, Tiles},
+    technique::{Rung, point_size},
+};
+use glam::DVec3;
+
+/// How much of each kind of work a frame takes.
+#[derive(Default)]
+struct Work {
+    frames: f64,
+    cubes: f64,
+    /// Pixels inside a shape, hidden or not.
+    fragments: f64,
+    /// Pixels along a shape's width and height: small shapes waste parts of pixel blocks.
+    edges: f64,
+    /// Cells that rays walk through.
+    steps: f64,
+    /// Pixels that show and cost extra, for the depth test or for `snap.glsl`.
+    extras: f64,
+}
+
+pub fn cheapest(situation: &Situation, rungs: impl Iterator<Item = Rung>) -> Rung {
+    let Situation { camera, grid, reach, driver } = *situation;
+    let cubes = Tiles::in_view(grid, 1, camera, reach, Rung::Culled.order()).count() as f64;
+    let nanoseconds = |rung| {
+        let Work { frames, cubes, fragments, edges, steps, extras } = work(situation, rung, cubes);
+        let amounts = [frames, cubes, fragments, edges, steps, extras];
+        amounts
+            .iter()
+            .zip(prices(rung, driver.software))
+            .map(|(amount, price)| amount * price)
+            .sum::<f64>()
+    };
+    let priced = rungs.map(|rung| (rung, nanoseconds(rung)));
+    priced.min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(Rung::Culled, |(rung, _)| rung)
+}
+
+/// Nanoseconds for one of each of [`Work`]'s fields, in their order.
+fn prices(rung: Rung, software: bool) -> [f64; 6] {
+    match (software, rung) {
+        (true, Rung::Tutorial | Rung::Culled) => [26e4, 530.0, 0.75, 66.0, 0.0, 4.9],
+        (true, Rung::Faces) => [28e4, 240.0, 1.7, 32.0, 0.0, 0.0],
+        (true, Rung::Points) => [37e4, 86.0, 4.4, 13.0, 0.0, 0.0],
+        (true, Rung::Rays) => [93e4, 0.0, 9.1, 0.0, 1.1, 0.0],
+        (false, Rung::Tutorial | Rung::Culled) => [17e4, 20.0, 0.0, 0.42, 0.0, 0.19],
+        (false, Rung::Faces) => [9.7e4, 7.7, 0.084, 0.22, 0.0, 0.0],
+        (false, Rung::Points) => [9.8e4, 1.3, 0.12, 0.12, 0.0, 0.15],
+        (false, Rung::Rays) => [17e4, 0.0, 0.15, 0.0, 0.033, 0.07],
+    }
+}
+
+fn work(situation: &Situation, rung: Rung, cubes_in_view: f64) -> Work {
+    /// Rounding an outline makes a ray test about this much dearer.
+    const SNAPPED_TEST: f64 = 2.0;
+    let Situation { camera, grid, reach, .. } = *situation;
+    let (cube, field) = (DVec3::splat(2.0 * HALF_SIDE), situation.slab(grid));
+    let on_screen = camera.outline(field).min(camera.viewport.size.as_dvec2()).element_product();
+    let pixels = on_screen.min(camera.area(field));
+    // The share of the field that is in view, as a number of cubes.
+    let cubes = f64::from(grid).powi(2) * pixels / camera.area(field);
+    let snap = situation.snap(rung);
+    let test = if snap.outline { SNAPPED_TEST } else { 1.0 };
+    let extras = if snap.shading || rung == Rung::Culled {
+        pixels.min(cubes * camera.area(cube))
+    } else {
+        0.0
+    };
+
+    if rung == Rung::Rays {
+        let side = rung.tile_side(grid).min(grid);
+        let fragments = cubes / f64::from(side).powi(2) * camera.area(situation.slab(side));
+        let cells_crossed = cubes * camera.area(situation.slab(1)) / pixels;
+        // A grazing ray meets a crest long before it has crossed the slab.
+        let steps = test * pixels * cells_crossed.min((4.0 * reach * cells_crossed).sqrt());
+        return Work { frames: 1.0, fragments, steps, extras, ..Work::default() };
+    }
+    let area =
+        if rung == Rung::Points { test * point_size(camera).powi(2) } else { camera.area(cube) };
+    let edges = cubes * camera.outline(cube).element_sum();
+    Work { frames: 1.0, cubes: cubes_in_view, fragments: cubes * area, edges, steps: 0.0, extras }
+}
