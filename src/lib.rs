@@ -1,13 +1,34 @@
-//! GPU instancing on raw OpenGL 3.3.
+//! GPU instancing on raw OpenGL 3.3: place entities, and a [`World`] groups them into instanced
+//! draws and reports what it did.
+//!
+//! ```
+#![doc = include_str!("../examples/crates.rs")]
+//! ```
+//!
+//! With a context of your own, start from [`Gpu::from_glow`] instead.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `headless` | `context::headless`, an EGL context that needs no display |
+//! | `window` | `context::GlWindow`, an X11 window |
+//! | `files` | `mesh::Model::load` and `Picture::load` |
+//! | `cli` (default) | all of these, and the `instanced-cubes` program |
 #![warn(missing_docs)]
 
 #[cfg(feature = "headless")]
 pub mod context;
+pub mod entities;
 mod error;
 pub mod gl;
+pub mod mesh;
 mod picture;
 
+pub use entities::{Camera, Entity, Material, World};
 pub use error::{Error, Result};
-pub use gl::Gpu;
+pub use gl::{
+    Gpu,
+    query::{Count, FrameStats},
+};
+pub use mesh::Mesh;
 pub use picture::Picture;
 pub use {glam, glow};

@@ -10,7 +10,7 @@ use std::{
 };
 
 /// Where a program's text comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Recipe {
     /// The files `name.vert`, `name.geom` and `name.frag`, or those of them that exist.
     Files {

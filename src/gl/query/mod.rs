@@ -126,6 +126,11 @@ impl Meter {
         self.waited_for.pop_front().or_else(|| self.retire_oldest())
     }
 
+    /// The newest frame that `begin_frame` waited for, which is forgotten with all before it.
+    pub(crate) fn take_waited_for(&mut self) -> Option<FrameStats> {
+        self.waited_for.drain(..).next_back()
+    }
+
     fn retire_oldest(&mut self) -> Option<FrameStats> {
         let frame = self.in_flight.pop_front()?;
         let stats = frame.with_answers();

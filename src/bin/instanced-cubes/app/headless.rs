@@ -27,7 +27,7 @@ pub fn run(
         let mut recorder = sink.map(|sink| Recorder::new(sink, &target)).transpose()?;
         let mut player = Player::new(gpu, shaders, options, journal.clone())?;
         if options.figures {
-            player.input(Input::Press(Key::Figures));
+            player.input(Input::Press(Key::Figures))?;
         }
         let (limit, seconds_per_frame) = schedule(options, fps, player.period());
         let progress = recorder.is_some().then(|| console::progress(limit));

@@ -66,7 +66,7 @@ impl Player {
         self.update_journal();
     }
 
-    pub fn input(&mut self, input: Input) {
+    pub fn input(&mut self, input: Input) -> Result<()> {
         match input {
             Input::Press(Key::Space) if self.stage.scene.space_pauses() => {
                 self.clock.toggle_pause()
@@ -78,8 +78,9 @@ impl Player {
             Input::Press(Key::Mode) => self.mode = Mode::Instanced,
             _ => {}
         }
-        self.stage.scene.input(input);
+        self.stage.scene.input(input)?;
         self.update_journal();
+        Ok(())
     }
 
     /// Issues a frame, and says whether it is whole.
@@ -109,7 +110,7 @@ impl Player {
         }
         self.hold_time(self.clock.now());
         if self.explain {
-            say(self.stage.scene.explanation().join("\n"))?;
+            say(self.stage.scene.explanation()?)?;
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ pub fn model_count(text: &str) -> Parsed<u32> {
 }
 
 pub fn particles(text: &str) -> Parsed<u32> {
-    within(text, "a whole number", 0..=1 << 24)
+    within(text, "a whole number", 0..=instanced_cubes::entities::Emitter::MAX_CAPACITY)
 }
 
 pub fn zoom(text: &str) -> Parsed<f64> {

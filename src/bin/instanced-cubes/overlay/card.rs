@@ -28,6 +28,12 @@ pub enum Coverage {
 }
 
 impl Card {
+    pub const BASIC_KEYS: &str = "SPACE  pause     R  reset     ESC  exit";
+
+    pub fn new(title: String, subtitle: &'static str, keys: &'static str) -> Self {
+        Self { title, subtitle, keys, more_keys: &[], coverage: Coverage::Ink }
+    }
+
     pub fn paint(&self, frame: UVec2) -> Vec<Patch> {
         let label = |anchor, at: glam::Vec2, width: f32, pen: Pen, text: &str| {
             let mut canvas = Canvas::new(frame, anchor, [at, at + vec2(width, 1.25 * pen.1)]);

@@ -1,5 +1,9 @@
 //! What can be shown, behind one trait.
 
+mod entity_scene;
+mod groups;
+mod models;
+mod squares;
 pub mod wave;
 
 use crate::{
@@ -41,6 +45,12 @@ impl Shot<'static> {
     /// A frame that is drawn to the end, however long that takes.
     pub fn new(size: UVec2, time: f64, mode: Mode) -> Self {
         Self { size, time, mode, give_up: &|| false }
+    }
+}
+
+impl Shot<'_> {
+    fn aspect_ratio(&self) -> f32 {
+        self.size.x as f32 / self.size.y as f32
     }
 }
 
@@ -88,7 +98,9 @@ pub trait Scene {
     /// The seconds after which the scene repeats.
     fn period(&self) -> f64;
 
-    fn input(&mut self, _input: Input) {}
+    fn input(&mut self, _input: Input) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether Space pauses the clock, or is the scene's own.
     fn space_pauses(&self) -> bool {
@@ -104,8 +116,8 @@ pub trait Scene {
     }
 
     /// Why each of the last frame's single draws was not grouped.
-    fn explanation(&self) -> Vec<String> {
-        Vec::new()
+    fn explanation(&self) -> Result<String> {
+        Ok(String::new())
     }
 }
 
@@ -115,6 +127,16 @@ pub fn build(gpu: &Gpu, options: &SceneOptions) -> Result<Box<dyn Scene>> {
             let budget = options.instance_budget.unwrap_or(u64::MAX);
             Box::new(wave::Wave::new(gpu, options.wave_settings(), options.size, budget)?)
         }
-        _ => anyhow::bail!("not built"),
+        SceneName::Groups => Box::new(groups::Groups::new(gpu, options.particles.unwrap_or(0))?),
+        SceneName::Models => {
+            Box::new(models::Models::new(gpu, options.model.as_deref(), options.count)?)
+        }
+        SceneName::Squares => Box::new(squares::Squares::new(gpu, options.texture.as_deref())?),
     })
+}
+
+/// A bright colour for the generated model and texture. It comes round again after one turn.
+fn rainbow(turns: f32) -> [u8; 3] {
+    [0.0, 1.0, 2.0]
+        .map(|third| (165.0 + 90.0 * (std::f32::consts::TAU * (turns - third / 3.0)).cos()) as u8)
 }

@@ -35,7 +35,7 @@ impl RenderLoop {
         let (gpu, surface) = window.make_current(self.driver.sink()).map_err(without_a_window)?;
         self.driver.run_on(&gpu, |shaders| {
             let mut player = Player::new(&gpu, shaders, &self.options, self.journal.clone())?;
-            player.input(Input::Press(Key::Figures));
+            player.input(Input::Press(Key::Figures))?;
             self.draw_until_stopped(&mut player, &surface)?;
             player.finish()?;
             self.journal.conclude()
@@ -52,7 +52,7 @@ impl RenderLoop {
         while Some(player.frames_issued()) != limit {
             // Read first: keys pressed just before Esc still count.
             let stopping = self.interrupt.is_raised();
-            inputs.deliver(unread.take().into_iter().chain(self.messages.try_iter()), player);
+            inputs.deliver(unread.take().into_iter().chain(self.messages.try_iter()), player)?;
             if stopping {
                 break;
             }
@@ -97,7 +97,11 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn deliver(&mut self, messages: impl Iterator<Item = Message>, player: &mut Player) {
+    fn deliver(
+        &mut self,
+        messages: impl Iterator<Item = Message>,
+        player: &mut Player,
+    ) -> Result<()> {
         /// What a tap counts as, however brief.
         const TAP_SECONDS: f32 = 1.0 / 30.0;
         for message in messages {
@@ -105,9 +109,9 @@ impl Inputs {
                 Message::Resize(size) => self.size = size,
                 Message::Release(key) => self.held.retain(|&(held, _)| held != key),
                 Message::Input(input) => {
-                    player.input(input);
+                    player.input(input)?;
                     if let Input::Press(key) = input {
-                        player.input(Input::Hold(key, TAP_SECONDS));
+                        player.input(Input::Hold(key, TAP_SECONDS))?;
                         self.held.push((key, Instant::now()));
                     }
                 }
@@ -115,7 +119,8 @@ impl Inputs {
         }
         for (key, since) in &mut self.held {
             let seconds = std::mem::replace(since, Instant::now()).elapsed().as_secs_f32();
-            player.input(Input::Hold(*key, seconds));
+            player.input(Input::Hold(*key, seconds))?;
         }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use super::{
     grid::{HALF_SIDE, PITCH, TUTORIAL_GRID},
     technique::{Rung, Technique, point_size},
 };
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use instanced_cubes::gl::Capabilities;
 
 pub struct Situation<'a> {
@@ -50,15 +50,24 @@ impl Situation<'_> {
             return Snap::default();
         }
         let cube_width = self.camera.cube_width();
-        let several_edges_to_a_pixel =
-            cube_width < 0.135 || (cube_width >= 0.5 && self.is_grazing());
+        let crowded_edges = cube_width < 0.135 || (cube_width >= 0.5 && self.is_grazing());
+        // Edges that line up with the pixels all round the same way, so nothing averages out.
+        let along_axis = self.camera.forward.xz().abs().min_element() < 1e-3;
+        let repeating_edges = cube_width < 1.0 && (along_axis || self.is_flat());
         Snap {
             // The original's own frames are matched to 60 pixels, which outlines alone exceed.
-            outline: self.grid <= TUTORIAL_GRID || self.is_thin() || several_edges_to_a_pixel,
+            outline: self.grid <= TUTORIAL_GRID
+                || self.is_thin()
+                || crowded_edges
+                || repeating_edges,
             // A GPU interpolates between the rounded corners, and llvmpipe between the exact ones.
             // That shows once the rounding is a fair part of the width of a cube's rim.
             shading: !self.driver.software && cube_width < if self.is_thin() { 12.0 } else { 5.5 },
         }
+    }
+
+    fn is_flat(&self) -> bool {
+        self.reach < HALF_SIDE
     }
 
     /// One line of pixels is a large part of the picture.
@@ -78,9 +87,9 @@ impl Situation<'_> {
 
     /// The picture is more the rasteriser's rounding than the cubes, so it takes triangles.
     fn rounding_decides(&self) -> bool {
-        let is_flat = self.reach < HALF_SIDE;
         // Not far below this width, rounding would move a ray past the slack in `tile_box.glsl`.
-        self.camera.cube_width() < 0.045 || (is_flat && self.is_thin() && self.top_height() < 1.0)
+        self.camera.cube_width() < 0.045
+            || (self.is_flat() && self.is_thin() && self.top_height() < 1.0)
     }
 
     fn can_be_right(&self, rung: Rung) -> bool {

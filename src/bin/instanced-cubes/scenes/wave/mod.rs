@@ -156,7 +156,7 @@ impl Scene for Wave {
         Ok(drawn_in.map(|mode| Drawn { mode, technique: Some(self.plan.rung.name()) }))
     }
 
-    fn input(&mut self, input: Input) {
+    fn input(&mut self, input: Input) -> Result<()> {
         let Settings { view, amplitude, technique } = &mut self.settings;
         match input {
             Input::Press(Key::Up) => {
@@ -181,6 +181,7 @@ impl Scene for Wave {
             }
             _ => {}
         }
+        Ok(())
     }
 
     fn shaders_changed(&mut self) -> Result<()> {

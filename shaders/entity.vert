@@ -1,0 +1,38 @@
+#version 330 core
+// An entity of the library. Grouped or not, it comes through here, so its pixels are the same.
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec4 vertex_color;
+
+// The model matrix and the colour, with divisor 1. Each axis carries a part of the translation.
+layout(location = 4) in vec4 x_axis;
+layout(location = 5) in vec4 y_axis;
+layout(location = 6) in vec4 z_axis;
+layout(location = 7) in vec4 entity_color;
+
+uniform mat4 view_projection;
+uniform vec4 material_color;
+uniform float handedness; // -1 for mirrored entities.
+
+out vec3 world_position;
+out vec3 world_normal;
+out vec2 surface_uv;
+out vec4 surface_color;
+
+void main() {
+    vec3 x = x_axis.xyz;
+    vec3 y = y_axis.xyz;
+    vec3 z = z_axis.xyz;
+    world_position = mat3(x, y, z) * position + vec3(x_axis.w, y_axis.w, z_axis.w);
+
+    // The cofactors keep a normal upright under uneven scale, and unlike an inverse they exist
+    // for a flattened entity too.
+    vec3 upright = mat3(cross(y, z), cross(z, x), cross(x, y)) * normal;
+    world_normal = upright * (handedness * inversesqrt(max(dot(upright, upright), 1e-36)));
+
+    surface_uv = uv;
+    surface_color = vertex_color * entity_color * material_color;
+    gl_Position = view_projection * vec4(world_position, 1.0);
+}

@@ -1,0 +1,105 @@
+//! Meshes, textures and materials, on the GPU.
+
+use super::{
+    Entity, Material, MaterialId, MeshId, TextureId, frustum::Bounds, group::Traits,
+    handles::Store, material::Checked, roster::is_mirrored,
+};
+use crate::{
+    Error, Gpu, Picture, Result,
+    gl::{
+        Attribute::{Color, Floats},
+        Filter, Geometry, Layout, Program, Recipe, Texture,
+    },
+    mesh::Mesh,
+};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    hash::{DefaultHasher, Hasher},
+};
+
+const VERTEX: Layout =
+    Layout { first_location: 0, attributes: &[Floats(3), Floats(3), Floats(2), Color] };
+
+pub struct StoredMesh {
+    pub geometry: Geometry,
+    rank: u64,
+    bounds: Bounds,
+    fingerprint: u64,
+}
+
+pub struct StoredMaterial {
+    pub material: Material,
+    pub program: Program,
+    rank: u64,
+}
+
+#[derive(Default)]
+pub struct Assets {
+    pub meshes: Store<MeshId, StoredMesh>,
+    pub textures: Store<TextureId, Texture>,
+    pub materials: Store<MaterialId, StoredMaterial>,
+    material_ids: HashMap<Checked, MaterialId>,
+    programs: HashMap<Recipe, Program>,
+    added: u64,
+}
+
+impl Assets {
+    pub fn add_mesh(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<MeshId> {
+        let (rank, indices) = (self.next_rank(), mesh.triangles().as_flattened());
+        let geometry =
+            Geometry::triangles(gpu, &format!("mesh {rank}"), (mesh.vertices(), VERTEX), indices)?;
+        let [least, most] = mesh.bounds();
+        let bounds = Bounds {
+            centre: least.midpoint(most).into(),
+            half_size: ((most - least) / 2.0).into(),
+        };
+        let mut hasher = DefaultHasher::new();
+        hasher.write(bytemuck::cast_slice(mesh.vertices()));
+        hasher.write(bytemuck::cast_slice(indices));
+        Ok(self.meshes.insert(StoredMesh { geometry, rank, bounds, fingerprint: hasher.finish() }))
+    }
+
+    pub fn add_texture(&mut self, gpu: &Gpu, picture: &Picture) -> Result<TextureId> {
+        let label = format!("texture {}", self.next_rank());
+        Ok(self.textures.insert(Texture::new(gpu, &label, picture, Filter::Mipmapped)?))
+    }
+
+    pub fn add_material(&mut self, gpu: &Gpu, material: &Material) -> Result<MaterialId> {
+        if let Some(opacity) = material.blend.filter(|opacity| !(0.0..=1.0).contains(opacity)) {
+            return Err(Error::Invalid(format!("an opacity must be from 0 to 1, not {opacity}")));
+        }
+        material.texture.map(|texture| self.textures.get(texture)).transpose()?;
+        let key = Checked(material.clone());
+        if let Some(&id) = self.material_ids.get(&key) {
+            return Ok(id);
+        }
+        let program = match self.programs.entry(material.recipe()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(Program::new(gpu, material.recipe())?).clone(),
+        };
+        let stored = StoredMaterial { material: material.clone(), program, rank: self.next_rank() };
+        let id = self.materials.insert(stored);
+        self.material_ids.insert(key, id);
+        Ok(id)
+    }
+
+    /// Fails if a handle is stale or the transform is not finite.
+    pub fn traits_of(&self, entity: &Entity) -> Result<Traits> {
+        let (mesh, stored) = (self.meshes.get(entity.mesh)?, self.materials.get(entity.material)?);
+        Ok(Traits {
+            mesh: entity.mesh,
+            material: entity.material,
+            mirrored: is_mirrored(&entity.transform)?,
+            rank: [mesh.rank, stored.rank],
+            bounds: mesh.bounds,
+            fingerprint: mesh.fingerprint,
+            blended: stored.material.blend.is_some(),
+            raw: stored.material.is_raw(),
+        })
+    }
+
+    fn next_rank(&mut self) -> u64 {
+        self.added += 1;
+        self.added
+    }
+}

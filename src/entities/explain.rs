@@ -1,0 +1,91 @@
+//! Why did this not group?
+
+use super::{EntityId, MeshId, Settings, group::Group, roster::Roster};
+use std::{collections::HashMap, fmt};
+
+/// An entity that had a draw to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Single {
+    /// Which.
+    pub entity: EntityId,
+    /// Why. Where several reasons hold, this is the first in [`Reason`]'s order.
+    pub reason: Reason,
+}
+
+/// Why an entity shared its draw with no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// Its material is alpha-blended.
+    Blended,
+    /// Its material has a raw shader.
+    RawShader,
+    /// [`Settings::grouping`] is off.
+    GroupingOff,
+    /// It was left over when its group was split at [`Settings::max_instances`].
+    Overflow,
+    /// The others with its mesh and material are mirrored and it is not, or the reverse.
+    Mirrored,
+    /// The others with its mesh have different materials.
+    DifferentMaterial,
+    /// Its mesh equals this one, but was added separately.
+    DuplicateMesh(MeshId),
+    /// No other entity in view has its mesh.
+    Alone,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Blended => "blended: it must be drawn in depth order",
+            Self::RawShader => "raw shader: it places its own vertices",
+            Self::GroupingOff => "grouping is off",
+            Self::Overflow => "overflow: left over once its group's other draws were full",
+            Self::Mirrored => {
+                "mirrored: its winding is opposite to that of the others with its mesh"
+            }
+            Self::DifferentMaterial => "different material from the others with its mesh",
+            Self::DuplicateMesh(_) => {
+                "its mesh is a duplicate of another: share one handle instead"
+            }
+            Self::Alone => "no other entity in view has its mesh",
+        })
+    }
+}
+
+pub fn singles(roster: &Roster, settings: &Settings) -> Vec<Single> {
+    let mut groups_of_mesh = HashMap::<_, u32>::new();
+    let mut windings = HashMap::<_, u32>::new();
+    // Two meshes of a kind are enough to give each a twin to name.
+    let mut equal_meshes = HashMap::<_, Vec<MeshId>>::new();
+    for (_, Group { traits, .. }) in roster.drawn_groups() {
+        *groups_of_mesh.entry(traits.mesh).or_default() += 1;
+        *windings.entry(traits.rank).or_default() += 1;
+        let equals = equal_meshes.entry(traits.fingerprint).or_default();
+        if equals.len() < 2 && !equals.contains(&traits.mesh) {
+            equals.push(traits.mesh);
+        }
+    }
+
+    let limit = settings.max_instances.get() as usize;
+    let mut singles = Vec::new();
+    for (_, group) in roster.drawn_groups() {
+        let (traits, count) = (&group.traits, group.packed().len());
+        let twin = equal_meshes[&traits.fingerprint].iter().find(|&&mesh| mesh != traits.mesh);
+        let (first_single, reason) = match count {
+            _ if traits.blended => (0, Reason::Blended),
+            _ if traits.raw => (0, Reason::RawShader),
+            _ if !settings.grouping => (0, Reason::GroupingOff),
+            2.. if limit == 1 => (0, Reason::Overflow),
+            2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
+            _ if windings[&traits.rank] > 1 => (0, Reason::Mirrored),
+            _ if groups_of_mesh[&traits.mesh] > 1 => (0, Reason::DifferentMaterial),
+            _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
+        };
+        singles.extend(
+            (first_single..count)
+                .map(|slot| Single { entity: group.member_in_slot(slot).id, reason }),
+        );
+    }
+    singles
+}

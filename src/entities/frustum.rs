@@ -1,0 +1,46 @@
+//! Whether a box can be in view.
+
+use glam::{Mat4, Vec3A, Vec4};
+
+/// A box along the axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub centre: Vec3A,
+    pub half_size: Vec3A,
+}
+
+/// The view's six planes, laid out so that four are tested at once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frustum {
+    /// Each column holds one coefficient of four planes.
+    planes: [Mat4; 2],
+    magnitudes: [Mat4; 2],
+}
+
+impl Frustum {
+    pub fn new(view_projection: Mat4) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
+        // A little wider than GL's own clipping, so that rounding never culls what it would draw.
+        let w = w * 1.000_01;
+        let planes = [
+            Mat4::from_cols(w + x, w - x, w + y, w - y),
+            Mat4::from_cols(w + z, w - z, Vec4::W, Vec4::W),
+        ];
+        let planes = planes.map(|planes| planes.transpose());
+        Self { planes, magnitudes: planes.map(|planes| planes.abs()) }
+    }
+
+    pub fn may_show(&self, Bounds { centre, half_size }: Bounds) -> bool {
+        let apply = |matrix: &Mat4, v: Vec3A| {
+            matrix.x_axis * v.x + matrix.y_axis * v.y + matrix.z_axis * v.z
+        };
+        // Far from the origin, the centre itself is only known this well.
+        let half_size = half_size + centre.abs() * 1e-6;
+        let farthest_inside = |set: usize| {
+            self.planes[set].w_axis
+                + apply(&self.planes[set], centre)
+                + apply(&self.magnitudes[set], half_size)
+        };
+        !(farthest_inside(0).cmplt(Vec4::ZERO) | farthest_inside(1).cmplt(Vec4::ZERO)).any()
+    }
+}

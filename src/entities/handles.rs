@@ -1,0 +1,96 @@
+//! Handles that can go stale but never come to mean another object.
+
+use crate::{Error, Result};
+use slotmap::{DefaultKey, SlotMap};
+use std::{
+    marker::PhantomData,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+/// A slot, its generation, and the store that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    slot: DefaultKey,
+    store: u32,
+}
+
+pub trait Handle: Copy {
+    const KIND: &str;
+    fn wrap(key: Key) -> Self;
+    fn key(self) -> Key;
+}
+
+macro_rules! handles {
+    ($($name:ident: $kind:literal,)+) => {$(
+        #[doc = concat!("Names one ", $kind, " of one [`World`](super::World).")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(Key);
+
+        impl Handle for $name {
+            const KIND: &str = $kind;
+
+            fn wrap(key: Key) -> Self {
+                Self(key)
+            }
+
+            fn key(self) -> Key {
+                self.0
+            }
+        }
+    )+};
+}
+
+handles! {
+    MeshId: "mesh",
+    TextureId: "texture",
+    MaterialId: "material",
+    EntityId: "entity",
+    EmitterId: "emitter",
+}
+
+pub struct Store<H, T> {
+    slots: SlotMap<DefaultKey, T>,
+    number: u32,
+    handle: PhantomData<H>,
+}
+
+impl<H, T> Default for Store<H, T> {
+    fn default() -> Self {
+        static STORES: AtomicU32 = AtomicU32::new(0);
+        Self { slots: SlotMap::new(), number: STORES.fetch_add(1, Relaxed), handle: PhantomData }
+    }
+}
+
+impl<H: Handle, T> Store<H, T> {
+    pub fn insert(&mut self, value: T) -> H {
+        H::wrap(Key { slot: self.slots.insert(value), store: self.number })
+    }
+
+    pub fn get(&self, handle: H) -> Result<&T> {
+        self.slots.get(self.slot(handle)?).ok_or_else(Self::stale)
+    }
+
+    pub fn get_mut(&mut self, handle: H) -> Result<&mut T> {
+        let slot = self.slot(handle)?;
+        self.slots.get_mut(slot).ok_or_else(Self::stale)
+    }
+
+    pub fn remove(&mut self, handle: H) -> Result<T> {
+        let slot = self.slot(handle)?;
+        self.slots.remove(slot).ok_or_else(Self::stale)
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.slots.values()
+    }
+
+    fn slot(&self, handle: H) -> Result<DefaultKey> {
+        let Key { slot, store } = handle.key();
+        if store == self.number { Ok(slot) } else { Err(Self::stale()) }
+    }
+
+    #[cold]
+    fn stale() -> Error {
+        Error::Stale(H::KIND)
+    }
+}

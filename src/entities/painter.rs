@@ -1,0 +1,206 @@
+//! Keeps each group's instance buffer equal to its packed records, and issues the draws.
+
+use super::{
+    Camera, Settings,
+    assets::{Assets, StoredMaterial},
+    group::{Group, Record},
+    roster::{GroupId, Roster, View},
+};
+use crate::{
+    Gpu, Result,
+    gl::{
+        Attribute::{Color, Floats},
+        BoundProgram, Buffer, Cull, Depth, Layout, Usage, VertexArray,
+        query::Submitted,
+    },
+};
+use glam::{Mat4, U8Vec3, Vec3, Vec4};
+use slotmap::SecondaryMap;
+use std::ops::Range;
+
+const RECORD: Layout =
+    Layout { first_location: 4, attributes: &[Floats(4), Floats(4), Floats(4), Color] };
+
+/// Each group's instance buffer, and the vertex array that joins it to the group's mesh.
+#[derive(Default)]
+pub struct InstanceBuffers {
+    of_group: SecondaryMap<GroupId, (Buffer, VertexArray)>,
+    /// The groups that need a larger buffer. One stays here for as long as that fails.
+    behind: Vec<GroupId>,
+}
+
+impl InstanceBuffers {
+    /// Plans the frame and uploads what that changed.
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        assets: &Assets,
+        roster: &mut Roster,
+        view: View,
+    ) -> Result<()> {
+        roster.update(view, |id, group| match group {
+            Some(group) if self.send_changes(id, group) => {}
+            Some(_) => self.behind.push(id),
+            None => {
+                self.of_group.remove(id);
+                self.behind.retain(|&other| other != id);
+            }
+        });
+        while let Some(&id) = self.behind.last() {
+            self.send_whole(gpu, assets, id, roster.group(id))?;
+            self.behind.pop();
+        }
+        Ok(())
+    }
+
+    /// Returns `false` if there is no buffer that they fit in.
+    fn send_changes(&self, id: GroupId, group: &Group) -> bool {
+        let records = group.packed();
+        match self.of_group.get(id) {
+            _ if group.changed().is_empty() => true,
+            Some((buffer, _)) if size_of_val(records) <= buffer.bytes() => {
+                buffer.write(group.changed().iter().map(|run| (run.start, &records[run.clone()])));
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn send_whole(&mut self, gpu: &Gpu, assets: &Assets, id: GroupId, group: &Group) -> Result<()> {
+        if !self.of_group.contains_key(id) {
+            let [mesh, material] = group.traits.rank;
+            let label = format!("mesh {mesh} in material {material}");
+            let buffer = Buffer::new(gpu, &format!("{label}: records"))?;
+            let geometry = assets.meshes.get(group.traits.mesh)?.geometry.clone();
+            let array = VertexArray::new(gpu, &label, geometry, Some((buffer.clone(), RECORD)))?;
+            self.of_group.insert(id, (buffer, array));
+        }
+        let ((buffer, _), records) = (&self.of_group[id], group.packed());
+        // With room to grow, a group that gains one entity a frame is not sent whole each time.
+        buffer.allocate(
+            (records.len() + records.len() / 4 + 8) * size_of::<Record>(),
+            Usage::Dynamic,
+        )?;
+        buffer.write([(0, records)]);
+        Ok(())
+    }
+}
+
+/// Draws one frame's entities.
+pub struct Painter<'a> {
+    gpu: &'a Gpu,
+    assets: &'a Assets,
+    roster: &'a Roster,
+    buffers: &'a InstanceBuffers,
+    settings: &'a Settings,
+    view_projection: Mat4,
+    left_handed: bool,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(
+        gpu: &'a Gpu,
+        assets: &'a Assets,
+        roster: &'a Roster,
+        buffers: &'a InstanceBuffers,
+        settings: &'a Settings,
+        camera: &Camera,
+    ) -> Self {
+        let (view_projection, left_handed) = (camera.view_projection(), camera.is_left_handed());
+        Self { gpu, assets, roster, buffers, settings, view_projection, left_handed }
+    }
+
+    pub fn draw_opaque(&self) -> Result<Submitted> {
+        let _pass = self.gpu.pass("opaque");
+        let mut submitted = Submitted::default();
+        let mut in_use = None;
+        for &id in self.roster.opaque() {
+            let group = self.roster.group(id);
+            let count = group.packed().len();
+            let shares_draws = self.settings.grouping && !group.traits.raw;
+            let limit = if shares_draws { self.settings.max_instances.get() as usize } else { 1 };
+            let draws = (0..count).step_by(limit).map(|first| first..count.min(first + limit));
+            self.draw_group(id, draws, &mut in_use)?;
+            submitted.objects += count as u64;
+            submitted.groups += u64::from(shares_draws && count > 1);
+        }
+        Ok(submitted)
+    }
+
+    /// Returns how many it drew.
+    pub fn draw_blended(&self) -> Result<u64> {
+        let _pass = self.gpu.pass("blended");
+        let mut in_use = None;
+        for run in self.roster.blended().chunk_by(|a, b| a.0 == b.0) {
+            self.draw_group(run[0].0, run.iter().map(|&(_, slot)| slot..slot + 1), &mut in_use)?;
+        }
+        Ok(self.roster.blended().len() as u64)
+    }
+
+    /// Each of `draws` is a range of the group's slots. `in_use` spares setting a material twice.
+    fn draw_group(
+        &self,
+        id: GroupId,
+        draws: impl Iterator<Item = Range<usize>>,
+        in_use: &mut Option<InUse<'a>>,
+    ) -> Result<()> {
+        let group = self.roster.group(id);
+        let look = (group.traits.material, group.traits.mirrored);
+        let InUse { program, color, .. } = match in_use {
+            Some(in_use) if in_use.look == look => in_use,
+            _ => in_use.insert(self.use_material(look)?),
+        };
+        let array = self.buffers.of_group[id].1.bind();
+        for slots in draws {
+            if group.traits.raw {
+                let record = &group.packed()[slots.start];
+                program.set("model", Mat4::from(record.transform()));
+                program.set("color", *color * fractions(record.color()).extend(1.0));
+            }
+            array.draw_instanced(slots);
+        }
+        Ok(())
+    }
+
+    fn use_material(&self, look: Look) -> Result<InUse<'a>> {
+        let (gpu, (id, mirrored)) = (self.gpu, look);
+        let StoredMaterial { material, program, .. } = self.assets.materials.get(id)?;
+        gpu.depth(match (material.depth_test, material.blend) {
+            (false, _) => Depth::Off,
+            (true, Some(_)) => Depth::Test,
+            (true, None) => Depth::TestAndWrite,
+        });
+        gpu.blend(material.blend.is_some());
+        gpu.cull(Cull {
+            back_faces: !material.two_sided,
+            clockwise_front: self.left_handed != mirrored,
+        });
+        if let Some(texture) = material.texture {
+            self.assets.textures.get(texture)?.bind();
+        }
+
+        let program = program.bind();
+        let color = fractions(material.color).extend(material.blend.unwrap_or(1.0));
+        program.set("view_projection", self.view_projection);
+        program.set("toward_light", -self.settings.light_direction.normalize_or_zero());
+        program.set("ambient", self.settings.ambient);
+        if !material.is_raw() {
+            program.set("material_color", color);
+            program.set("handedness", if mirrored { -1.0 } else { 1.0 });
+        }
+        Ok(InUse { look, program, color })
+    }
+}
+
+/// A material, and whether the entities in it are mirrored.
+type Look = (super::MaterialId, bool);
+
+struct InUse<'a> {
+    look: Look,
+    program: BoundProgram<'a>,
+    color: Vec4,
+}
+
+pub fn fractions(color: [u8; 3]) -> Vec3 {
+    U8Vec3::from(color).as_vec3() / 255.0
+}

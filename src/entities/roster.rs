@@ -1,0 +1,313 @@
+//! Every entity, sorted into groups, and the order in which those are drawn.
+
+use super::{
+    Entity, EntityId, MeshId,
+    frustum::Frustum,
+    group::{Group, Member, Presence, Record, Traits},
+    handles::Store,
+};
+use crate::{Error, Result};
+use glam::{Affine3A, Mat4};
+use slotmap::SlotMap;
+use std::collections::BTreeMap;
+
+slotmap::new_key_type! { pub struct GroupId; }
+
+#[derive(Clone, Copy)]
+struct Place {
+    group: GroupId,
+    index: u32,
+}
+
+struct Listed {
+    group: Group,
+    is_touched: bool,
+}
+
+/// What decides which entities show, and the order of the blended ones.
+#[derive(Clone, Copy, PartialEq)]
+pub struct View {
+    pub view_projection: Mat4,
+    pub culling: bool,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    places: Store<EntityId, Place>,
+    groups: SlotMap<GroupId, Listed>,
+    /// The groups in drawing order.
+    by_rank: BTreeMap<([u64; 2], bool), GroupId>,
+    /// The groups edited since the last update. A still world visits none.
+    touched: Vec<GroupId>,
+    spawned: u64,
+    view: Option<(View, Frustum)>,
+
+    /// The opaque groups that have something to draw.
+    opaque: Vec<GroupId>,
+    /// The group and slot of each blended entity, back to front.
+    blended: Vec<(GroupId, usize)>,
+}
+
+/// Whether `transform` turns a mesh inside out. Fails unless it is finite.
+#[inline]
+pub fn is_mirrored(transform: &Affine3A) -> Result<bool> {
+    let Affine3A { matrix3, translation } = *transform;
+    // Anything times 0 is 0, except infinity and NaN.
+    if (matrix3.x_axis * 0.0 + matrix3.y_axis * 0.0 + matrix3.z_axis * 0.0 + translation * 0.0)
+        .is_nan()
+    {
+        return Err(not_finite());
+    }
+    Ok(matrix3.determinant() < 0.0)
+}
+
+#[cold]
+fn not_finite() -> Error {
+    Error::Invalid("a transform must be finite".into())
+}
+
+impl Roster {
+    pub fn len(&self) -> usize {
+        self.places.values().len()
+    }
+
+    pub fn group(&self, id: GroupId) -> &Group {
+        &self.groups[id].group
+    }
+
+    pub fn opaque(&self) -> &[GroupId] {
+        &self.opaque
+    }
+
+    pub fn blended(&self) -> &[(GroupId, usize)] {
+        &self.blended
+    }
+
+    pub fn uses_mesh(&self, mesh: MeshId) -> bool {
+        self.groups
+            .values()
+            .any(|Listed { group, .. }| group.traits.mesh == mesh && !group.is_empty())
+    }
+
+    pub fn spawn(&mut self, entity: &Entity, traits: Traits) -> EntityId {
+        let id = self.places.insert(Place { group: GroupId::default(), index: 0 });
+        self.spawned += 1;
+        let record = Record::new(&entity.transform, entity.color);
+        self.join(traits, Member { id, serial: self.spawned }, record, presence(entity.visible));
+        id
+    }
+
+    pub fn get(&self, id: EntityId) -> Result<Entity> {
+        let place = self.places.get(id)?;
+        let group = self.group(place.group);
+        let (_, record, presence) = group.get(place.index as usize);
+        Ok(Entity {
+            mesh: group.traits.mesh,
+            material: group.traits.material,
+            transform: record.transform(),
+            color: record.color(),
+            visible: presence == Presence::Visible,
+        })
+    }
+
+    #[inline]
+    pub fn set_transform(&mut self, id: EntityId, transform: &Affine3A) -> Result<()> {
+        let mirrored = is_mirrored(transform)?;
+        let (group, index) = self.edit(id)?;
+        group.record_mut(index).set_transform(transform);
+        if mirrored != group.traits.mirrored {
+            let traits = Traits { mirrored, ..group.traits };
+            self.regroup(id, traits)?;
+        }
+        Ok(())
+    }
+
+    pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
+        self.edit(id).map(|(group, index)| group.record_mut(index).set_color(color))
+    }
+
+    pub fn set_visible(&mut self, id: EntityId, visible: bool) -> Result<()> {
+        self.edit(id).map(|(group, index)| group.set_presence(index, presence(visible)))
+    }
+
+    pub fn remove(&mut self, id: EntityId) -> Result<()> {
+        let (group, index) = self.edit(id)?;
+        group.set_presence(index, Presence::Gone);
+        self.places.remove(id).map(drop)
+    }
+
+    /// Moves an entity to another group. It keeps its place in the spawn order.
+    pub fn regroup(&mut self, id: EntityId, traits: Traits) -> Result<()> {
+        let (group, index) = self.edit(id)?;
+        if (group.traits.rank, group.traits.mirrored) != (traits.rank, traits.mirrored) {
+            let (member, record, presence) = group.get(index);
+            group.set_presence(index, Presence::Gone);
+            self.join(traits, member, record, presence);
+        }
+        Ok(())
+    }
+
+    fn join(&mut self, traits: Traits, member: Member, record: Record, presence: Presence) {
+        let new_group =
+            || self.groups.insert(Listed { group: Group::new(traits), is_touched: false });
+        let group = *self.by_rank.entry((traits.rank, traits.mirrored)).or_insert_with(new_group);
+        let index = self.touch(group).add(member, record, presence) as u32;
+        if let Ok(place) = self.places.get_mut(member.id) {
+            *place = Place { group, index };
+        }
+    }
+
+    #[inline]
+    fn edit(&mut self, id: EntityId) -> Result<(&mut Group, usize)> {
+        let place = *self.places.get(id)?;
+        Ok((self.touch(place.group), place.index as usize))
+    }
+
+    #[inline]
+    fn touch(&mut self, id: GroupId) -> &mut Group {
+        let listed = &mut self.groups[id];
+        if !listed.is_touched {
+            listed.is_touched = true;
+            self.touched.push(id);
+        }
+        &mut listed.group
+    }
+
+    /// Plans a frame. Calls `updated` with each group whose packed records may have changed, and
+    /// with `None` for each that has ceased to exist.
+    pub fn update(&mut self, view: View, mut updated: impl FnMut(GroupId, Option<&Group>)) {
+        let view_changed = self.view.as_ref().is_none_or(|(last, _)| *last != view);
+        if view_changed {
+            self.view = Some((view, Frustum::new(view.view_projection)));
+            self.touched.clear();
+            self.touched.extend(self.groups.keys());
+        }
+        let frustum = self.view.as_ref().map(|(_, frustum)| frustum).filter(|_| view.culling);
+
+        let (mut opaque_changed, mut blended_changed) = (false, false);
+        for id in self.touched.drain(..) {
+            let Listed { group, is_touched } = &mut self.groups[id];
+            *is_touched = false;
+            let was_drawn = !group.packed().is_empty();
+            group.tidy(|member, index| {
+                if let Ok(place) = self.places.get_mut(member) {
+                    place.index = index as u32;
+                }
+            });
+            group.update(frustum, view_changed);
+            opaque_changed |= was_drawn == group.packed().is_empty();
+            blended_changed |= group.traits.blended;
+            if group.is_empty() {
+                self.by_rank.remove(&(group.traits.rank, group.traits.mirrored));
+                self.groups.remove(id);
+            }
+            updated(id, self.groups.get(id).map(|listed| &listed.group));
+        }
+        if opaque_changed {
+            self.opaque = self
+                .drawn_groups()
+                .filter(|(_, group)| !group.traits.blended)
+                .map(|(id, _)| id)
+                .collect();
+        }
+        if blended_changed {
+            self.blended = self.blended_back_to_front(view.view_projection);
+        }
+    }
+
+    /// In drawing order.
+    pub fn drawn_groups(&self) -> impl Iterator<Item = (GroupId, &Group)> {
+        self.by_rank
+            .values()
+            .map(|&id| (id, self.group(id)))
+            .filter(|(_, group)| !group.packed().is_empty())
+    }
+
+    fn blended_back_to_front(&self, view_projection: Mat4) -> Vec<(GroupId, usize)> {
+        // Clip z grows with distance under any projection.
+        let clip_z = view_projection.row(2);
+        let mut entities = Vec::new();
+        for (id, group) in self.drawn_groups().filter(|(_, group)| group.traits.blended) {
+            entities.extend(group.packed().iter().enumerate().map(|(slot, record)| {
+                let depth = clip_z.dot(record.place(group.traits.bounds).centre.extend(1.0));
+                (depth, group.member_in_slot(slot).serial, (id, slot))
+            }));
+        }
+        entities.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        entities.into_iter().map(|(_, _, entity)| entity).collect()
+    }
+}
+
+fn presence(visible: bool) -> Presence {
+    if visible { Presence::Visible } else { Presence::Hidden }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::frustum::Bounds, *};
+    use glam::{Vec3, Vec3A};
+
+    /// Sees from -1 to 1 on each axis.
+    const VIEW: View = View { view_projection: Mat4::IDENTITY, culling: true };
+
+    fn roster_of(count: usize) -> (Roster, Vec<EntityId>) {
+        let entity = Entity::new(Store::default().insert(()), Store::default().insert(()));
+        let traits = Traits {
+            mesh: entity.mesh,
+            material: entity.material,
+            mirrored: false,
+            rank: [0, 0],
+            bounds: Bounds { centre: Vec3A::ZERO, half_size: Vec3A::splat(0.1) },
+            fingerprint: 0,
+            blended: false,
+            raw: false,
+        };
+        let mut roster = Roster::default();
+        let ids = (0..count).map(|_| roster.spawn(&entity, traits)).collect();
+        roster.update(VIEW, |_, _| {});
+        (roster, ids)
+    }
+
+    fn drawn(roster: &Roster) -> Vec<EntityId> {
+        let members = |(_, group): (_, &Group)| {
+            (0..group.packed().len()).map(|slot| group.member_in_slot(slot).id).collect::<Vec<_>>()
+        };
+        roster.drawn_groups().flat_map(members).collect()
+    }
+
+    #[test]
+    fn only_changed_slots_are_listed_and_a_still_roster_visits_nothing() {
+        let (mut roster, ids) = roster_of(100);
+        for index in [70, 20, 21] {
+            roster.set_color(ids[index], [1, 2, 3]).unwrap();
+        }
+        roster.set_transform(ids[5], &Affine3A::IDENTITY).unwrap();
+        let mut changed = Vec::new();
+        roster.update(VIEW, |_, group| changed.extend_from_slice(group.unwrap().changed()));
+        assert_eq!(changed, [20..22, 70..71]);
+        roster.update(VIEW, |_, _| panic!("nothing changed"));
+    }
+
+    #[test]
+    fn an_entity_that_leaves_and_returns_keeps_its_turn() {
+        let (mut roster, ids) = roster_of(40);
+        for away in [Affine3A::from_translation(Vec3::X * 1.2), Affine3A::from_scale(Vec3::NEG_ONE)]
+        {
+            roster.set_transform(ids[3], &away).unwrap();
+            roster.update(VIEW, |_, _| {});
+            assert_eq!(drawn(&roster)[3], ids[4]);
+            roster.set_transform(ids[3], &Affine3A::IDENTITY).unwrap();
+            roster.update(VIEW, |_, _| {});
+            assert_eq!(drawn(&roster), ids);
+        }
+    }
+
+    #[test]
+    fn an_emptied_group_is_dropped() {
+        let (mut roster, ids) = roster_of(3);
+        ids.into_iter().for_each(|id| roster.remove(id).unwrap());
+        let mut dropped = 0;
+        roster.update(VIEW, |_, group| dropped += usize::from(group.is_none()));
+        assert_eq!((dropped, roster.groups.len(), roster.opaque().len()), (1, 0, 0));
+    }
+}
