@@ -1,0 +1,30 @@
+//! Sets the library beside three-d's `InstancedMesh`, and its OBJ loader beside tobj.
+//!
+//! `cargo run --release --manifest-path benches/rivals/Cargo.toml -- [frames] [still] [obj]`
+
+mod frames;
+mod loader;
+mod obj;
+mod sides;
+mod still;
+mod timing;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result {
+    let mut parts: Vec<_> = std::env::args().skip(1).collect();
+    if parts.is_empty() {
+        parts = ["frames", "still", "obj"].map(String::from).into();
+    }
+    let gpu = instanced_cubes::context::headless(Default::default())?;
+    println!("Renderer: {}", gpu.capabilities().renderer);
+    for part in parts {
+        match part.as_str() {
+            "frames" => frames::run(&gpu)?,
+            "still" => still::run(&gpu)?,
+            "obj" => obj::run()?,
+            _ => return Err(format!("{part}: expected frames, still or obj").into()),
+        }
+    }
+    Ok(gpu.check()?)
+}
