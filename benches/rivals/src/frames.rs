@@ -19,9 +19,12 @@ pub fn wall(count: usize, share: f32) -> (Vec<Affine3A>, f32) {
     let rows = (count as f32 * FRAME.y as f32 / FRAME.x as f32).sqrt().round() as usize;
     let columns = count.div_ceil(rows);
     let middle = Vec3::new(columns as f32 - 1.0, rows as f32 - 1.0, 0.0) / 2.0;
-    let place = |index: usize| (Vec3::new((index % columns) as f32, (index / columns) as f32, 0.0) - middle) * SPACING;
+    let place = |index: usize| {
+        (Vec3::new((index % columns) as f32, (index / columns) as f32, 0.0) - middle) * SPACING
+    };
     // Entities that the frame's edge cuts are in view too, which adds about one row.
-    let rows_in_view = if share < 1.0 { rows as f32 * share.sqrt() - 0.8 } else { rows as f32 + 2.0 };
+    let rows_in_view =
+        if share < 1.0 { rows as f32 * share.sqrt() - 0.8 } else { rows as f32 + 2.0 };
     let distance = rows_in_view * SPACING / 2.0 / (FIELD_OF_VIEW / 2.0).tan();
     ((0..count).map(|index| Affine3A::from_translation(place(index))).collect(), distance)
 }
@@ -31,8 +34,14 @@ fn moves(transforms: &[Affine3A], percent: usize) -> [Vec<(usize, Affine3A)>; 2]
     let count = transforms.len();
     let scattered = |n: usize| if percent == 100 { n } else { n * 61_813 % count };
     [0.3, -0.3].map(|angle| {
-        let nudge = Affine3A::from_rotation_translation(Quat::from_rotation_y(angle), Vec3::X * angle / 3.0);
-        (0..count * percent / 100).map(scattered).map(|index| (index, transforms[index] * nudge)).collect()
+        let nudge = Affine3A::from_rotation_translation(
+            Quat::from_rotation_y(angle),
+            Vec3::X * angle / 3.0,
+        );
+        (0..count * percent / 100)
+            .map(scattered)
+            .map(|index| (index, transforms[index] * nudge))
+            .collect()
     })
 }
 
@@ -71,9 +80,16 @@ pub fn run(gpu: &Gpu) -> Result {
                     gpu.finish();
                     ms
                 };
-                let [theirs, ours] = if whole { medians(sample)? } else { without_drawing(gpu, || medians(&mut sample))? };
-                let (timed, ratio) = (if whole { "whole frame" } else { "update and issue" }, theirs / ours);
-                println!("| {name} | {count} | {in_view} | {percent}% | {timed} | {theirs:.4} | {ours:.4} | {ratio:.2}x |");
+                let [theirs, ours] = if whole {
+                    medians(sample)?
+                } else {
+                    without_drawing(gpu, || medians(&mut sample))?
+                };
+                let (timed, ratio) =
+                    (if whole { "whole frame" } else { "update and issue" }, theirs / ours);
+                println!(
+                    "| {name} | {count} | {in_view} | {percent}% | {timed} | {theirs:.4} | {ours:.4} | {ratio:.2}x |"
+                );
             }
         }
     }
@@ -81,7 +97,12 @@ pub fn run(gpu: &Gpu) -> Result {
 }
 
 /// Also warms both sides up.
-fn require_same_picture(gpu: &Gpu, target: &Target, sides: [&mut dyn Side; 2], moves: &[(usize, Affine3A)]) -> Result {
+fn require_same_picture(
+    gpu: &Gpu,
+    target: &Target,
+    sides: [&mut dyn Side; 2],
+    moves: &[(usize, Affine3A)],
+) -> Result {
     let mut pictures = Vec::new();
     for side in sides {
         gpu.clear([0; 3]);

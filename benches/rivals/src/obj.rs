@@ -14,14 +14,22 @@ const SIDE: usize = 709;
 const TRIANGLES: usize = 2 * (SIDE - 1) * (SIDE - 1);
 
 pub fn run() -> Result {
-    println!("\n| {TRIANGLES} triangles | tobj, ms | Ours, ms | Ours over tobj |\n|---|--:|--:|--:|");
+    println!(
+        "\n| {TRIANGLES} triangles | tobj, ms | Ours, ms | Ours over tobj |\n|---|--:|--:|--:|"
+    );
     for (name, has_attributes) in [("positions only", false), ("with UVs and normals", true)] {
         let file = tempfile::NamedTempFile::new()?;
         write_terrain(&mut BufWriter::new(file.as_file()), has_attributes)?;
         let [theirs, ours] = medians(|side| {
             milliseconds(|| {
                 let triangles = match side {
-                    0 => tobj::load_obj(file.path(), &tobj::LoadOptions::default())?.0[0].mesh.indices.len() / 3,
+                    0 => {
+                        tobj::load_obj(file.path(), &tobj::LoadOptions::default())?.0[0]
+                            .mesh
+                            .indices
+                            .len()
+                            / 3
+                    }
                     _ => Model::load(file.path())?.triangle_count(),
                 };
                 if triangles == TRIANGLES { Ok(()) } else { Err("triangles were lost".into()) }
@@ -39,7 +47,11 @@ fn write_terrain(out: &mut impl Write, has_attributes: bool) -> Result {
         writeln!(out, "v {:.6} {:.6} {:.6}", position.x, position.y, position.z)?;
         if has_attributes {
             let (uv, normal) = (position.xz() / SIDE as f64, (position + 1.0).normalize());
-            writeln!(out, "vt {:.6} {:.6}\nvn {:.4} {:.4} {:.4}", uv.x, uv.y, normal.x, normal.y, normal.z)?;
+            writeln!(
+                out,
+                "vt {:.6} {:.6}\nvn {:.4} {:.4} {:.4}",
+                uv.x, uv.y, normal.x, normal.y, normal.z
+            )?;
         }
     }
     let corner = |n: usize| if has_attributes { format!("{n}/{n}/{n}") } else { n.to_string() };

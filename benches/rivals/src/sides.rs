@@ -32,7 +32,12 @@ impl Ours {
         let aspect_ratio = FRAME.x as f32 / FRAME.y as f32;
         let camera = Camera {
             view: rh::view::look_at_mat4(Vec3::Z * distance, Vec3::ZERO, Vec3::Y),
-            projection: rh::proj::opengl::perspective(FIELD_OF_VIEW, aspect_ratio, distance / 2.0, distance * 2.0),
+            projection: rh::proj::opengl::perspective(
+                FIELD_OF_VIEW,
+                aspect_ratio,
+                distance / 2.0,
+                distance * 2.0,
+            ),
         };
         Ok(Self { world, ids, camera })
     }
@@ -62,15 +67,25 @@ pub fn three_d_context() -> Result<three_d::Context> {
 }
 
 impl ThreeD {
-    pub fn new(context: &three_d::Context, mesh: &Mesh, transforms: &[Affine3A], distance: f32) -> Self {
+    pub fn new(
+        context: &three_d::Context,
+        mesh: &Mesh,
+        transforms: &[Affine3A],
+        distance: f32,
+    ) -> Self {
         let vertices = || mesh.vertices().iter();
         let cpu_mesh = three_d::CpuMesh {
-            positions: three_d::Positions::F32(vertices().map(|v| v.position.to_array().into()).collect()),
+            positions: three_d::Positions::F32(
+                vertices().map(|v| v.position.to_array().into()).collect(),
+            ),
             normals: Some(vertices().map(|v| v.normal.to_array().into()).collect()),
             indices: three_d::Indices::U32(mesh.triangles().concat()),
             ..Default::default()
         };
-        let instances = three_d::Instances { transformations: transforms.iter().map(matrix).collect(), ..Default::default() };
+        let instances = three_d::Instances {
+            transformations: transforms.iter().map(matrix).collect(),
+            ..Default::default()
+        };
         let camera = three_d::Camera::new_perspective(
             three_d::Viewport::new_at_origo(FRAME.x, FRAME.y),
             three_d::vec3(0.0, 0.0, distance),
@@ -80,7 +95,11 @@ impl ThreeD {
             distance / 2.0,
             distance * 2.0,
         );
-        Self { mesh: three_d::InstancedMesh::new(context, &instances, &cpu_mesh), instances, camera }
+        Self {
+            mesh: three_d::InstancedMesh::new(context, &instances, &cpu_mesh),
+            instances,
+            camera,
+        }
     }
 }
 
@@ -115,7 +134,12 @@ impl three_d::Material for Lambert {
             .into()
     }
 
-    fn use_uniforms(&self, program: &three_d::Program, _: &dyn three_d::Viewer, _: &[&dyn three_d::Light]) {
+    fn use_uniforms(
+        &self,
+        program: &three_d::Program,
+        _: &dyn three_d::Viewer,
+        _: &[&dyn three_d::Light],
+    ) {
         let settings = Settings::default();
         let light = (-settings.light_direction.normalize()).extend(settings.ambient);
         program.use_uniform("light", three_d::Vec4::from(light.to_array()));

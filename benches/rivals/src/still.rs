@@ -12,7 +12,8 @@ use std::num::NonZeroU32;
 pub fn run(gpu: &Gpu) -> Result {
     let _target = Target::new(gpu, FRAME)?;
     println!("\n| Still entities | Limit for a draw | Draws | Issue, ms |\n|--:|--:|--:|--:|");
-    for (count, limit) in [(1000, 4096), (100_000, 4096), (1_000_000, 4096), (1_000_000, 1_000_000)] {
+    for (count, limit) in [(1000, 4096), (100_000, 4096), (1_000_000, 4096), (1_000_000, 1_000_000)]
+    {
         let (transforms, distance) = wall(count, 1.0);
         let mut ours = Ours::new(gpu, &Mesh::cube(0.8), &transforms, distance)?;
         ours.world.settings.max_instances = NonZeroU32::try_from(limit)?;

@@ -1,0 +1,118 @@
+//! What shares a draw, counted from the draws that were issued.
+
+use crate::harness::*;
+use instanced_cubes::{
+    Count, Entity, Material, World,
+    entities::Reason,
+    glam::{Affine3A, Vec3},
+};
+
+fn reasons(world: &World) -> Vec<Reason> {
+    world.explain().iter().map(|single| single.reason).collect()
+}
+
+#[test]
+fn one_copy_past_the_limit_makes_a_second_draw() {
+    let (studio, mut world) = Studio::new();
+    let tiny = Entity {
+        transform: Affine3A::from_scale(Vec3::splat(0.1)),
+        ..cube_in(&mut world, &Material::default())
+    };
+    let copies = spawn_many(&mut world, tiny, 4097);
+    assert_eq!(studio.counts(&mut world), [2, 1, 4097, 1]);
+    assert_eq!(
+        (world.explain()[0].entity, reasons(&world)),
+        (copies[4096], vec![Reason::Overflow])
+    );
+
+    // Culling comes before the split.
+    world.set_transform(copies[7], at(99.0, 0.0, 0.0)).unwrap();
+    assert_eq!(studio.counts(&mut world), [1, 1, 4096, 1]);
+    world.settings.max_instances = 1000.try_into().unwrap();
+    assert_eq!((studio.counts(&mut world), reasons(&world)), ([5, 5, 4096, 1], vec![]));
+    world.settings.grouping = false;
+    assert_eq!(
+        (studio.counts(&mut world), reasons(&world)),
+        ([4096, 0, 4096, 0], vec![Reason::GroupingOff; 4096])
+    );
+}
+
+#[test]
+fn equal_but_separate_meshes_do_not_group_and_equal_materials_do() {
+    let (studio, mut world) = Studio::new();
+    let [first, second] = [(); 2].map(|()| cube_in(&mut world, &Material::default()));
+    assert_eq!(first.material, second.material);
+    let original = world.spawn(first).unwrap();
+    assert_eq!((studio.counts(&mut world), reasons(&world)), ([1, 0, 1, 0], vec![Reason::Alone]));
+    world.spawn(second).unwrap();
+    assert_eq!(studio.counts(&mut world), [2, 0, 2, 0]);
+    assert_eq!(
+        reasons(&world),
+        [Reason::DuplicateMesh(second.mesh), Reason::DuplicateMesh(first.mesh)]
+    );
+
+    let copy = world.copy(original).unwrap();
+    world.set_color(copy, [9, 9, 9]).unwrap();
+    assert_eq!(studio.counts(&mut world), [2, 1, 3, 1]);
+}
+
+#[test]
+fn each_reason_for_a_single_draw_is_named() {
+    let (studio, mut world) = Studio::new();
+    let plain = cube_in(&mut world, &Material::default());
+    spawn_many(&mut world, plain, 2);
+    world
+        .spawn(Entity { transform: Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0)), ..plain })
+        .unwrap();
+    for (material, count) in [
+        (Material { color: [1, 2, 3], ..Material::default() }, 1),
+        (Material { blend: Some(0.5), ..Material::default() }, 2),
+        (raw_material(0.0), 2),
+        (surface_material("color.bgra"), 3),
+    ] {
+        let material = world.add_material(&material).unwrap();
+        spawn_many(&mut world, Entity { material, ..plain }, count);
+    }
+    assert_eq!(studio.counts(&mut world), [8, 2, 11, 2]);
+    use Reason::*;
+    assert_eq!(
+        reasons(&world),
+        [Mirrored, DifferentMaterial, Blended, Blended, RawShader, RawShader]
+    );
+}
+
+#[test]
+fn only_what_changed_is_uploaded() {
+    const RECORD: u64 = 52;
+    let (mut studio, mut world) = Studio::new();
+    let cube = Entity {
+        transform: Affine3A::from_scale(Vec3::splat(0.1)),
+        ..cube_in(&mut world, &Material::default())
+    };
+    let ids = spawn_many(&mut world, cube, 1000);
+    assert_eq!(studio.stats(&mut world).uploaded_bytes, 1000 * RECORD);
+    assert_eq!(studio.stats(&mut world).uploaded_bytes, 0);
+
+    world.set_transform(ids[10], at(1.0, 0.0, 0.0)).unwrap();
+    world.set_color(ids[500], [1, 2, 3]).unwrap();
+    world.set_transform(ids[900], cube.transform).unwrap();
+    world.spawn(cube).unwrap();
+    assert_eq!(studio.stats(&mut world).uploaded_bytes, 3 * RECORD);
+
+    studio.camera.view *= instanced_cubes::glam::Mat4::from_rotation_y(0.1);
+    assert_eq!(studio.stats(&mut world).uploaded_bytes, 0);
+}
+
+#[test]
+fn a_frame_without_particles_has_its_counts_at_once() {
+    let (studio, mut world) = Studio::new();
+    let cube = cube_in(&mut world, &Material::default());
+    spawn_many(&mut world, cube, 3);
+    assert!(world.completed_stats().is_none());
+    let stats = world.render(&studio.camera, studio.target.size()).unwrap();
+    assert_eq!(
+        [stats.instanced_draws, stats.instances, stats.submitted_draws, stats.instance_groups],
+        [1, 3, 3, 1].map(Count::Ready)
+    );
+    assert_eq!(studio.stats(&mut world).primitives, 36);
+}

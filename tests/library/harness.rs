@@ -1,0 +1,78 @@
+use instanced_cubes::{
+    Camera, Entity, FrameStats, Gpu, Material, Mesh, Picture, World, context,
+    entities::{EntityId, Shader},
+    gl::Target,
+    glam::{Affine3A, UVec2, Vec3},
+};
+
+pub const BACKGROUND: [u8; 4] = [0, 0, 40, 255];
+
+/// A context and a frame to draw worlds into. The camera sees about 4.6 either side of the origin.
+pub struct Studio {
+    pub gpu: Gpu,
+    pub target: Target,
+    pub camera: Camera,
+}
+
+impl Studio {
+    pub fn new() -> (Self, World) {
+        let gpu = context::headless(Default::default()).unwrap();
+        let target = Target::new(&gpu, UVec2::splat(128)).unwrap();
+        let world = World::new(&gpu);
+        (Self { gpu, target, camera: Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO, 1.0) }, world)
+    }
+
+    pub fn stats(&self, world: &mut World) -> FrameStats {
+        self.gpu.clear([0, 0, 40]);
+        let issued = world.render(&self.camera, self.target.size()).unwrap();
+        self.gpu.finish();
+        self.gpu.check().unwrap();
+        let completed = world.completed_stats().unwrap();
+        assert_eq!(completed.frame, issued.frame);
+        completed
+    }
+
+    /// Draw calls, instanced draws, submitted draws and groups.
+    pub fn counts(&self, world: &mut World) -> [u64; 4] {
+        let stats = self.stats(world);
+        [stats.draw_calls, stats.instanced_draws, stats.submitted_draws, stats.instance_groups]
+    }
+
+    pub fn picture(&self, world: &mut World) -> Picture {
+        self.stats(world);
+        self.target.read().unwrap()
+    }
+}
+
+pub fn cube_in(world: &mut World, material: &Material) -> Entity {
+    Entity::new(world.add_mesh(&Mesh::cube(1.0)).unwrap(), world.add_material(material).unwrap())
+}
+
+pub fn spawn_many(world: &mut World, entity: Entity, count: usize) -> Vec<EntityId> {
+    (0..count).map(|_| world.spawn(entity).unwrap()).collect()
+}
+
+pub fn at(x: f32, y: f32, z: f32) -> Affine3A {
+    Affine3A::from_translation(Vec3::new(x, y, z))
+}
+
+/// Draws an entity `shift` to the left of where it is, in its plain colour.
+pub fn raw_material(shift: f32) -> Material {
+    let vertex = format!(
+        "#version 330 core
+        layout(location = 0) in vec3 position;
+        uniform mat4 model, view_projection;
+        void main() {{ gl_Position = view_projection * (model * vec4(position, 1) - vec4({shift}, 0, 0, 0)); }}"
+    );
+    let fragment =
+        "#version 330 core\nuniform vec4 color; out vec4 pixel; void main() { pixel = color; }"
+            .into();
+    Material { shader: Shader::Raw { vertex, fragment }, ..Material::default() }
+}
+
+pub fn surface_material(color: &str) -> Material {
+    let text = format!(
+        "vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv) {{\n return {color};\n}}"
+    );
+    Material { shader: Shader::Surface(text), lit: false, ..Material::default() }
+}

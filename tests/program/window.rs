@@ -1,0 +1,214 @@
+//! The real window, under Xvfb.
+
+use crate::{desktop::Desktop, harness::*};
+use instanced_cubes::Picture;
+use rustix::process::Signal;
+
+const HELD: &str = "--time 2 --no-overlay --size 640x400";
+
+#[test]
+fn the_window_shows_the_originals_picture_whatever_the_scale_factor() {
+    let desktop = Desktop::with(24, &[("WINIT_X11_SCALE_FACTOR", "2")]);
+    let window = desktop.open("--time 2 --no-overlay");
+    let original = Picture::load(reference_path("time-2-amplitude-1.35")).unwrap();
+    window.await_picture_of("--time 2 --no-overlay");
+    assert!(pixels_apart(&window.picture(), &original, 1) <= 60);
+    assert_eq!(
+        window.xdotool("search --class '^instanced-cubes$' getwindowname"),
+        "GPU Sketchbook | Instanced cubes\n"
+    );
+    window.close().prints("last frame draws=1; amplitude=1.35; time=2.000");
+}
+
+#[test]
+fn up_and_down_step_the_amplitude_within_its_limits() {
+    let desktop = Desktop::new();
+    for (start, keys, end) in
+        [(1.35, "Up Up Down", "1.50"), (2.8, "Up Up Up", "3.00"), (0.2, "Down Down Down", "0.00")]
+    {
+        let window = desktop.open(&format!("{HELD} --amplitude {start}"));
+        window.press(keys);
+        window.await_picture_of(&format!("{HELD} --amplitude {end}"));
+        window.exit().prints(&format!("amplitude={end};"));
+    }
+}
+
+#[test]
+fn repeats_and_keys_held_before_the_focus_came_are_ignored() {
+    let desktop = Desktop::new();
+    desktop.sandbox.shell("xdotool keydown Down").succeeds();
+    let program = desktop.sandbox.start(&format!("{HELD} --stats live"));
+    let window = desktop.adopt(program);
+    window.xdotool("keyup Down keydown Up sleep 1.2 keyup Up");
+    window.exit().prints("amplitude=1.50;");
+}
+
+#[test]
+fn space_pauses_and_r_resets_whatever_the_flags_said() {
+    let desktop = Desktop::new();
+    let window = desktop.open(&format!("{HELD} --time 500 --amplitude 3"));
+    let held = window.picture();
+    window.press("space");
+    window.await_change_from(&held);
+    window.press("space i");
+    window.await_frame("the keys to arrive", |frame| frame["draws"] == 625);
+    let paused = window.picture();
+    window.skip_frames(5);
+    assert!(window.picture() == paused);
+
+    window.press("r");
+    window.await_change_from(&paused);
+    window.await_change_from(&window.picture());
+    assert!(window.exit().prints("amplitude=1.35;").figure("time=") < 400.0);
+}
+
+#[test]
+fn keys_switch_the_mode_technique_grid_and_figures() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--time 2 --technique tutorial");
+    let with_figures = window.picture();
+    window.press("h");
+    window.await_picture_of("--time 2");
+    assert!(pixels_apart(&with_figures, &window.picture(), 1) > 10_000);
+
+    for (keys, expected) in [
+        ("i", [626, 7500]),
+        ("t t", [626, 3750]),
+        ("I t", [2, 625]),
+        ("Left", [2, 100]),
+        ("Right Right", [2, 56 * 56]),
+    ] {
+        window.press(keys);
+        window.await_frame(keys, |frame| figures(frame, ["draws", "primitives"]) == expected);
+    }
+    window.await_picture_of("--time 2 --grid 50 --technique points");
+    window.press("r");
+    window.await_frame("the reset", |frame| frame["primitives"] == 7500);
+    let run = window.exit();
+    assert!(run.figure("Instanced frames=") > 0.0 && run.figure("individual frames=") > 0.0);
+}
+
+#[test]
+fn dragging_orbits_and_the_wheel_zooms() {
+    let desktop = Desktop::new();
+    let window = desktop.open(&format!("{HELD} --eye 0,0,-1"));
+    window.xdotool("mousemove --window $W 300 100 sleep 0.2 mousedown 1 mousemove --window $W 200 200 mouseup 1");
+    let (sin, cos) = 0.5f64.sin_cos();
+    let turned = format!("{HELD} --eye {},{sin},{}", cos * sin, -cos * cos);
+    window.await_picture_of(&turned);
+    let before = window.picture();
+    window.xdotool("click 4");
+    window.await_change_from(&before);
+    window.xdotool("click 5");
+    window.await_picture_of(&turned);
+    window.exit();
+}
+
+#[test]
+fn the_window_survives_any_size_and_being_hidden() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--time 2 --gl-debug");
+    window.xdotool("windowsize --sync $W 1 1");
+    window.skip_frames(3);
+    window.xdotool("windowunmap --sync $W");
+    window.skip_frames(3);
+    window.xdotool("windowmap --sync $W windowsize --sync $W 701 333 windowfocus --sync $W key h");
+    window.await_picture_of("--time 2 --size 701x333");
+    window.exit().prints("0 errors");
+}
+
+#[test]
+fn signals_end_the_run_with_its_summary_and_statistics() {
+    let desktop = Desktop::new();
+    for signal in [Signal::INT, Signal::TERM] {
+        let frames = desktop.open(HELD).program.signal(signal).succeeds().figure("Completed ");
+        assert_eq!(desktop.sandbox.json_lines("live").len(), frames as usize);
+    }
+}
+
+#[test]
+fn without_swap_control_the_loop_paces_itself() {
+    let run = Desktop::new().sandbox.run("--size 64x40 --frames 30").succeeds();
+    assert!(run.figure("time=") >= 0.4, "{run:?}");
+}
+
+/// No frame completes in these, which shows that Esc did not wait for one.
+#[test]
+fn escape_works_in_the_middle_of_a_slow_frame() {
+    let desktop = Desktop::with(24, &[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    for flags in ["--individual", ""] {
+        let window = desktop
+            .adopt(desktop.sandbox.start(&format!("--grid 4096 --technique tutorial {flags}")));
+        eventually("the start", || {
+            window.program.stdout().contains("cubes=16777216").then_some(())
+        });
+        window.xdotool("sleep 0.3");
+        window.exit().prints("Completed 0 frames");
+    }
+}
+
+#[test]
+fn a_key_cuts_millions_of_individual_draws_short() {
+    let desktop = Desktop::with(24, &[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    let window = desktop.adopt(desktop.sandbox.start("--grid 4096 --individual --stats live"));
+    window.xdotool("sleep 0.5 key i");
+    window.await_frame("an instanced frame", |frame| frame["draws"] == 2);
+    window.exit().prints("individual frames=0");
+}
+
+#[test]
+fn a_16_bit_display_works_or_says_why() {
+    let run = Desktop::with(16, &[]).sandbox.run("--frames 2");
+    if run.code != Some(0) {
+        run.refuses("24-bit colour");
+    } else {
+        run.prints("Completed 2 frames");
+    }
+}
+
+#[test]
+fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_one() {
+    let desktop = Desktop::new();
+    let sandbox = &desktop.sandbox;
+    sandbox.run("shaders glsl").succeeds();
+    let window = desktop.open(&format!("{HELD} --shaders glsl"));
+    let before = window.picture();
+    sandbox.edit("glsl/wave.glsl", "0.65 * length", "1.3 * length");
+    window.await_change_from(&before);
+    window.await_picture_of(&format!("{HELD} --shaders glsl"));
+    let edited = window.picture();
+
+    sandbox.edit("glsl/wave.glsl", "float swell", "flaot swell");
+    let line =
+        sandbox.text("glsl/wave.glsl").lines().position(|line| line.contains("flaot")).unwrap() + 1;
+    eventually("the error", || {
+        window.program.stderr().contains(&format!("wave.glsl:{line}:")).then_some(())
+    });
+    window.skip_frames(5);
+    assert!(window.picture() == edited);
+    // A technique that is first used now must come from the last good files too.
+    window.press("t");
+    window.await_frame("the tutorial", |frame| frame["primitives"] == 7500);
+    assert!(pixels_apart(&window.picture(), &edited, 1) <= 60);
+    window.exit();
+}
+
+#[test]
+fn in_groups_space_hides_the_orbs_and_arrows_move_the_camera() {
+    let desktop = Desktop::new();
+    let view = "--scene groups --no-overlay --size 640x400";
+    let window = desktop.open(view);
+    window.await_frame("the start", |frame| frame["instanced_draws"] == 2);
+    for expected in [1, 2] {
+        window.press("space");
+        window.await_frame("space", |frame| frame["instanced_draws"] == expected);
+    }
+    for key in ["Up", "Left", "Down", "Right"] {
+        let before = window.picture();
+        window.press(key);
+        window.await_change_from(&before);
+    }
+    window.press("r");
+    window.await_picture_of(view);
+    window.exit();
+}
