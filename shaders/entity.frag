@@ -1,14 +1,16 @@
 #version 330 core
-// The program defines TEXTURED, LIT, TWO_SIDED, BLENDED and CUSTOM_SURFACE as the material asks.
+// The program defines the switches below as the material and the mesh ask.
 
 uniform sampler2D picture;
-uniform vec3 toward_light;
+uniform vec4 material_color;
 uniform float ambient;
 
+flat in uint packed_color;
+in float facing_light;
+in vec4 painted_color;
 in vec3 world_position;
 in vec3 world_normal;
 in vec2 surface_uv;
-in vec4 surface_color;
 
 out vec4 pixel;
 
@@ -17,19 +19,24 @@ vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv);
 #endif
 
 void main() {
-    vec3 normal = world_normal * inversesqrt(max(dot(world_normal, world_normal), 1e-12));
 #ifdef TWO_SIDED
-    normal = gl_FrontFacing ? normal : -normal;
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+#else
+    float side = 1.0;
 #endif
-    pixel = surface_color;
+    ivec3 levels = ivec3(packed_color) >> ivec3(0, 8, 16) & 255;
+    pixel = material_color * vec4(vec3(levels) / 255.0, 1.0);
+#ifdef VERTEX_COLORS
+    pixel *= painted_color;
+#endif
 #ifdef TEXTURED
     pixel *= texture(picture, surface_uv);
 #endif
 #ifdef CUSTOM_SURFACE
-    pixel = surface(pixel, world_position, normal, surface_uv);
+    pixel = surface(pixel, world_position, side * normalize(world_normal), surface_uv);
 #endif
 #ifdef LIT
-    pixel.rgb *= mix(max(dot(normal, toward_light), 0.0), 1.0, ambient);
+    pixel.rgb *= mix(max(side * facing_light, 0.0), 1.0, ambient);
 #endif
 #ifndef BLENDED
     pixel.a = 1.0;

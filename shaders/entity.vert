@@ -10,16 +10,20 @@ layout(location = 3) in vec4 vertex_color;
 layout(location = 4) in vec4 x_axis;
 layout(location = 5) in vec4 y_axis;
 layout(location = 6) in vec4 z_axis;
-layout(location = 7) in vec4 entity_color;
+layout(location = 7) in uint entity_color; // Red in the lowest byte.
 
 uniform mat4 view_projection;
-uniform vec4 material_color;
+uniform vec3 toward_light;
 uniform float handedness; // -1 for mirrored entities.
 
+// With many small triangles, a frame's time follows the number of values passed on from here. A
+// plain material reads only the first two, and the linker drops the rest.
+flat out uint packed_color;
+out float facing_light;
+out vec4 painted_color;
 out vec3 world_position;
 out vec3 world_normal;
 out vec2 surface_uv;
-out vec4 surface_color;
 
 void main() {
     vec3 x = x_axis.xyz;
@@ -32,7 +36,9 @@ void main() {
     vec3 upright = mat3(cross(y, z), cross(z, x), cross(x, y)) * normal;
     world_normal = upright * (handedness * inversesqrt(max(dot(upright, upright), 1e-36)));
 
+    facing_light = dot(world_normal, toward_light);
+    packed_color = entity_color;
+    painted_color = vertex_color;
     surface_uv = uv;
-    surface_color = vertex_color * entity_color * material_color;
     gl_Position = view_projection * vec4(world_position, 1.0);
 }

@@ -10,11 +10,13 @@ use glutin::{
 };
 use glutin_winit::{DisplayBuilder, GlWindow as _};
 use raw_window_handle::HasWindowHandle;
-use std::{num::NonZeroU32, rc::Rc, sync::Arc};
+use std::{ffi::c_void, num::NonZeroU32, rc::Rc, sync::Arc};
 use winit::{
     event_loop::{ActiveEventLoop, EventLoop},
+    platform::x11::register_xlib_error_hook,
     window::{Window, WindowAttributes},
 };
+use x11_dl::xlib;
 
 /// Connects to the X server. Call it once, on the main thread.
 pub fn event_loop() -> Result<EventLoop<()>> {
@@ -26,12 +28,23 @@ pub fn event_loop() -> Result<EventLoop<()>> {
     if xkbcommon_dl::xkbcommon_option().and(xkbcommon_dl::x11::xkbcommon_x11_option()).is_none() {
         return Err(Error::Context("a window needs the package libxkbcommon-x11-0".into()));
     }
+    register_xlib_error_hook(Box::new(|_, event| says_window_is_gone(event)));
     EventLoop::new().map_err(|error| {
         // winit's message starts with a place in its own source.
         let message = error.to_string();
         let cause = message.split_once(": ").map_or(&*message, |(_, cause)| cause);
-        Error::Context(format!("cannot open the X11 display {display} ({cause})"))
+        let packages = ", which libx11-xcb1, libxcursor1 and libxi6 provide";
+        let advice = if cause.contains("libraries") { packages } else { "" };
+        Error::Context(format!("cannot open the X11 display {display} ({cause}{advice})"))
     })
+}
+
+/// If another program destroys the window, drawing into it raises X errors until winit reports
+/// the loss. winit would take them for failures of its own calls, and panic.
+fn says_window_is_gone(event: *mut c_void) -> bool {
+    // SAFETY: winit passes its hooks Xlib's own error event.
+    let code = unsafe { (*event.cast::<xlib::XErrorEvent>()).error_code };
+    matches!(code, xlib::BadWindow | xlib::BadDrawable)
 }
 
 /// A window that can be sent to the thread that will draw in it.
@@ -87,7 +100,9 @@ impl GlWindow {
 }
 
 fn no_window(cause: impl std::fmt::Display) -> Error {
-    Error::Context(format!("this display has no OpenGL 3.3 window with 24-bit colour ({cause})"))
+    Error::Context(format!(
+        "no OpenGL 3.3 window can be had ({cause}): it takes GLX, 24-bit colour, libgl1 and a driver"
+    ))
 }
 
 struct Current {

@@ -25,12 +25,21 @@ pub struct StoredMesh {
     rank: u64,
     bounds: Bounds,
     fingerprint: u64,
+    painted: bool,
 }
 
 pub struct StoredMaterial {
     pub material: Material,
-    pub program: Program,
+    plain: Program,
+    /// For meshes with vertex colours, linked when the first entity needs it.
+    painted: Option<Program>,
     rank: u64,
+}
+
+impl StoredMaterial {
+    pub fn program(&self, painted: bool) -> &Program {
+        self.painted.as_ref().filter(|_| painted).unwrap_or(&self.plain)
+    }
 }
 
 #[derive(Default)]
@@ -56,7 +65,14 @@ impl Assets {
         let mut hasher = DefaultHasher::new();
         hasher.write(bytemuck::cast_slice(mesh.vertices()));
         hasher.write(bytemuck::cast_slice(indices));
-        Ok(self.meshes.insert(StoredMesh { geometry, rank, bounds, fingerprint: hasher.finish() }))
+        let painted = mesh.vertices().iter().any(|vertex| vertex.color != [255; 4]);
+        Ok(self.meshes.insert(StoredMesh {
+            geometry,
+            rank,
+            bounds,
+            fingerprint: hasher.finish(),
+            painted,
+        }))
     }
 
     pub fn add_texture(&mut self, gpu: &Gpu, picture: &Picture) -> Result<TextureId> {
@@ -73,19 +89,26 @@ impl Assets {
         if let Some(&id) = self.material_ids.get(&key) {
             return Ok(id);
         }
-        let program = match self.programs.entry(material.recipe()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(Program::new(gpu, material.recipe())?).clone(),
+        let plain = shared_program(gpu, &mut self.programs, material.recipe(false))?;
+        let stored = StoredMaterial {
+            material: material.clone(),
+            plain,
+            painted: None,
+            rank: self.next_rank(),
         };
-        let stored = StoredMaterial { material: material.clone(), program, rank: self.next_rank() };
         let id = self.materials.insert(stored);
         self.material_ids.insert(key, id);
         Ok(id)
     }
 
-    /// Fails if a handle is stale or the transform is not finite.
-    pub fn traits_of(&self, entity: &Entity) -> Result<Traits> {
-        let (mesh, stored) = (self.meshes.get(entity.mesh)?, self.materials.get(entity.material)?);
+    /// Readies what `entity` needs. Fails if a handle is stale or the transform is not finite.
+    pub fn traits_of(&mut self, gpu: &Gpu, entity: &Entity) -> Result<Traits> {
+        let (mesh, stored) =
+            (self.meshes.get(entity.mesh)?, self.materials.get_mut(entity.material)?);
+        if mesh.painted && stored.painted.is_none() {
+            stored.painted =
+                Some(shared_program(gpu, &mut self.programs, stored.material.recipe(true))?);
+        }
         Ok(Traits {
             mesh: entity.mesh,
             material: entity.material,
@@ -93,6 +116,7 @@ impl Assets {
             rank: [mesh.rank, stored.rank],
             bounds: mesh.bounds,
             fingerprint: mesh.fingerprint,
+            painted: mesh.painted,
             blended: stored.material.blend.is_some(),
             raw: stored.material.is_raw(),
         })
@@ -102,4 +126,15 @@ impl Assets {
         self.added += 1;
         self.added
     }
+}
+
+fn shared_program(
+    gpu: &Gpu,
+    known: &mut HashMap<Recipe, Program>,
+    recipe: Recipe,
+) -> Result<Program> {
+    Ok(match known.entry(recipe.clone()) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(new) => new.insert(Program::new(gpu, recipe)?).clone(),
+    })
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3A, Vec4};
-use std::ops::Range;
+use std::{collections::TryReserveError, ops::Range};
 
 /// One entity as `shaders/entity.vert` reads it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -16,7 +16,7 @@ use std::ops::Range;
 pub struct Record {
     /// Each axis of the transform, followed by one part of the translation.
     axes: [[f32; 4]; 3],
-    color: [u8; 4],
+    color: u32,
 }
 
 impl Record {
@@ -32,7 +32,7 @@ impl Record {
     }
 
     pub fn set_color(&mut self, [red, green, blue]: [u8; 3]) {
-        self.color = [red, green, blue, 255];
+        self.color = u32::from_le_bytes([red, green, blue, 0]);
     }
 
     pub fn transform(&self) -> Affine3A {
@@ -41,7 +41,8 @@ impl Record {
     }
 
     pub fn color(&self) -> [u8; 3] {
-        [self.color[0], self.color[1], self.color[2]]
+        let [color @ .., _] = self.color.to_le_bytes();
+        color
     }
 
     /// A box around `bounds` once it is transformed, however it is turned, scaled or sheared.
@@ -70,6 +71,8 @@ pub struct Traits {
     pub bounds: Bounds,
     /// Equal for meshes with the same vertices and triangles.
     pub fingerprint: u64,
+    /// Some vertex of the mesh is not white.
+    pub painted: bool,
     pub blended: bool,
     pub raw: bool,
 }
@@ -153,6 +156,17 @@ impl Group {
 
     pub fn get(&self, index: usize) -> (Member, Record, Presence) {
         (self.members[index], self.records[index], self.presence[index])
+    }
+
+    /// Makes sure that one more member can be added and drawn without allocating.
+    pub fn reserve(&mut self) -> Result<(), TryReserveError> {
+        let count = self.members.len() + 1;
+        self.members.try_reserve(1)?;
+        self.records.try_reserve(1)?;
+        self.presence.try_reserve(1)?;
+        self.slots.try_reserve(1)?;
+        self.packed.try_reserve(count - self.packed.len())?;
+        self.drawn.try_reserve(count - self.drawn.len())
     }
 
     /// Returns the new member's index.

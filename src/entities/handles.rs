@@ -3,6 +3,7 @@
 use crate::{Error, Result};
 use slotmap::{DefaultKey, SlotMap};
 use std::{
+    collections::TryReserveError,
     marker::PhantomData,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
@@ -62,6 +63,10 @@ impl<H, T> Default for Store<H, T> {
 }
 
 impl<H: Handle, T> Store<H, T> {
+    pub fn reserve(&mut self) -> Result<(), TryReserveError> {
+        self.slots.try_reserve(1)
+    }
+
     pub fn insert(&mut self, value: T) -> H {
         H::wrap(Key { slot: self.slots.insert(value), store: self.number })
     }

@@ -60,13 +60,15 @@ impl Default for Material {
 }
 
 impl Material {
-    pub(super) fn recipe(&self) -> Recipe {
+    /// `painted` says that the mesh has vertex colours.
+    pub(super) fn recipe(&self, painted: bool) -> Recipe {
         let surface = match self.shader.clone() {
             Shader::Raw { vertex, fragment } => return Recipe::Text { vertex, fragment },
             Shader::Surface(text) => Some(text),
             Shader::Standard => None,
         };
         let switches = [
+            ("VERTEX_COLORS", painted),
             ("TEXTURED", self.texture.is_some()),
             ("LIT", self.lit),
             ("TWO_SIDED", self.two_sided),

@@ -2,14 +2,14 @@
 
 use super::{
     Camera, Settings,
-    assets::{Assets, StoredMaterial},
+    assets::Assets,
     group::{Group, Record},
     roster::{GroupId, Roster, View},
 };
 use crate::{
     Gpu, Result,
     gl::{
-        Attribute::{Color, Floats},
+        Attribute::{Bits, Floats},
         BoundProgram, Buffer, Cull, Depth, Layout, Usage, VertexArray,
         query::Submitted,
     },
@@ -19,7 +19,7 @@ use slotmap::SecondaryMap;
 use std::ops::Range;
 
 const RECORD: Layout =
-    Layout { first_location: 4, attributes: &[Floats(4), Floats(4), Floats(4), Color] };
+    Layout { first_location: 4, attributes: &[Floats(4), Floats(4), Floats(4), Bits] };
 
 /// Each group's instance buffer, and the vertex array that joins it to the group's mesh.
 #[derive(Default)]
@@ -145,7 +145,7 @@ impl<'a> Painter<'a> {
         in_use: &mut Option<InUse<'a>>,
     ) -> Result<()> {
         let group = self.roster.group(id);
-        let look = (group.traits.material, group.traits.mirrored);
+        let look = (group.traits.material, group.traits.mirrored, group.traits.painted);
         let InUse { program, color, .. } = match in_use {
             Some(in_use) if in_use.look == look => in_use,
             _ => in_use.insert(self.use_material(look)?),
@@ -163,8 +163,9 @@ impl<'a> Painter<'a> {
     }
 
     fn use_material(&self, look: Look) -> Result<InUse<'a>> {
-        let (gpu, (id, mirrored)) = (self.gpu, look);
-        let StoredMaterial { material, program, .. } = self.assets.materials.get(id)?;
+        let (gpu, (id, mirrored, painted)) = (self.gpu, look);
+        let stored = self.assets.materials.get(id)?;
+        let material = &stored.material;
         gpu.depth(match (material.depth_test, material.blend) {
             (false, _) => Depth::Off,
             (true, Some(_)) => Depth::Test,
@@ -179,7 +180,7 @@ impl<'a> Painter<'a> {
             self.assets.textures.get(texture)?.bind();
         }
 
-        let program = program.bind();
+        let program = stored.program(painted).bind();
         let color = fractions(material.color).extend(material.blend.unwrap_or(1.0));
         program.set("view_projection", self.view_projection);
         program.set("toward_light", -self.settings.light_direction.normalize_or_zero());
@@ -192,8 +193,8 @@ impl<'a> Painter<'a> {
     }
 }
 
-/// A material, and whether the entities in it are mirrored.
-type Look = (super::MaterialId, bool);
+/// A material, whether the entities are mirrored, and whether their vertices are painted.
+type Look = (super::MaterialId, bool, bool);
 
 struct InUse<'a> {
     look: Look,

@@ -9,7 +9,7 @@ use super::{
 use crate::{Error, Result};
 use glam::{Affine3A, Mat4};
 use slotmap::SlotMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, TryReserveError};
 
 slotmap::new_key_type! { pub struct GroupId; }
 
@@ -66,6 +66,10 @@ fn not_finite() -> Error {
     Error::Invalid("a transform must be finite".into())
 }
 
+fn out_of_memory(_: TryReserveError) -> Error {
+    Error::OutOfMemory("another entity".into())
+}
+
 impl Roster {
     pub fn len(&self) -> usize {
         self.places.values().len()
@@ -89,12 +93,14 @@ impl Roster {
             .any(|Listed { group, .. }| group.traits.mesh == mesh && !group.is_empty())
     }
 
-    pub fn spawn(&mut self, entity: &Entity, traits: Traits) -> EntityId {
-        let id = self.places.insert(Place { group: GroupId::default(), index: 0 });
+    pub fn spawn(&mut self, entity: &Entity, traits: Traits) -> Result<EntityId> {
+        self.places.reserve().map_err(out_of_memory)?;
+        let group = self.group_with_room(traits)?;
+        let id = self.places.insert(Place { group, index: 0 });
         self.spawned += 1;
         let record = Record::new(&entity.transform, entity.color);
-        self.join(traits, Member { id, serial: self.spawned }, record, presence(entity.visible));
-        id
+        self.join(group, Member { id, serial: self.spawned }, record, presence(entity.visible))?;
+        Ok(id)
     }
 
     pub fn get(&self, id: EntityId) -> Result<Entity> {
@@ -113,12 +119,13 @@ impl Roster {
     #[inline]
     pub fn set_transform(&mut self, id: EntityId, transform: &Affine3A) -> Result<()> {
         let mirrored = is_mirrored(transform)?;
-        let (group, index) = self.edit(id)?;
-        group.record_mut(index).set_transform(transform);
+        let (mut group, mut index) = self.edit(id)?;
         if mirrored != group.traits.mirrored {
             let traits = Traits { mirrored, ..group.traits };
             self.regroup(id, traits)?;
+            (group, index) = self.edit(id)?;
         }
+        group.record_mut(index).set_transform(transform);
         Ok(())
     }
 
@@ -138,23 +145,34 @@ impl Roster {
 
     /// Moves an entity to another group. It keeps its place in the spawn order.
     pub fn regroup(&mut self, id: EntityId, traits: Traits) -> Result<()> {
-        let (group, index) = self.edit(id)?;
-        if (group.traits.rank, group.traits.mirrored) != (traits.rank, traits.mirrored) {
-            let (member, record, presence) = group.get(index);
-            group.set_presence(index, Presence::Gone);
-            self.join(traits, member, record, presence);
+        let new_group = self.group_with_room(traits)?;
+        if new_group == self.places.get(id)?.group {
+            return Ok(());
         }
-        Ok(())
+        let (group, index) = self.edit(id)?;
+        let (member, record, presence) = group.get(index);
+        group.set_presence(index, Presence::Gone);
+        self.join(new_group, member, record, presence)
     }
 
-    fn join(&mut self, traits: Traits, member: Member, record: Record, presence: Presence) {
+    fn group_with_room(&mut self, traits: Traits) -> Result<GroupId> {
         let new_group =
             || self.groups.insert(Listed { group: Group::new(traits), is_touched: false });
-        let group = *self.by_rank.entry((traits.rank, traits.mirrored)).or_insert_with(new_group);
+        let id = *self.by_rank.entry((traits.rank, traits.mirrored)).or_insert_with(new_group);
+        self.touch(id).reserve().map_err(out_of_memory)?;
+        Ok(id)
+    }
+
+    fn join(
+        &mut self,
+        group: GroupId,
+        member: Member,
+        record: Record,
+        presence: Presence,
+    ) -> Result<()> {
         let index = self.touch(group).add(member, record, presence) as u32;
-        if let Ok(place) = self.places.get_mut(member.id) {
-            *place = Place { group, index };
-        }
+        *self.places.get_mut(member.id)? = Place { group, index };
+        Ok(())
     }
 
     #[inline]
@@ -259,11 +277,12 @@ mod tests {
             rank: [0, 0],
             bounds: Bounds { centre: Vec3A::ZERO, half_size: Vec3A::splat(0.1) },
             fingerprint: 0,
+            painted: false,
             blended: false,
             raw: false,
         };
         let mut roster = Roster::default();
-        let ids = (0..count).map(|_| roster.spawn(&entity, traits)).collect();
+        let ids = (0..count).map(|_| roster.spawn(&entity, traits).unwrap()).collect();
         roster.update(VIEW, |_, _| {});
         (roster, ids)
     }

@@ -110,9 +110,9 @@ impl World {
         entities.collect()
     }
 
-    /// Adds an entity. Fails if its transform is not finite.
+    /// Adds an entity. Fails if its transform is not finite, or the memory is full.
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityId> {
-        Ok(self.roster.spawn(&entity, self.assets.traits_of(&entity)?))
+        self.roster.spawn(&entity, self.assets.traits_of(&self.gpu, &entity)?)
     }
 
     /// Spawns a copy that shares the mesh. The copy is visible, so a template can be hidden.
@@ -148,7 +148,7 @@ impl World {
 
     /// Gives an entity another material.
     pub fn set_material(&mut self, id: EntityId, material: MaterialId) -> Result<()> {
-        let traits = self.assets.traits_of(&Entity { material, ..self.get(id)? })?;
+        let traits = self.assets.traits_of(&self.gpu, &Entity { material, ..self.get(id)? })?;
         self.roster.regroup(id, traits)
     }
 

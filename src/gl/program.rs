@@ -179,8 +179,15 @@ impl Linked {
 
 impl Drop for Linked {
     fn drop(&mut self) {
+        let gl = self.gpu.raw();
         // SAFETY: this is the program's only owner.
-        unsafe { self.gpu.raw().delete_program(self.handle) };
+        unsafe {
+            // GL would keep it for as long as it stayed in use.
+            if gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(self.handle) {
+                gl.use_program(None);
+            }
+            gl.delete_program(self.handle);
+        }
     }
 }
 

@@ -31,7 +31,8 @@ impl Target {
         // SAFETY: reads state only.
         match unsafe { gpu.raw().check_framebuffer_status(FRAMEBUFFER) } {
             glow::FRAMEBUFFER_COMPLETE => Ok(target),
-            status => Err(Error::Gl(format!("no {}x{} frame: status {status:#x}", size.x, size.y))),
+            // OpenGL 3.3 requires these formats, so only their storage can be missing.
+            _ => Err(Error::OutOfMemory(format!("a {}x{} frame", size.x, size.y))),
         }
     }
 

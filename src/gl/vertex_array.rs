@@ -3,7 +3,7 @@
 use super::{Buffer, Gpu, Usage};
 use crate::{Error, Result};
 use bytemuck::Pod;
-use glow::HasContext;
+use glow::{FLOAT, HasContext, UNSIGNED_BYTE, UNSIGNED_INT};
 use std::{cell::Cell, ops::Range};
 
 /// The type of one shader input.
@@ -13,13 +13,15 @@ pub enum Attribute {
     Floats(u8),
     /// Four bytes, read as a `vec4` from 0 to 1.
     Color,
+    /// A `uint`.
+    Bits,
 }
 
 impl Attribute {
     fn bytes(self) -> usize {
         match self {
             Self::Floats(count) => 4 * usize::from(count),
-            Self::Color => 4,
+            Self::Color | Self::Bits => 4,
         }
     }
 }
@@ -47,14 +49,30 @@ impl Layout {
         buffer.bind(glow::ARRAY_BUFFER);
         let mut offset = first as i32 * stride;
         for (&attribute, location) in self.attributes.iter().zip(self.first_location..) {
-            let (size, kind, normalized) = match attribute {
-                Attribute::Floats(count) => (count.into(), glow::FLOAT, false),
-                Attribute::Color => (4, glow::UNSIGNED_BYTE, true),
-            };
             // SAFETY: a buffer is bound, so `offset` is not taken for a pointer.
             unsafe {
                 gl.enable_vertex_attrib_array(location);
-                gl.vertex_attrib_pointer_f32(location, size, kind, normalized, stride, offset);
+                match attribute {
+                    Attribute::Floats(count) => gl.vertex_attrib_pointer_f32(
+                        location,
+                        count.into(),
+                        FLOAT,
+                        false,
+                        stride,
+                        offset,
+                    ),
+                    Attribute::Color => gl.vertex_attrib_pointer_f32(
+                        location,
+                        4,
+                        UNSIGNED_BYTE,
+                        true,
+                        stride,
+                        offset,
+                    ),
+                    Attribute::Bits => {
+                        gl.vertex_attrib_pointer_i32(location, 1, UNSIGNED_INT, stride, offset)
+                    }
+                }
                 gl.vertex_attrib_divisor(location, divisor);
             }
             offset += attribute.bytes() as i32;
@@ -175,7 +193,7 @@ impl BoundVertexArray<'_> {
         // SAFETY: `Geometry` checked its indices.
         unsafe {
             match geometry.indices {
-                Some(_) => gpu.raw().draw_elements(mode, geometry.count, glow::UNSIGNED_INT, 0),
+                Some(_) => gpu.raw().draw_elements(mode, geometry.count, UNSIGNED_INT, 0),
                 None => gpu.raw().draw_arrays(mode, 0, geometry.count),
             }
         }
@@ -199,7 +217,7 @@ impl BoundVertexArray<'_> {
         }
 
         let (mode, count, copies) = (geometry.primitive as u32, geometry.count, records.len() as _);
-        let index = glow::UNSIGNED_INT;
+        let index = UNSIGNED_INT;
         // SAFETY: `Geometry` checked its indices, and the records were checked above.
         unsafe {
             match (&geometry.indices, base) {

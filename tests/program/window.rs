@@ -127,6 +127,16 @@ fn signals_end_the_run_with_its_summary_and_statistics() {
 }
 
 #[test]
+fn a_window_that_is_destroyed_counts_as_closed() {
+    let desktop = Desktop::new();
+    for flags in ["", "--no-vsync"] {
+        let window = desktop.open(&format!("{HELD} {flags}"));
+        window.xdotool("windowclose $W");
+        window.program.wait().succeeds().prints("Completed");
+    }
+}
+
+#[test]
 fn without_swap_control_the_loop_paces_itself() {
     let run = Desktop::new().sandbox.run("--size 64x40 --frames 30").succeeds();
     assert!(run.figure("time=") >= 0.4, "{run:?}");

@@ -130,7 +130,7 @@ impl three_d::Material for Lambert {
 
     fn fragment_shader_source(&self, _: &[&dyn three_d::Light]) -> String {
         "uniform vec4 light; in vec3 nor; layout(location = 0) out vec4 pixel;
-         void main() { pixel = vec4(vec3(mix(max(dot(normalize(nor), light.xyz), 0.0), 1.0, light.w)), 1.0); }"
+         void main() { pixel = vec4(vec3(mix(max(dot(nor, light.xyz), 0.0), 1.0, light.w)), 1.0); }"
             .into()
     }
 

@@ -13,8 +13,14 @@ use std::cell::LazyCell;
 /// at the tip of a cone, where at worst some are stored twice.
 const MOST_VERTICES_SEARCHED: usize = 16;
 
-/// Each material's name, vertices and triangles. Texture coordinates are still the file's.
-pub fn assemble(obj: &Obj) -> Vec<(&str, Vec<Vertex>, Vec<[u32; 3]>)> {
+/// The faces of one material. Texture coordinates are still the file's.
+pub struct Surface<'a> {
+    pub material: &'a str,
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
     let mut faces: Vec<u32> = (0..obj.faces.len() as u32).collect();
     let material_of = |face: &u32| obj.faces[*face as usize].material;
     faces.sort_by_key(material_of);
@@ -50,7 +56,8 @@ pub fn assemble(obj: &Obj) -> Vec<(&str, Vec<Vertex>, Vec<[u32; 3]>)> {
             triangles
                 .extend(cut.map(|triangle| triangle.map(|corner| face_vertices[corner as usize])));
         }
-        (obj.materials[material_of(&faces[0]) as usize].as_str(), pool.take(), triangles)
+        let material = &obj.materials[material_of(&faces[0]) as usize];
+        Surface { material, vertices: pool.take(), triangles }
     });
     parts.collect()
 }

@@ -88,12 +88,12 @@ impl Model {
         adjust(&mut obj);
         let mut library = mtl::Library::load(path, &obj.libraries)?;
         let mut parts = Vec::new();
-        for (name, mut vertices, triangles) in assemble::assemble(&obj) {
+        for assemble::Surface { material, mut vertices, triangles } in assemble::assemble(&obj) {
             if triangles.is_empty() {
                 continue;
             }
             let has_colors = !obj.colors.is_empty();
-            let (color, opacity, texture) = library.dress(name, &mut vertices, has_colors)?;
+            let (color, opacity, texture) = library.dress(material, &mut vertices, has_colors)?;
             let mesh = Mesh::new(vertices, triangles).map_err(|error| file_error(path, error))?;
             parts.push(Part { mesh, color, opacity, texture });
         }

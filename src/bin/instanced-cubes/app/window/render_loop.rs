@@ -1,6 +1,6 @@
 //! The drawing thread.
 
-use super::{controls::Message, without_a_window};
+use super::{HEARTBEAT, controls::Message, without_a_window};
 use crate::{
     app::{RunOptions, journal::Journal, player::Player},
     cli::values::MAX_FRAME_SIDE,
@@ -67,7 +67,7 @@ impl RenderLoop {
             };
             let size = inputs.size.clamp(UVec2::ONE, UVec2::splat(MAX_FRAME_SIDE));
             if player.render(size, &give_up)? {
-                surface.present()?;
+                self.present(surface)?;
             }
             player.collect()?;
 
@@ -77,6 +77,15 @@ impl RenderLoop {
         Ok(())
     }
 
+    /// A window that another program destroys fails here before the event thread hears of it.
+    /// That is a way of closing it, and no error.
+    fn present(&self, surface: &WindowSurface) -> Result<()> {
+        surface.present().or_else(|error| {
+            thread::sleep(4 * HEARTBEAT);
+            if self.interrupt.is_raised() { Ok(()) } else { Err(error.into()) }
+        })
+    }
+
     /// Sets vsync, and returns how fast the loop may run by its own timer.
     fn shortest_frame(&self, surface: &WindowSurface) -> Duration {
         let wanted = !self.options.no_vsync;
@@ -84,8 +93,9 @@ impl RenderLoop {
         match (wanted, surface.set_vsync(wanted)) {
             (false, _) => Duration::ZERO,
             (true, false) => refresh,
-            // A hidden window's swaps may not wait. This stays clear of those that do.
-            (true, true) => refresh.mul_f64(0.9),
+            // Xvfb agrees to wait and then does not, nor may a hidden window's swaps. This
+            // stays just clear of swaps that do wait.
+            (true, true) => refresh.mul_f64(0.98),
         }
     }
 }
