@@ -6,10 +6,11 @@
 //! added, unmirrored first, each in spawn order. Particles follow, and then blended entities,
 //! back to front. With [`Settings::grouping`] off, the order and the arithmetic are the same.
 //!
-//! `roster`, `group`, `frustum` and `explain` plan a frame as plain data. `assets`, `painter`
-//! and `particles` carry the plan out in GL.
+//! `roster`, `group`, `frustum` and `explain` plan a frame as plain data. `assets`, `buffers`,
+//! `painter` and `particles` carry the plan out in GL.
 
 mod assets;
+mod buffers;
 mod camera;
 mod explain;
 mod frustum;

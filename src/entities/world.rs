@@ -2,9 +2,10 @@ use super::{
     Camera, Emitter, EmitterId, Entity, EntityId, Material, MaterialId, MeshId, Settings, Single,
     TextureId,
     assets::Assets,
+    buffers::InstanceBuffers,
     explain,
     handles::Store,
-    painter::{InstanceBuffers, Painter},
+    painter::Painter,
     particles::Fountain,
     roster::{Roster, View},
 };

@@ -18,16 +18,18 @@ pub mod query;
 mod state;
 mod target;
 mod texture;
+mod uniform;
 mod vertex_array;
 
 pub use buffer::{Buffer, Usage};
 pub use capabilities::Capabilities;
 pub use debug::{DebugMessage, DebugSink, Pass, Severity};
 pub use glsl::ShaderSet;
-pub use program::{BoundProgram, Program, Recipe, Uniform, UniformValue};
+pub use program::{BoundProgram, Program, Recipe};
 pub use state::{Cull, Depth, Rect};
 pub use target::{Readback, Target};
 pub use texture::{Filter, Texture};
+pub use uniform::{Uniform, UniformValue};
 pub use vertex_array::{Attribute, BoundVertexArray, Geometry, Layout, Primitive, VertexArray};
 
 use crate::Result;

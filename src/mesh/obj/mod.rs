@@ -4,6 +4,7 @@
 //! `assemble` makes a mesh for each material, and `mtl` finds the materials.
 
 mod assemble;
+mod locate;
 mod mtl;
 mod normals;
 mod parse;

@@ -4,7 +4,7 @@ use super::{RunOptions, clock::Clock, journal::Journal};
 use crate::{
     driver::ShaderFolder,
     output::console::{note, say},
-    scenes::{Input, Key, Mode, Shot},
+    scenes::{Choice, Input, Key, Mode, Shot},
     stage::{Report, Stage},
 };
 use anyhow::Result;
@@ -19,8 +19,8 @@ pub struct Player {
     clock: Clock,
     mode: Mode,
     explain: bool,
-    /// The technique that the user named, until it has been seen whether it could be used.
-    named_technique: Option<&'static str>,
+    /// The last frame's, so that a stand-in is remarked on once.
+    technique: Option<Choice>,
     issued: u64,
 }
 
@@ -46,7 +46,7 @@ impl Player {
             clock: Clock::new(options.scene.time),
             mode: if options.individual { Mode::Individual } else { Mode::Instanced },
             explain: options.explain,
-            named_technique: options.scene.technique.and_then(|named| Some(named.rung()?.name())),
+            technique: None,
             issued: 0,
         };
         player.update_journal();
@@ -73,7 +73,6 @@ impl Player {
             }
             Input::Press(Key::Reset) => self.clock = Clock::new(None),
             Input::Press(Key::Figures) => self.stage.toggle_figures(),
-            Input::Press(Key::Technique) => self.named_technique = None,
             Input::Press(Key::Mode) if self.mode == Mode::Instanced => self.mode = Mode::Individual,
             Input::Press(Key::Mode) => self.mode = Mode::Instanced,
             _ => {}
@@ -116,10 +115,15 @@ impl Player {
     }
 
     fn report(&mut self, report: &Report) -> Result<()> {
-        if let (Some(named), Some(used)) = (self.named_technique.take(), report.drawn.technique)
-            && named != used
+        let before = std::mem::replace(&mut self.technique, report.drawn.technique);
+        if let Some(Choice { asked, used }) =
+            self.technique.filter(|&choice| Some(choice) != before)
+            && asked.rung().is_some_and(|rung| rung.name() != used)
         {
-            note(format_args!("`{named}` cannot draw this view correctly, so `{used}` draws it"));
+            note(format_args!(
+                "`{}` cannot draw this view correctly, so `{used}` draws it",
+                asked.name()
+            ));
         }
         self.journal.add(report)
     }

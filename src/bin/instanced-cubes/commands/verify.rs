@@ -191,8 +191,9 @@ impl<'a> Examiner<'a> {
                 self.capture(&mut Stage::new(self.gpu, &baseline)?, time, Mode::Instanced)?;
             let cube_width = options.wave_settings().view.cube_width(options.size);
             let mut verdict = likeness::same_wave(&tutorial, &picture, cube_width);
-            verdict.detail =
-                format!("{}: {}", instanced.drawn.technique.unwrap_or_default(), verdict.detail);
+            if let Some(choice) = instanced.drawn.technique {
+                verdict.detail = format!("{choice}: {}", verdict.detail);
+            }
             self.findings.add(case, "matches tutorial", verdict, (&tutorial, &picture, 1));
         }
         Ok(picture)

@@ -35,8 +35,7 @@ impl Figures {
     }
 
     pub fn note_report(&mut self, report: Report) {
-        let labels = |report: Report| (report.drawn.mode, report.drawn.technique);
-        if self.latest.replace(report).map(labels) != Some(labels(report)) {
+        if self.latest.replace(report).map(|last| last.drawn) != Some(report.drawn) {
             self.painted = None;
         }
     }
@@ -51,7 +50,7 @@ impl Figures {
         self.painted = Some(Instant::now());
         let keys = ["I  mode    H  hide these figures"].iter().chain(card.more_keys);
         let from = vec2(1001.0, 92.0);
-        let to = vec2(1233.0, 252.0 + 14.0 * keys.clone().count() as f32);
+        let to = vec2(1233.0, 269.0 + 14.0 * keys.clone().count() as f32);
         let mut canvas = Canvas::new(frame, Anchor::TOP_RIGHT, [from, to]);
         canvas.rounded_box([from, to], 8.0, PANEL, 0.88);
 
@@ -78,18 +77,18 @@ impl Figures {
         canvas.into_patch()
     }
 
-    fn lines(&self) -> [(&'static str, String); 6] {
+    fn lines(&self) -> [(&'static str, String); 7] {
         let known =
             |show: &dyn Fn(&Report) -> String| self.latest.as_ref().map_or("…".into(), show);
         let ms = |ms: f64| format!("{} ms", rounded(ms));
         let recent = self.frame_ms.iter().take(10);
         let mean = recent.clone().sum::<f32>() / recent.len().max(1) as f32;
-        let mode = |report: &Report| match report.drawn.technique {
-            Some(technique) => format!("{}, {technique}", report.drawn.mode.name()),
-            None => report.drawn.mode.name().into(),
+        let technique = |report: &Report| {
+            report.drawn.technique.map_or("entities".into(), |choice| choice.to_string())
         };
         [
-            ("mode", known(&mode)),
+            ("mode", known(&|report| report.drawn.mode.name().into())),
+            ("technique", known(&technique)),
             ("draws", known(&|report| grouped(report.stats.draws))),
             ("primitives", known(&|report| grouped(report.stats.primitives))),
             ("CPU", known(&|report| ms(report.stats.cpu_ms))),

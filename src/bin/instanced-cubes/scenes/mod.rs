@@ -55,10 +55,26 @@ impl Shot<'_> {
 }
 
 /// How a frame was in fact drawn, which a fallback may make differ from what was asked.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Drawn {
     pub mode: Mode,
-    pub technique: Option<&'static str>,
+    pub technique: Option<Choice>,
+}
+
+/// The technique that was asked for, and the one that drew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub asked: wave::Technique,
+    pub used: &'static str,
+}
+
+impl std::fmt::Display for Choice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.asked.name() {
+            asked if asked == self.used => f.write_str(asked),
+            asked => write!(f, "{asked} ({})", self.used),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::measure::{Outcome, Results, Row, Series, Timing};
 use crate::{
-    scenes::wave::Technique,
+    scenes::{Choice, wave::Technique},
     text::{grouped, rounded, table},
 };
 use serde_json::{Value, json};
@@ -65,9 +65,9 @@ fn cells(results: &Results, row: &Row) -> Vec<String> {
         Outcome::TooSlow => cells.push("too slow".into()),
         Outcome::WrongPicture(_) => cells.push("WRONG".into()),
         Outcome::Timed(timing @ Timing { last_frame, frame_ms, cpu_ms, gpu_ms }) => {
-            let (asked, used) =
-                (row.series.technique.map(Technique::name), last_frame.drawn.technique);
-            if let Some(used) = used.filter(|_| used != asked) {
+            if let Some(Choice { asked, used }) = last_frame.drawn.technique
+                && asked.name() != used
+            {
                 cells[1] += &format!(" ({used})");
             }
             let stats = last_frame.stats;
@@ -94,7 +94,7 @@ pub fn json(results: &Results) -> Value {
             Outcome::WrongPicture(fault) => json!({ "outcome": "wrong picture", "detail": fault }),
             Outcome::Timed(timing) => json!({
                 "outcome": "timed",
-                "drawn_with": timing.last_frame.drawn.technique,
+                "drawn_with": timing.last_frame.drawn.technique.map(|choice| choice.used),
                 "draws": timing.last_frame.stats.draws,
                 "primitives": timing.last_frame.stats.primitives,
                 "uploaded_bytes": timing.last_frame.stats.uploaded_bytes,

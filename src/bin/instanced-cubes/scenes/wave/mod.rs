@@ -15,7 +15,7 @@ pub use grid::{MAX_GRID, TUTORIAL_GRID};
 pub use technique::Technique;
 pub use uniforms::wave_reach;
 
-use super::{Drawn, Input, Key, Mode, Scene, Shot};
+use super::{Choice, Drawn, Input, Key, Mode, Scene, Shot};
 use crate::{
     overlay::{Card, Coverage},
     text::counted,
@@ -153,7 +153,9 @@ impl Scene for Wave {
                 groups: (drawn_in == Some(Mode::Instanced) && objects > 1).into(),
             })
         })?;
-        Ok(drawn_in.map(|mode| Drawn { mode, technique: Some(self.plan.rung.name()) }))
+        let technique =
+            Some(Choice { asked: self.settings.technique, used: self.plan.rung.name() });
+        Ok(drawn_in.map(|mode| Drawn { mode, technique }))
     }
 
     fn input(&mut self, input: Input) -> Result<()> {

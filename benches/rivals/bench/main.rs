@@ -1,6 +1,6 @@
 //! Sets the library beside three-d's `InstancedMesh`, and its OBJ loader beside tobj.
 //!
-//! `cargo run --release --manifest-path benches/rivals/Cargo.toml -- [frames] [still] [obj]`
+//! `cargo bench --manifest-path benches/rivals/Cargo.toml -- [frames] [still] [obj]`
 
 mod frames;
 mod loader;
@@ -12,7 +12,7 @@ mod timing;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result {
-    let mut parts: Vec<_> = std::env::args().skip(1).collect();
+    let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if parts.is_empty() {
         parts = ["frames", "still", "obj"].map(String::from).into();
     }
