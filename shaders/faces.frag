@@ -1,5 +1,4 @@
 #version 330 core
-#define QUICK_COSINE
 #include "palette.glsl"
 
 noperspective in vec3 world;

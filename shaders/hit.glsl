@@ -1,5 +1,4 @@
 // Whether a pixel's ray strikes a cube, and the colour that it finds there.
-#define QUICK_COSINE
 #include "palette.glsl"
 #include "ray.glsl"
 #include "snap.glsl"

@@ -1,16 +1,5 @@
 // The colours. Every technique takes its pixels from here.
-
-// The cosine of so many whole turns.
-vec3 cos_turns(vec3 turns) {
-#ifdef QUICK_COSINE
-    // Within a hundredth of a colour level, and far cheaper than `cos` on a software renderer.
-    vec3 x = turns - roundEven(turns);
-    x *= x;
-    return 0.999959 + x * (-19.730941 + x * (64.671404 + x * (-82.390524 + x * 45.620407)));
-#else
-    return cos(6.2831853 * turns);
-#endif
-}
+#include "trig.glsl"
 
 float face_light(vec3 normal) {
     return 0.32 + 0.68 * max(dot(normal, normalize(vec3(-0.45, 0.85, -0.55))), 0.0);

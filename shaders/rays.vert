@@ -11,10 +11,10 @@ flat out vec2 middle_cell;
 flat out vec2 cells_each_side;
 
 void main() {
-    vec2 farthest = tile_cell(vec2(0.0));
-    vec2 nearest = clamp(tile_cell(vec2(tile_side - 1.0)), -last_cell, last_cell);
-    middle_cell = 0.5 * (nearest + farthest);
-    cells_each_side = 0.5 * abs(farthest - nearest);
+    vec2 first = tile_cell(vec2(0.0));
+    vec2 last = clamp(tile_cell(vec2(tile_side - 1.0)), -last_cell, last_cell);
+    middle_cell = 0.5 * (first + last);
+    cells_each_side = 0.5 * abs(last - first);
 
     vec3 world = tile_centre(middle_cell)
                + sign(corner) * -away * (tile_half_size(cells_each_side) + box_margin);

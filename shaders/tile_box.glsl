@@ -1,12 +1,11 @@
 // The box that holds a tile's cubes at any time.
 #include "grid.glsl"
 
-// Slack, so that rounding cannot lose a cube. It must stay under half the gap between two.
-#ifdef SNAP_OUTLINE
-const float PADDED_HALF_SIDE = HALF_SIDE + 0.09;
-#else
-const float PADDED_HALF_SIDE = HALF_SIDE + 0.01;
-#endif
+// The farthest that `snap.glsl` can move a ray. It stays under half the gap between two cubes.
+uniform float snap_slack;
+
+// Covers a float's rounding, so that no cube is lost to it.
+const float FLOAT_SLACK = 0.01;
 
 vec3 tile_centre(vec2 middle_cell) {
     return vec3(middle_cell.x, 0.0, middle_cell.y) * PITCH;
@@ -14,5 +13,5 @@ vec3 tile_centre(vec2 middle_cell) {
 
 vec3 tile_half_size(vec2 cells_each_side) {
     vec2 across = cells_each_side * PITCH;
-    return vec3(across.x, abs(amplitude) * WAVE_REACH, across.y) + PADDED_HALF_SIDE;
+    return vec3(across.x, abs(amplitude) * WAVE_REACH, across.y) + (HALF_SIDE + snap_slack + FLOAT_SLACK);
 }

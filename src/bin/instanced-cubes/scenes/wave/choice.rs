@@ -24,13 +24,6 @@ pub struct Snap {
     pub shading: bool,
 }
 
-impl Snap {
-    pub fn defines(self) -> Vec<&'static str> {
-        let all = [self.outline.then_some("SNAP_OUTLINE"), self.shading.then_some("SNAP_SHADING")];
-        all.into_iter().flatten().collect()
-    }
-}
-
 impl Situation<'_> {
     pub fn choose(&self, technique: Technique) -> Rung {
         technique.rung().filter(|&rung| self.can_be_right(rung)).unwrap_or_else(|| {
@@ -43,6 +36,20 @@ impl Situation<'_> {
     pub fn slab(&self, cells: u32) -> DVec3 {
         let across = f64::from(cells) * PITCH;
         DVec3::new(across, 2.0 * (self.reach + HALF_SIDE), across)
+    }
+
+    /// The macros that `rung`'s shaders are compiled with.
+    pub fn defines(&self, rung: Rung) -> Vec<&'static str> {
+        let snap = self.snap(rung);
+        // Rounding an outline as the rasteriser does needs the very same heights.
+        let quick_trig =
+            self.driver.software && !matches!(rung, Rung::Tutorial | Rung::Culled) && !snap.outline;
+        let all = [
+            ("SNAP_OUTLINE", snap.outline),
+            ("SNAP_SHADING", snap.shading),
+            ("QUICK_TRIG", quick_trig),
+        ];
+        all.into_iter().filter_map(|(name, on)| on.then_some(name)).collect()
     }
 
     pub fn snap(&self, rung: Rung) -> Snap {

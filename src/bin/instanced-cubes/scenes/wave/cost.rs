@@ -6,7 +6,7 @@
 
 use super::{
     choice::Situation,
-    grid::{HALF_SIDE, Tiles},
+    grid::{HALF_SIDE, Order, Tiles},
     technique::{Rung, point_size},
 };
 use glam::DVec3;
@@ -28,7 +28,7 @@ struct Work {
 
 pub fn cheapest(situation: &Situation, rungs: impl Iterator<Item = Rung>) -> Rung {
     let Situation { camera, grid, reach, driver } = *situation;
-    let cubes = Tiles::in_view(grid, 1, camera, reach, Rung::Culled.order()).count() as f64;
+    let cubes = Tiles::in_view(grid, 1, camera, reach, Order::NearestFirst).count() as f64;
     let nanoseconds = |rung| {
         let Work { frames, cubes, fragments, edges, steps, extras } = work(situation, rung, cubes);
         let amounts = [frames, cubes, fragments, edges, steps, extras];
@@ -45,10 +45,10 @@ pub fn cheapest(situation: &Situation, rungs: impl Iterator<Item = Rung>) -> Run
 /// Nanoseconds for one of each of [`Work`]'s fields, in their order.
 fn prices(rung: Rung, software: bool) -> [f64; 6] {
     match (software, rung) {
-        (true, Rung::Tutorial | Rung::Culled) => [26e4, 530.0, 0.75, 66.0, 0.0, 4.9],
-        (true, Rung::Faces) => [28e4, 240.0, 1.7, 32.0, 0.0, 0.0],
-        (true, Rung::Points) => [37e4, 86.0, 4.4, 13.0, 0.0, 0.0],
-        (true, Rung::Rays) => [93e4, 0.0, 9.1, 0.0, 1.1, 0.0],
+        (true, Rung::Tutorial | Rung::Culled) => [43e4, 780.0, 1.4, 140.0, 0.0, 7.8],
+        (true, Rung::Faces) => [50e4, 320.0, 3.0, 68.0, 0.0, 0.0],
+        (true, Rung::Points) => [89e4, 160.0, 1.6, 18.0, 0.0, 13.0],
+        (true, Rung::Rays) => [190e4, 0.0, 15.0, 0.0, 0.94, 0.0],
         (false, Rung::Tutorial | Rung::Culled) => [17e4, 20.0, 0.0, 0.42, 0.0, 0.19],
         (false, Rung::Faces) => [9.7e4, 7.7, 0.084, 0.22, 0.0, 0.0],
         (false, Rung::Points) => [9.8e4, 1.3, 0.12, 0.12, 0.0, 0.15],
@@ -67,7 +67,7 @@ fn work(situation: &Situation, rung: Rung, cubes_in_view: f64) -> Work {
     let cubes = f64::from(grid).powi(2) * pixels / camera.area(field);
     let snap = situation.snap(rung);
     let test = if snap.outline { SNAPPED_TEST } else { 1.0 };
-    let extras = if snap.shading || rung == Rung::Culled {
+    let extras = if snap.shading || rung.order(situation.driver) == Order::NearestFirst {
         pixels.min(cubes * camera.area(cube))
     } else {
         0.0
@@ -75,10 +75,10 @@ fn work(situation: &Situation, rung: Rung, cubes_in_view: f64) -> Work {
 
     if rung == Rung::Rays {
         let side = rung.tile_side(grid).min(grid);
-        let fragments = cubes / f64::from(side).powi(2) * camera.area(situation.slab(side));
+        let fragments = test * cubes / f64::from(side).powi(2) * camera.area(situation.slab(side));
         let cells_crossed = cubes * camera.area(situation.slab(1)) / pixels;
         // A grazing ray meets a crest long before it has crossed the slab.
-        let steps = test * pixels * cells_crossed.min((4.0 * reach * cells_crossed).sqrt());
+        let steps = pixels * cells_crossed.min((4.0 * reach * cells_crossed).sqrt());
         return Work { frames: 1.0, fragments, steps, extras, ..Work::default() };
     }
     let area =

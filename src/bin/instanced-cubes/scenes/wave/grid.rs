@@ -25,6 +25,13 @@ pub enum Order {
     FarthestFirst,
 }
 
+impl Order {
+    /// On x and z, the sign of the step from one cell to the next.
+    pub fn march(self, camera: &Camera) -> DVec2 {
+        camera.away().xz() * if self == Self::NearestFirst { 1.0 } else { -1.0 }
+    }
+}
+
 /// A set of square tiles on the grid, as one run of columns in each row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tiles {
@@ -47,7 +54,7 @@ impl Tiles {
     /// The view is convex, so what it takes from a row is one run. Solving for the run's ends
     /// costs the same however many cubes are off screen.
     pub fn in_view(grid: u32, side: u32, camera: &Camera, reach: f64, order: Order) -> Self {
-        let march = camera.away().xz() * if order == Order::NearestFirst { 1.0 } else { -1.0 };
+        let march = order.march(camera);
         let (corner, stride) = (-march * last_cell(grid), march * f64::from(side));
         let first_centre = (corner + march * f64::from(side - 1) / 2.0) * PITCH;
         // A tile may reach a whole half pitch past its outer centres: the surplus covers rounding.

@@ -74,7 +74,7 @@ impl Rig {
                 gpu,
                 Recipe::Files {
                     name: plan.rung.shaders().into(),
-                    defines: plan.snap.defines(),
+                    defines: plan.defines.clone(),
                     surface: None,
                 },
             )?,
@@ -104,7 +104,7 @@ impl Wave {
         let brief = Brief { settings: self.settings, frame, wave_reach: self.wave_reach };
         if brief != self.plan.brief {
             let plan = Plan::new(brief, self.gpu.capabilities());
-            let rigging = |plan: &Plan| (plan.rung, plan.tile_side, plan.snap);
+            let rigging = |plan: &Plan| (plan.rung, plan.tile_side, plan.defines.clone());
             if rigging(&plan) != rigging(&self.plan) {
                 self.rig = Rig::new(&self.gpu, &plan)?;
             }
@@ -116,7 +116,7 @@ impl Wave {
     /// Returns the mode in which the cubes were drawn, or `None` if the frame was given up.
     fn draw_cubes(&mut self, shot: &Shot) -> Result<Option<Mode>, Error> {
         let Self { gpu, plan, rig, .. } = self;
-        if plan.rung.order() == Order::FarthestFirst {
+        if plan.order == Order::FarthestFirst {
             gpu.clear_color(BACKGROUND);
             gpu.depth(Depth::Off);
         } else {

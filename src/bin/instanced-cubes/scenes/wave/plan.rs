@@ -3,8 +3,8 @@
 use super::{
     Settings,
     camera::Camera,
-    choice::{Situation, Snap},
-    grid::Tiles,
+    choice::Situation,
+    grid::{Order, Tiles},
     technique::Rung,
 };
 use glam::UVec2;
@@ -23,8 +23,9 @@ pub struct Plan {
     pub brief: Brief,
     pub camera: Camera,
     pub rung: Rung,
+    pub order: Order,
     pub tile_side: u32,
-    pub snap: Snap,
+    pub defines: Vec<&'static str>,
     /// What the instanced path draws.
     pub tiles: Tiles,
     /// What the individual path draws.
@@ -38,11 +39,21 @@ impl Plan {
         let reach = brief.wave_reach * amplitude.abs();
         let situation = Situation { camera: &camera, grid: view.grid, reach, driver };
         let rung = situation.choose(technique);
+        let order = rung.order(driver);
         let to_draw = |side| match rung {
             Rung::Tutorial => Tiles::all_cubes(view.grid),
-            _ => Tiles::in_view(view.grid, side, &camera, reach, rung.order()),
+            _ => Tiles::in_view(view.grid, side, &camera, reach, order),
         };
-        let (tile_side, snap) = (rung.tile_side(view.grid), situation.snap(rung));
-        Self { brief, rung, tile_side, snap, tiles: to_draw(tile_side), cubes: to_draw(1), camera }
+        let (tile_side, defines) = (rung.tile_side(view.grid), situation.defines(rung));
+        Self {
+            brief,
+            rung,
+            order,
+            tile_side,
+            defines,
+            tiles: to_draw(tile_side),
+            cubes: to_draw(1),
+            camera,
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{
 use glam::DVec3;
 use instanced_cubes::{
     Gpu, Result,
-    gl::{Geometry, Primitive},
+    gl::{Capabilities, Geometry, Primitive},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -78,9 +78,11 @@ impl Rung {
         }
     }
 
-    pub fn order(self) -> Order {
+    pub fn order(self, driver: &Capabilities) -> Order {
         match self {
             Self::Tutorial | Self::Culled => Order::NearestFirst,
+            // On a CPU, the ray tests that a depth buffer spares cost more than the buffer does.
+            Self::Points if driver.software => Order::NearestFirst,
             Self::Faces | Self::Points | Self::Rays => Order::FarthestFirst,
         }
     }

@@ -15,6 +15,9 @@ const MAX_AMPLITUDE: f64 = 1e20;
 /// by less than a float can show.
 const LEAST_SLOPE: f64 = 1e-12;
 
+/// With the slack that `tile_box.glsl` adds, this is under half the gap between two cubes.
+const MAX_SNAP_SLACK: f64 = 0.08;
+
 /// Sets every uniform that the two modes share. A technique ignores those it has no use for.
 pub fn set(program: &BoundProgram, plan: &Plan, driver: &Capabilities, time: f64) {
     let (camera, settings) = (&plan.camera, &plan.brief.settings);
@@ -23,6 +26,7 @@ pub fn set(program: &BoundProgram, plan: &Plan, driver: &Capabilities, time: f64
     program.set("amplitude", settings.amplitude.clamp(-MAX_AMPLITUDE, MAX_AMPLITUDE) as f32);
     program.set("camera", camera.view_projection());
     program.set("last_cell", last_cell(settings.view.grid) as f32);
+    program.set("march", plan.order.march(camera).as_vec2());
     program.set("away", camera.away().as_vec3());
 
     let forward = camera.forward.abs().max(DVec3::splat(LEAST_SLOPE)) * camera.away();
@@ -33,7 +37,9 @@ pub fn set(program: &BoundProgram, plan: &Plan, driver: &Capabilities, time: f64
     program.set("pixel_right", (camera.right * pixel.x).as_vec3());
     program.set("pixel_up", (camera.up * pixel.y).as_vec3());
     program.set("half_viewport", viewport / 2.0);
-    program.set("subpixels", (driver.subpixel_bits as f32).exp2());
+    let subpixels = f64::from(driver.subpixel_bits).exp2();
+    program.set("subpixels", subpixels as f32);
+    program.set("snap_slack", (pixel.length() * 0.6 / subpixels).min(MAX_SNAP_SLACK) as f32);
     program.set("box_margin", (pixel.max_element() / 8.0) as f32);
     let point_size = point_size(camera) as f32;
     program.set("point_size", point_size);
