@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    sides::{FIELD_OF_VIEW, FRAME, Ours, Side, ThreeD, three_d_context},
+    sides::{FIELD_OF_VIEW, FRAME, Ours, Scene, Side, ThreeD, three_d_context},
     timing::{medians, milliseconds, without_drawing},
 };
 use instanced_cubes::{
@@ -49,11 +49,15 @@ pub fn run(gpu: &Gpu) -> Result {
     let (target, context) = (Target::new(gpu, FRAME)?, three_d_context()?);
     println!("\n| Mesh | Entities | In view | Moving | Timed | three-d, ms | Ours, ms | Ratio |");
     println!("|---|--:|--:|--:|---|--:|--:|--:|");
-    for (name, mesh) in [("cube", Mesh::cube(0.8)), ("sphere", Mesh::sphere(0.5))] {
+    let (cube, sphere) = (Mesh::cube(0.8), Mesh::sphere(0.5));
+    for (name, mesh, tinted) in
+        [("cube", &cube, false), ("tinted cube", &cube, true), ("sphere", &sphere, false)]
+    {
         for (count, share) in [(1000, 1.0), (1000, 0.1), (100_000, 1.0), (100_000, 0.1)] {
             let (transforms, distance) = wall(count, share);
-            let mut theirs = ThreeD::new(&context, &mesh, &transforms, distance);
-            let mut ours = Ours::new(gpu, &mesh, &transforms, distance)?;
+            let scene = Scene { mesh, transforms: &transforms, tinted, distance };
+            let mut theirs = ThreeD::new(&context, &scene);
+            let mut ours = Ours::new(gpu, &scene)?;
             let first_moves = &moves(&transforms, 100)[0];
             require_same_picture(gpu, &target, [&mut theirs, &mut ours], first_moves)?;
             let in_view = ours.world.completed_stats().ok_or("no finished frame")?.submitted_draws;

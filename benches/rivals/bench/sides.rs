@@ -11,6 +11,21 @@ use three_d::Geometry as _;
 pub const FRAME: UVec2 = UVec2::new(1280, 800);
 pub const FIELD_OF_VIEW: f32 = 0.8;
 
+/// What both sides draw.
+pub struct Scene<'a> {
+    pub mesh: &'a Mesh,
+    pub transforms: &'a [Affine3A],
+    /// Each entity has a colour of its own. Otherwise three-d is given no colours at all.
+    pub tinted: bool,
+    /// The camera looks at the origin from this far along +Z.
+    pub distance: f32,
+}
+
+/// Only levels that three-d's conversion from sRGB leaves alone.
+fn tint(index: usize) -> [u8; 3] {
+    [255, 255 * (index % 2) as u8, 255 * (index / 2 % 2) as u8]
+}
+
 pub trait Side {
     /// Applies the moves, and issues a frame.
     fn frame(&mut self, moves: &[(usize, Affine3A)]) -> Result;
@@ -23,11 +38,13 @@ pub struct Ours {
 }
 
 impl Ours {
-    /// The camera looks at the origin from `distance` along +Z.
-    pub fn new(gpu: &Gpu, mesh: &Mesh, transforms: &[Affine3A], distance: f32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, &Scene { mesh, transforms, tinted, distance }: &Scene) -> Result<Self> {
         let mut world = World::new(gpu);
         let entity = Entity::new(world.add_mesh(mesh)?, world.add_material(&Material::default())?);
-        let ids = transforms.iter().map(|&transform| world.spawn(Entity { transform, ..entity }));
+        let ids = transforms.iter().enumerate().map(|(index, &transform)| {
+            let color = if tinted { tint(index) } else { entity.color };
+            world.spawn(Entity { transform, color, ..entity })
+        });
         let ids = ids.collect::<instanced_cubes::Result<_>>()?;
         let aspect_ratio = FRAME.x as f32 / FRAME.y as f32;
         let camera = Camera {
@@ -69,9 +86,7 @@ pub fn three_d_context() -> Result<three_d::Context> {
 impl ThreeD {
     pub fn new(
         context: &three_d::Context,
-        mesh: &Mesh,
-        transforms: &[Affine3A],
-        distance: f32,
+        &Scene { mesh, transforms, tinted, distance }: &Scene,
     ) -> Self {
         let vertices = || mesh.vertices().iter();
         let cpu_mesh = three_d::CpuMesh {
@@ -84,6 +99,7 @@ impl ThreeD {
         };
         let instances = three_d::Instances {
             transformations: transforms.iter().map(matrix).collect(),
+            colors: tinted.then(|| (0..transforms.len()).map(|index| tint(index).into()).collect()),
             ..Default::default()
         };
         let camera = three_d::Camera::new_perspective(
@@ -111,7 +127,11 @@ impl Side for ThreeD {
         if !moves.is_empty() {
             self.mesh.set_instances(&self.instances);
         }
-        self.mesh.render_with_material(&Lambert, &self.camera, &[]);
+        self.mesh.render_with_material(
+            &Lambert { tinted: self.instances.colors.is_some() },
+            &self.camera,
+            &[],
+        );
         Ok(())
     }
 }
@@ -121,17 +141,21 @@ fn matrix(transform: &Affine3A) -> three_d::Mat4 {
 }
 
 /// The library's lighting. three-d's own lit material is physically based, and far dearer.
-struct Lambert;
+struct Lambert {
+    tinted: bool,
+}
 
 impl three_d::Material for Lambert {
     fn id(&self) -> three_d::EffectMaterialId {
-        three_d::EffectMaterialId(0)
+        three_d::EffectMaterialId(self.tinted.into())
     }
 
     fn fragment_shader_source(&self, _: &[&dyn three_d::Light]) -> String {
-        "uniform vec4 light; in vec3 nor; layout(location = 0) out vec4 pixel;
-         void main() { pixel = vec4(vec3(mix(max(dot(nor, light.xyz), 0.0), 1.0, light.w)), 1.0); }"
-            .into()
+        let color = if self.tinted { "col.rgb" } else { "vec3(1.0)" };
+        format!(
+            "uniform vec4 light; in vec3 nor; in vec4 col; layout(location = 0) out vec4 pixel;
+            void main() {{ pixel = vec4({color} * mix(max(dot(nor, light.xyz), 0.0), 1.0, light.w), 1.0); }}"
+        )
     }
 
     fn use_uniforms(

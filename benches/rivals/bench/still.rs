@@ -3,7 +3,7 @@
 use crate::{
     Result,
     frames::wall,
-    sides::{FRAME, Ours, Side},
+    sides::{FRAME, Ours, Scene, Side},
     timing::{medians, milliseconds, without_drawing},
 };
 use instanced_cubes::{Gpu, Mesh, gl::Target};
@@ -15,7 +15,10 @@ pub fn run(gpu: &Gpu) -> Result {
     for (count, limit) in [(1000, 4096), (100_000, 4096), (1_000_000, 4096), (1_000_000, 1_000_000)]
     {
         let (transforms, distance) = wall(count, 1.0);
-        let mut ours = Ours::new(gpu, &Mesh::cube(0.8), &transforms, distance)?;
+        let mut ours = Ours::new(
+            gpu,
+            &Scene { mesh: &Mesh::cube(0.8), transforms: &transforms, tinted: false, distance },
+        )?;
         ours.world.settings.max_instances = NonZeroU32::try_from(limit)?;
         let [ms] = without_drawing(gpu, || {
             medians(|_| {

@@ -92,22 +92,27 @@ impl Situation<'_> {
         self.camera.cube_width() * self.camera.forward.y.abs()
     }
 
-    /// The picture is more the rasteriser's rounding than the cubes, so it takes triangles.
-    fn rounding_decides(&self) -> bool {
-        // Not far below this width, rounding would move a ray past the slack in `tile_box.glsl`.
-        self.camera.cube_width() < 0.045
-            || (self.is_flat() && self.is_thin() && self.top_height() < 1.0)
+    /// On a flat field seen from low down, rounding folds the slivers of the tops over each other,
+    /// the same way in row after row. Only triangles do likewise.
+    fn tops_fold(&self) -> bool {
+        let is_low = self.is_thin() || (self.camera.forward.y.abs() < 0.3 && !self.driver.software);
+        self.is_flat() && is_low && self.top_height() < 1.0
     }
 
     fn can_be_right(&self, rung: Rung) -> bool {
+        let cube_width = self.camera.cube_width();
+        // Far faces show when a cube is cut open, or so small that its faces fold through it.
+        let needs_whole_cubes = self.camera.may_cut_cubes(self.grid, self.reach)
+            || (self.tops_fold() && cube_width < 0.1);
+        // Not far below this width, rounding would move a ray past `snap_slack`.
+        let needs_triangles = needs_whole_cubes || self.tops_fold() || cube_width < 0.045;
         match rung {
             Rung::Tutorial | Rung::Culled => true,
-            // A cube that is cut open shows its far faces, which only a whole cube has.
-            _ if self.camera.may_cut_cubes(self.grid, self.reach) => false,
-            Rung::Faces => true,
-            _ if self.rounding_decides() => false,
-            Rung::Points => point_size(self.camera) <= self.driver.max_point_size.into(),
-            Rung::Rays => true,
+            Rung::Faces => !needs_whole_cubes,
+            Rung::Points => {
+                !needs_triangles && point_size(self.camera) <= self.driver.max_point_size.into()
+            }
+            Rung::Rays => !needs_triangles,
         }
     }
 }
