@@ -16,7 +16,13 @@ void main() {
     middle_cell = 0.5 * (first + last);
     cells_each_side = 0.5 * abs(last - first);
 
-    vec3 world = tile_centre(middle_cell)
-               + sign(corner) * -away * (tile_half_size(cells_each_side) + box_margin);
+    vec3 centre = tile_centre(middle_cell);
+    vec3 half_size = tile_half_size(cells_each_side);
+    if (first == last) {
+        // A tile of one cube needs no room for the rest of the wave.
+        centre = cube_centre(first);
+        half_size.y = half_size.x + 0.001 * abs(amplitude);
+    }
+    vec3 world = centre + sign(corner) * -away * (half_size + box_margin);
     gl_Position = vec4(on_screen(world), 0.0, 1.0);
 }

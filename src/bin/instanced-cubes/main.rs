@@ -27,6 +27,7 @@ const TROUBLE: u8 = 2;
 fn main() -> ExitCode {
     // Past `ulimit -f`, a write should fail like any other, not end the process mid-file.
     let _ = signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)));
+    keep_freed_memory();
 
     ExitCode::from(match cli::parse() {
         Ok(cli::Cli { command: Some(command), .. }) => exit_status(command.run(), TROUBLE),
@@ -36,6 +37,13 @@ fn main() -> ExitCode {
         }
         Err(help) => exit_status(help.print().map(|()| 0).map_err(Into::into), 1),
     })
+}
+
+/// llvmpipe allocates and frees megabytes in every frame. If glibc hands them back to the kernel
+/// each time, the page faults add up to a third to a frame of many triangles. Freeing one large,
+/// untouched block raises the threshold for that: see `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
 
 /// The status that `outcome` holds, or `on_error` once its error has been printed.

@@ -75,7 +75,8 @@ fn work(situation: &Situation, rung: Rung, cubes_in_view: f64) -> Work {
 
     if rung == Rung::Rays {
         let side = rung.tile_side(grid).min(grid);
-        let fragments = test * cubes / f64::from(side).powi(2) * camera.area(situation.slab(side));
+        let fragments = test * cubes / f64::from(side).powi(2)
+            * camera.area(if side == 1 { cube } else { situation.slab(side) });
         let cells_crossed = cubes * camera.area(situation.slab(1)) / pixels;
         // A grazing ray meets a crest long before it has crossed the slab.
         let steps = pixels * cells_crossed.min((4.0 * reach * cells_crossed).sqrt());
