@@ -100,12 +100,12 @@ impl Situation<'_> {
     }
 
     fn can_be_right(&self, rung: Rung) -> bool {
-        let cube_width = self.camera.cube_width();
-        // Far faces show when a cube is cut open, or so small that its faces fold through it.
+        // Far faces show when a cube is cut open, or so squashed that they fold through it.
         let needs_whole_cubes = self.camera.may_cut_cubes(self.grid, self.reach)
-            || (self.tops_fold() && cube_width < 0.1);
+            || (self.tops_fold() && self.is_thin());
         // Not far below this width, rounding would move a ray past `snap_slack`.
-        let needs_triangles = needs_whole_cubes || self.tops_fold() || cube_width < 0.045;
+        let needs_triangles =
+            needs_whole_cubes || self.tops_fold() || self.camera.cube_width() < 0.045;
         match rung {
             Rung::Tutorial | Rung::Culled => true,
             Rung::Faces => !needs_whole_cubes,

@@ -1,8 +1,8 @@
 //! Predicts each technique's frame time, for `auto`.
 //!
 //! Timing the techniques at start-up would be slow, and would make the picture depend on chance.
-//! So this counts the work in a view, and prices it by a least-squares fit to `bench` over 80
-//! random views: on llvmpipe for software renderers, and on an NVIDIA H200 for GPUs.
+//! So this counts the work in a view, and prices it by a fit to `bench` over 80
+//! assorted views: on llvmpipe for software renderers, and on an NVIDIA H200 for GPUs.
 
 use super::{
     choice::Situation,
@@ -49,10 +49,10 @@ fn prices(rung: Rung, software: bool) -> [f64; 6] {
         (true, Rung::Faces) => [50e4, 320.0, 3.0, 68.0, 0.0, 0.0],
         (true, Rung::Points) => [89e4, 160.0, 1.6, 18.0, 0.0, 13.0],
         (true, Rung::Rays) => [190e4, 0.0, 15.0, 0.0, 0.94, 0.0],
-        (false, Rung::Tutorial | Rung::Culled) => [17e4, 20.0, 0.0, 0.42, 0.0, 0.19],
-        (false, Rung::Faces) => [9.7e4, 7.7, 0.084, 0.22, 0.0, 0.0],
-        (false, Rung::Points) => [9.8e4, 1.3, 0.12, 0.12, 0.0, 0.15],
-        (false, Rung::Rays) => [17e4, 0.0, 0.15, 0.0, 0.033, 0.07],
+        (false, Rung::Tutorial | Rung::Culled) => [17e4, 20.0, 0.0, 0.41, 0.0, 0.19],
+        (false, Rung::Faces) => [9.3e4, 7.6, 0.082, 0.22, 0.0, 0.0],
+        (false, Rung::Points) => [10e4, 1.4, 0.12, 0.0, 0.0, 0.18],
+        (false, Rung::Rays) => [10e4, 0.0, 0.25, 0.0, 0.04, 0.05],
     }
 }
 
