@@ -44,13 +44,17 @@ impl Journal {
         (entries.amplitude, entries.clock) = (amplitude, Some(clock));
     }
 
-    /// Closes `--stats` and prints the closing lines.
+    /// Closes `--stats` and prints the closing lines, unless the run has not begun or is closed.
     pub fn conclude(&self) -> Result<()> {
+        // Held throughout, so that a second caller cannot exit in the middle of the first's lines.
+        let mut entries = self.entries();
         let Entries { instanced_frames, individual_frames, last_draws, amplitude, clock, .. } =
-            std::mem::take(&mut *self.entries());
+            std::mem::take(&mut *entries);
+        let Some(time) = clock.map(|clock| clock.now()) else {
+            return Ok(());
+        };
         let frames = instanced_frames + individual_frames;
         let amplitude = amplitude.map_or(String::new(), |value| format!(" amplitude={value:.2};"));
-        let time = clock.map_or(0.0, |clock| clock.now());
         say(format_args!(
             "Completed {frames} frames; last frame draws={last_draws};{amplitude} time={time:.3}\n\
              Instanced frames={instanced_frames}; individual frames={individual_frames}"

@@ -18,7 +18,7 @@ pub struct Situation<'a> {
 }
 
 /// Where `points` and `rays` must imitate the rasteriser's rounding: see `shaders/snap.glsl`.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Default)]
 pub struct Snap {
     pub outline: bool,
     pub shading: bool,
