@@ -189,10 +189,13 @@ fn every_embedded_shader_is_valid_glsl_with_its_switches_off_and_on() {
         let switches = text
             .lines()
             .filter_map(|line| line.strip_prefix("#ifdef ").or(line.strip_prefix("#ifndef ")));
-        let defines: String = switches.map(|switch| format!(" -D{switch}=")).collect();
-        sandbox.write(name, text);
-        sandbox
-            .shell(&format!("glslangValidator {name} && glslangValidator {defines} {name}"))
-            .succeeds();
+        let defines: String = switches.map(|switch| format!("\n#define {switch}")).collect();
+        for defines in ["", &defines] {
+            sandbox.write(
+                name,
+                text.replace("#version 330 core", &format!("#version 330 core{defines}")),
+            );
+            sandbox.shell(&format!("glslangValidator {name}")).succeeds();
+        }
     }
 }
