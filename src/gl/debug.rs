@@ -218,3 +218,31 @@ fn error_name(code: u32) -> String {
         _ => format!("error {code:#06x}"),
     }
 }
+
+#[cfg(all(test, feature = "headless"))]
+mod tests {
+    use super::*;
+    use crate::context::{HeadlessOptions, headless};
+
+    /// Mesa will not hide `GL_KHR_debug`, so this silences it and forgets that it is there.
+    #[test]
+    fn without_the_extension_errors_come_from_get_error_with_their_pass() {
+        let (sender, heard) = std::sync::mpsc::channel();
+        let sink = Box::new(move |message: &DebugMessage| sender.send(message.clone()).unwrap());
+        let mut gpu = headless(HeadlessOptions { device: None, debug: Some(sink) }).unwrap();
+        gpu.switch(glow::DEBUG_OUTPUT, false);
+        std::rc::Rc::get_mut(&mut gpu.0).unwrap().capabilities.khr_debug = false;
+
+        let outer = gpu.pass("outer");
+        gpu.switch(glow::RGBA, true);
+        let inner = gpu.pass("inner");
+        gpu.switch(glow::RGBA, true);
+        drop((inner, outer));
+
+        let errors = heard.try_iter().filter(DebugMessage::is_error);
+        let errors: Vec<_> =
+            errors.map(|error| format!("{}: {}", error.pass, error.text)).collect();
+        assert_eq!(errors, ["outer: GL_INVALID_ENUM", "outer/inner: GL_INVALID_ENUM"]);
+        assert!(gpu.check().is_err());
+    }
+}

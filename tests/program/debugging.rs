@@ -131,10 +131,7 @@ fn a_gl_error_is_shown_once_with_its_pass_and_fails_the_run() {
         .prints("OpenGL reported");
     assert_eq!(run.stderr.matches(&format!("gl: {message}")).count(), 1, "{run:?}");
 
-    let software = [("LIBGL_ALWAYS_SOFTWARE", "1")];
-    let without_extension =
-        provoke_an_error(&Sandbox::new().with(&STRICT_3_3).with(&software), "--gl-debug");
-    without_extension.prints(&format!("3 times: {message}")).prints("3 errors");
+    run.prints(&format!("3 times: {message}")).prints("3 errors");
     provoke_an_error(&Sandbox::new(), "").refuses("--gl-debug shows which");
 }
 

@@ -20,7 +20,7 @@ pub const TECHNIQUES: [&str; 6] = ["auto", "tutorial", "culled", "faces", "point
 pub const STRICT_3_3: [(&str, &str); 3] = [
     ("MESA_GL_VERSION_OVERRIDE", "3.3"),
     ("MESA_GLSL_VERSION_OVERRIDE", "330"),
-    ("MESA_EXTENSION_OVERRIDE", "-GL_KHR_debug -GL_ARB_base_instance"),
+    ("MESA_EXTENSION_OVERRIDE", "-GL_ARB_base_instance"),
 ];
 
 /// A folder to run in, with no display unless one is set.
