@@ -22,7 +22,7 @@ const VERTEX: Layout =
 
 pub struct StoredMesh {
     pub geometry: Geometry,
-    rank: u64,
+    pub rank: u64,
     bounds: Bounds,
     fingerprint: u64,
     painted: bool,

@@ -1,7 +1,7 @@
 //! Every entity, sorted into groups, and the order in which those are drawn.
 
 use super::{
-    Entity, EntityId, MeshId,
+    Entity, EntityId,
     frustum::Frustum,
     group::{Group, Member, Presence, Record, Traits},
     handles::Store,
@@ -87,10 +87,9 @@ impl Roster {
         &self.blended
     }
 
-    pub fn uses_mesh(&self, mesh: MeshId) -> bool {
-        self.groups
-            .values()
-            .any(|Listed { group, .. }| group.traits.mesh == mesh && !group.is_empty())
+    pub fn uses_mesh(&self, rank: u64) -> bool {
+        let mut groups = self.by_rank.range(([rank, 0], false)..([rank + 1, 0], false));
+        groups.any(|(_, &id)| !self.group(id).is_empty())
     }
 
     pub fn spawn(&mut self, entity: &Entity, traits: Traits) -> Result<EntityId> {

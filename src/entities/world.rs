@@ -75,7 +75,7 @@ impl World {
 
     /// Frees a mesh. Fails while an entity has it.
     pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<()> {
-        if self.roster.uses_mesh(mesh) {
+        if self.roster.uses_mesh(self.assets.meshes.get(mesh)?.rank) {
             return Err(Error::Invalid("a mesh cannot be removed while an entity has it".into()));
         }
         self.assets.meshes.remove(mesh).map(drop)
