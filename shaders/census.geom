@@ -8,7 +8,8 @@ flat in int alive[];
 
 void main() {
     if (alive[0] != 0) {
-        gl_Position = vec4(0.0, 0.0, 0.0, 1.0);
+        // Never drawn, but not (0, 0, 0, 1): with that, NVIDIA's driver counts the dead too.
+        gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
         EmitVertex();
     }
 }
