@@ -1,4 +1,5 @@
 use crate::{Error, Result};
+use glam::UVec2;
 use glow::HasContext;
 
 /// The driver's identity, its limits, and the optional features that this library uses.
@@ -33,6 +34,15 @@ pub struct Capabilities {
 
 pub(super) fn has_khr_debug(gl: &glow::Context) -> bool {
     gl.supported_extensions().contains("GL_KHR_debug")
+}
+
+/// Refuses a picture that is empty, or has a side over `limit`.
+pub(super) fn require_sides(what: &str, size: UVec2, limit: u32) -> Result<()> {
+    if size.min_element() == 0 || size.max_element() > limit {
+        let rule = format!("a side must be 1 to {limit} pixels on this GPU");
+        return Err(Error::Invalid(format!("{what} is {}x{}: {rule}", size.x, size.y)));
+    }
+    Ok(())
 }
 
 impl Capabilities {

@@ -1,6 +1,6 @@
 //! An off-screen frame, and the way its pixels come back.
 
-use super::{Buffer, Gpu};
+use super::{Buffer, Gpu, capabilities::require_sides};
 use crate::{Error, Picture, Result};
 use glam::UVec2;
 use glow::{FRAMEBUFFER, HasContext, PIXEL_PACK_BUFFER, RENDERBUFFER};
@@ -16,11 +16,7 @@ pub struct Target {
 impl Target {
     /// Makes a target and binds it.
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
-        let limit = gpu.capabilities().max_target_side;
-        if size.min_element() == 0 || size.max_element() > limit {
-            let rule = format!("a side must be 1 to {limit} pixels on this GPU");
-            return Err(Error::Invalid(format!("the frame is {}x{}: {rule}", size.x, size.y)));
-        }
+        require_sides("the frame", size, gpu.capabilities().max_target_side)?;
         // SAFETY: takes no arguments.
         let framebuffer = unsafe { gpu.raw().create_framebuffer() }.map_err(Error::Gl)?;
         let mut target = Self { gpu: gpu.clone(), framebuffer, planes: Vec::new(), size };

@@ -1,4 +1,4 @@
-use super::Gpu;
+use super::{Gpu, capabilities::require_sides};
 use crate::{Error, Picture, Result};
 use glam::UVec2;
 use glow::{HasContext, PixelUnpackData, TEXTURE_2D};
@@ -23,11 +23,8 @@ pub struct Texture {
 impl Texture {
     /// Uploads `picture`.
     pub fn new(gpu: &Gpu, label: &str, picture: &Picture, filter: Filter) -> Result<Self> {
-        let (size, limit) = (picture.size(), gpu.capabilities().max_texture_side);
-        if size.min_element() == 0 || size.max_element() > limit {
-            let rule = format!("a side must be 1 to {limit} pixels on this GPU");
-            return Err(Error::Invalid(format!("{label} is {}x{}: {rule}", size.x, size.y)));
-        }
+        let size = picture.size();
+        require_sides(label, size, gpu.capabilities().max_texture_side)?;
         let gl = gpu.raw();
         // SAFETY: takes no arguments.
         let handle = unsafe { gl.create_texture() }.map_err(Error::Gl)?;
