@@ -37,11 +37,10 @@ impl InstanceBuffers {
         roster.update(view, |id, group| match group {
             Some(group) if self.send_changes(id, group) => {}
             Some(_) => self.behind.push(id),
-            None => {
-                self.of_group.remove(id);
-                self.behind.retain(|&other| other != id);
-            }
+            None => _ = self.of_group.remove(id),
         });
+        // A group whose buffer could not be had in an earlier frame may have gone since.
+        self.behind.retain(|&id| roster.has_group(id));
         while let Some(&id) = self.behind.last() {
             self.send_whole(gpu, assets, id, roster.group(id))?;
             self.behind.pop();

@@ -75,6 +75,10 @@ impl Roster {
         self.places.values().len()
     }
 
+    pub fn has_group(&self, id: GroupId) -> bool {
+        self.groups.contains_key(id)
+    }
+
     pub fn group(&self, id: GroupId) -> &Group {
         &self.groups[id].group
     }
