@@ -3,7 +3,7 @@
 
 #ifdef QUICK_TRIG
 
-// Within a millionth. The terms are paired so that they can be worked out side by side.
+// Within a few millionths. The terms are paired so that they can be worked out side by side.
 vec3 cos_turns(vec3 turns) {
     vec3 x = turns - roundEven(turns);
     x *= x;
