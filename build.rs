@@ -1,29 +1,27 @@
-//! Embeds `shaders/` in the library, so that the program needs no files at run time.
+//! Lists the files in each folder of `shaders/`, for the folder's owner to embed with
+//! `include!(concat!(env!("OUT_DIR"), "/FOLDER_shaders.rs"))`.
 
 use std::{env, error::Error, fs, path::Path};
 
-#[path = "src/gl/glsl/include.rs"]
-mod include;
-
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
-
-    let mut files = Vec::new();
-    for entry in fs::read_dir("shaders")? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if include::is_stage(&name) || name.ends_with(".glsl") {
-            files.push((name, fs::read_to_string(entry.path())?));
+    for folder in fs::read_dir("shaders")? {
+        let folder = folder?;
+        if !folder.file_type()?.is_dir() {
+            continue;
         }
+        let owner = folder.file_name().display().to_string();
+        let mut files = Vec::new();
+        for file in fs::read_dir(folder.path())? {
+            let name = format!("{owner}/{}", file?.file_name().display());
+            if [".vert", ".geom", ".frag", ".glsl"].iter().any(|end| name.ends_with(end)) {
+                let text = fs::read_to_string(Path::new("shaders").join(&name))?;
+                files.push((name, text));
+            }
+        }
+        files.sort();
+        let list = Path::new(&env::var("OUT_DIR")?).join(format!("{owner}_shaders.rs"));
+        fs::write(list, format!("&{files:?}"))?;
     }
-    files.sort();
-
-    let stages = include::resolve_stages(files.iter().map(|(name, _)| name.as_str()), &|name| {
-        fs::read_to_string(Path::new("shaders").join(name)).map_err(|error| error.to_string())
-    })?;
-    let table = format!(
-        "const FILES: &[(&str, &str)] = &{files:?};\nconst STAGES: &[(&str, &str)] = &{stages:?};\n"
-    );
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("shaders.rs"), table)?;
     Ok(())
 }

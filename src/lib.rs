@@ -10,10 +10,10 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `headless` | `context::headless`, an EGL context that needs no display |
-//! | `window` | `context::GlWindow`, an X11 window |
-//! | `files` | `mesh::Model::load` and `Picture::load` |
+//! | `window` | `context::GlWindow`, an X11 window, and `winit` |
+//! | `files` | `mesh::Model::load`, `Picture::load` and `Picture::save` |
 //! | `cli` (default) | all of these, and the `instanced-cubes` program |
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 #[cfg(feature = "headless")]
 pub mod context;
@@ -24,11 +24,13 @@ pub mod mesh;
 mod picture;
 
 pub use entities::{Camera, Entity, Material, World};
-pub use error::{Error, Result};
+pub use error::{Cause, Error, Result};
 pub use gl::{
     Gpu,
     query::{Count, FrameStats},
 };
 pub use mesh::Mesh;
 pub use picture::Picture;
+#[cfg(feature = "window")]
+pub use winit;
 pub use {glam, glow};

@@ -1,5 +1,5 @@
 use super::{ThreadClaim, core_3_3};
-use crate::{Error, Gpu, Result, gl::DebugSink};
+use crate::{Cause, Error, Gpu, Result, gl::DebugSink};
 use glutin::{
     api::egl,
     config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder},
@@ -21,8 +21,9 @@ pub struct Device {
 
 /// The devices that [`headless`] can try, in EGL's order.
 pub fn devices() -> Result<Vec<Device>> {
-    let listed = egl::device::Device::query_devices()
-        .map_err(|error| Error::Context(format!("no usable EGL ({error}); {INSTALL_ADVICE}")))?;
+    let listed = egl::device::Device::query_devices().map_err(|error| {
+        Error::Context(Cause::new(format!("no usable EGL ({error}); {INSTALL_ADVICE}"), error))
+    })?;
     let describe = |egl: egl::device::Device| {
         let software = egl.extensions().contains("EGL_MESA_device_software");
         let node = egl.drm_device_node_path().and_then(|path| path.to_str());
@@ -41,6 +42,13 @@ pub struct HeadlessOptions {
     pub debug: Option<DebugSink>,
 }
 
+impl std::fmt::Debug for HeadlessOptions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("HeadlessOptions");
+        fields.field("device", &self.device).field("debug", &self.debug.is_some()).finish()
+    }
+}
+
 /// A context that needs no display. It has no framebuffer: draw into a
 /// [`Target`](crate::gl::Target).
 pub fn headless(options: HeadlessOptions) -> Result<Gpu> {
@@ -48,12 +56,13 @@ pub fn headless(options: HeadlessOptions) -> Result<Gpu> {
     let mut candidates = devices()?;
     if let Some(index) = options.device {
         let count = candidates.len();
-        let missing = || format!("there is no EGL device {index}: EGL lists {count}, from 0");
+        let missing =
+            || format!("there is no EGL device {index}: EGL lists {count}, from 0").into();
         candidates = vec![candidates.get(index).cloned().ok_or_else(|| Error::Context(missing()))?];
     }
     candidates.sort_by_key(|device| device.software);
 
-    let mut failures = String::new();
+    let (mut failures, mut last_error) = (String::new(), None);
     for device in candidates {
         match start(&device, options.debug.is_some()) {
             Ok((display, context)) => {
@@ -63,10 +72,17 @@ pub fn headless(options: HeadlessOptions) -> Result<Gpu> {
                     Gpu::own(owned, |name| display.get_proc_address(name), options.debug)
                 };
             }
-            Err(error) => failures += &format!(" ({}: {error})", device.name),
+            Err(error) => {
+                failures += &format!(" ({}: {error})", device.name);
+                last_error = Some(error);
+            }
         }
     }
-    Err(Error::Context(format!("no EGL device offers OpenGL 3.3 core{failures}; {INSTALL_ADVICE}")))
+    let message = format!("no EGL device offers OpenGL 3.3 core{failures}; {INSTALL_ADVICE}");
+    Err(Error::Context(match last_error {
+        Some(error) => Cause::new(message, error),
+        None => message.into(),
+    }))
 }
 
 fn start(

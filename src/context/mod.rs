@@ -5,11 +5,19 @@
 
 mod headless;
 #[cfg(feature = "window")]
+mod keyboard;
+#[cfg(feature = "window")]
+mod simple_window;
+#[cfg(feature = "window")]
 mod window;
 
 pub use headless::{Device, HeadlessOptions, devices, headless};
 #[cfg(feature = "window")]
-pub use window::{GlWindow, WindowSurface, event_loop};
+pub use {
+    keyboard::{KeyName, Keyboard},
+    simple_window::{Event, SimpleWindow},
+    window::{GlWindow, WindowSurface, event_loop, on_display_lost},
+};
 
 use crate::{Error, Result};
 use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
@@ -28,13 +36,15 @@ thread_local! {
 
 /// The right to make a context current on this thread. A second context would silently
 /// receive the calls meant for the first.
+#[derive(Debug)]
 struct ThreadClaim(());
 
 impl ThreadClaim {
     fn take() -> Result<Self> {
         if CLAIMED.replace(true) {
             let advice = "drop the first Gpu and all that was made from it, or use another thread";
-            return Err(Error::Context(format!("this thread already has a context: {advice}")));
+            let cause = format!("this thread already has a context: {advice}");
+            return Err(Error::Context(cause.into()));
         }
         Ok(Self(()))
     }

@@ -1,5 +1,5 @@
 use super::{ThreadClaim, core_3_3};
-use crate::{Error, Gpu, Result, gl::DebugSink};
+use crate::{Cause, Error, Gpu, Result, gl::DebugSink};
 use glam::UVec2;
 use glutin::{
     config::{Config, ConfigTemplateBuilder},
@@ -10,15 +10,20 @@ use glutin::{
 };
 use glutin_winit::{DisplayBuilder, GlWindow as _};
 use raw_window_handle::HasWindowHandle;
-use std::{ffi::c_void, num::NonZeroU32, rc::Rc, sync::Arc};
+use std::{
+    ffi::{c_int, c_void},
+    num::NonZeroU32,
+    rc::Rc,
+    sync::{Arc, OnceLock},
+};
 use winit::{
     event_loop::{ActiveEventLoop, EventLoop},
-    platform::x11::register_xlib_error_hook,
+    platform::x11::{EventLoopBuilderExtX11, register_xlib_error_hook},
     window::{Window, WindowAttributes},
 };
 use x11_dl::xlib;
 
-/// Connects to the X server. Call it once, on the main thread.
+/// Connects to the X server. It can be called once.
 pub fn event_loop() -> Result<EventLoop<()>> {
     let display = std::env::var("DISPLAY").unwrap_or_default();
     if display.is_empty() {
@@ -29,14 +34,31 @@ pub fn event_loop() -> Result<EventLoop<()>> {
         return Err(Error::Context("a window needs the package libxkbcommon-x11-0".into()));
     }
     register_xlib_error_hook(Box::new(|_, event| says_window_is_gone(event)));
-    EventLoop::new().map_err(|error| {
+    // X11 has no rule about the main thread, and winit would panic to enforce one.
+    EventLoop::builder().with_any_thread(true).build().map_err(|error| {
         // winit's message starts with a place in its own source.
         let message = error.to_string();
         let cause = message.split_once(": ").map_or(&*message, |(_, cause)| cause);
         let packages = ", which libx11-xcb1, libxcursor1 and libxi6 provide";
         let advice = if cause.contains("libraries") { packages } else { "" };
-        Error::Context(format!("cannot open the X11 display {display} ({cause}{advice})"))
+        let message = format!("cannot open the X11 display {display} ({cause}{advice})");
+        Error::Context(Cause::new(message, error))
     })
+}
+
+/// Runs `hook` if the connection to the X server breaks. Xlib then ends the process with status 1
+/// and runs no destructor, so this is the last chance to save anything. Only the first hook counts.
+pub fn on_display_lost(hook: impl Fn() + Send + Sync + 'static) -> Result<()> {
+    static HOOK: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+    extern "C" fn handler(_: *mut xlib::Display) -> c_int {
+        HOOK.get().inspect(|hook| hook());
+        0
+    }
+    let xlib = xlib::Xlib::open().map_err(no_window)?;
+    let _ = HOOK.set(Box::new(hook));
+    // SAFETY: the handler has the signature that Xlib expects, and does not call Xlib.
+    unsafe { (xlib.XSetIOErrorHandler)(Some(handler)) };
+    Ok(())
 }
 
 /// If another program destroys the window, drawing into it raises X errors until winit reports
@@ -48,6 +70,7 @@ fn says_window_is_gone(event: *mut c_void) -> bool {
 }
 
 /// A window that can be sent to the thread that will draw in it.
+#[derive(Debug)]
 pub struct GlWindow {
     window: Arc<Window>,
     config: Config,
@@ -63,8 +86,13 @@ impl GlWindow {
             };
             configs.min_by_key(extras).expect("GLX reports an empty list as an error")
         };
+        let built = DisplayBuilder::new().build(event_loop, template, plainest);
+        // glutin-winit boxes its errors without `Send`, so only glutin's own can be kept whole.
         let (_, config) =
-            DisplayBuilder::new().build(event_loop, template, plainest).map_err(no_window)?;
+            built.map_err(|error| match error.downcast::<glutin::error::Error>() {
+                Ok(error) => no_window(*error),
+                Err(other) => no_window(other.to_string()),
+            })?;
         let window =
             glutin_winit::finalize_window(event_loop, attributes, &config).map_err(no_window)?;
         Ok(Self { window: Arc::new(window), config })
@@ -99,12 +127,13 @@ impl GlWindow {
     }
 }
 
-fn no_window(cause: impl std::fmt::Display) -> Error {
-    Error::Context(format!(
-        "no OpenGL 3.3 window can be had ({cause}): it takes GLX, 24-bit colour, libgl1 and a driver"
-    ))
+fn no_window(source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    let (source, needs) = (source.into(), "GLX, 24-bit colour, libgl1 and a driver");
+    let message = format!("no OpenGL 3.3 window can be had ({source}): it takes {needs}");
+    Error::Context(Cause::new(message, source))
 }
 
+#[derive(Debug)]
 struct Current {
     context: PossiblyCurrentContext,
     surface: surface::Surface<surface::WindowSurface>,
@@ -119,7 +148,9 @@ impl Drop for Current {
     }
 }
 
-/// The window's framebuffer. It follows the window's size by itself.
+/// The window's framebuffer. It follows the window's size by itself, and
+/// [`Gpu::bind_window`] makes it the one drawn to.
+#[derive(Debug)]
 pub struct WindowSurface(Rc<Current>);
 
 impl WindowSurface {
@@ -136,9 +167,14 @@ impl WindowSurface {
         self.0.surface.set_swap_interval(&self.0.context, interval).is_ok()
     }
 
-    /// Shows what has been drawn.
+    /// Shows what has been drawn, and waits until the next frame has a buffer to go to.
     pub fn present(&self) -> Result<()> {
-        let swapped = self.0.surface.swap_buffers(&self.0.context);
-        swapped.map_err(|error| Error::Context(format!("cannot show the frame ({error})")))
+        self.0.surface.swap_buffers(&self.0.context).map_err(|error| {
+            Error::Context(Cause::new(format!("cannot show the frame ({error})"), error))
+        })?;
+        // Mesa waits for vsync when it next needs a back buffer. Asking for that buffer's age
+        // takes the wait here, where it is not counted as the next frame's CPU time.
+        self.0.surface.buffer_age();
+        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Meshes, textures and materials, on the GPU.
 
 use super::{
-    Entity, Material, MaterialId, MeshId, TextureId, frustum::Bounds, group::Traits,
-    handles::Store, material::Checked, roster::is_mirrored,
+    Entity, Material, MaterialId, MeshId, TextureId, batch::BatchKey, batcher::is_mirrored,
+    frustum::Bounds, handles::Store, material::MaterialKey,
 };
 use crate::{
     Error, Gpu, Picture, Result,
@@ -24,21 +24,21 @@ pub struct StoredMesh {
     pub geometry: Geometry,
     pub rank: u64,
     bounds: Bounds,
-    fingerprint: u64,
-    painted: bool,
+    content_hash: u64,
+    has_vertex_colors: bool,
 }
 
 pub struct StoredMaterial {
     pub material: Material,
     plain: Program,
     /// For meshes with vertex colours, linked when the first entity needs it.
-    painted: Option<Program>,
+    has_vertex_colors: Option<Program>,
     rank: u64,
 }
 
 impl StoredMaterial {
-    pub fn program(&self, painted: bool) -> &Program {
-        self.painted.as_ref().filter(|_| painted).unwrap_or(&self.plain)
+    pub fn program(&self, has_vertex_colors: bool) -> &Program {
+        self.has_vertex_colors.as_ref().filter(|_| has_vertex_colors).unwrap_or(&self.plain)
     }
 }
 
@@ -47,13 +47,14 @@ pub struct Assets {
     pub meshes: Store<MeshId, StoredMesh>,
     pub textures: Store<TextureId, Texture>,
     pub materials: Store<MaterialId, StoredMaterial>,
-    material_ids: HashMap<Checked, MaterialId>,
+    material_ids: HashMap<MaterialKey, MaterialId>,
     programs: HashMap<Recipe, Program>,
     added: u64,
 }
 
 impl Assets {
     pub fn add_mesh(&mut self, gpu: &Gpu, mesh: &Mesh) -> Result<MeshId> {
+        mesh.validate()?;
         let (rank, indices) = (self.next_rank(), mesh.triangles().as_flattened());
         let geometry =
             Geometry::triangles(gpu, &format!("mesh {rank}"), (mesh.vertices(), VERTEX), indices)?;
@@ -65,13 +66,13 @@ impl Assets {
         let mut hasher = DefaultHasher::new();
         hasher.write(bytemuck::cast_slice(mesh.vertices()));
         hasher.write(bytemuck::cast_slice(indices));
-        let painted = mesh.vertices().iter().any(|vertex| vertex.color != [255; 4]);
+        let has_vertex_colors = mesh.vertices().iter().any(|vertex| vertex.color != [255; 4]);
         Ok(self.meshes.insert(StoredMesh {
             geometry,
             rank,
             bounds,
-            fingerprint: hasher.finish(),
-            painted,
+            content_hash: hasher.finish(),
+            has_vertex_colors,
         }))
     }
 
@@ -85,7 +86,7 @@ impl Assets {
             return Err(Error::Invalid(format!("an opacity must be from 0 to 1, not {opacity}")));
         }
         material.texture.map(|texture| self.textures.get(texture)).transpose()?;
-        let key = Checked(material.clone());
+        let key = MaterialKey(material.clone());
         if let Some(&id) = self.material_ids.get(&key) {
             return Ok(id);
         }
@@ -93,7 +94,7 @@ impl Assets {
         let stored = StoredMaterial {
             material: material.clone(),
             plain,
-            painted: None,
+            has_vertex_colors: None,
             rank: self.next_rank(),
         };
         let id = self.materials.insert(stored);
@@ -102,21 +103,21 @@ impl Assets {
     }
 
     /// Readies what `entity` needs. Fails if a handle is stale or the transform is not finite.
-    pub fn traits_of(&mut self, gpu: &Gpu, entity: &Entity) -> Result<Traits> {
+    pub fn batch_key(&mut self, gpu: &Gpu, entity: &Entity) -> Result<BatchKey> {
         let (mesh, stored) =
             (self.meshes.get(entity.mesh)?, self.materials.get_mut(entity.material)?);
-        if mesh.painted && stored.painted.is_none() {
-            stored.painted =
+        if mesh.has_vertex_colors && stored.has_vertex_colors.is_none() {
+            stored.has_vertex_colors =
                 Some(shared_program(gpu, &mut self.programs, stored.material.recipe(true))?);
         }
-        Ok(Traits {
+        Ok(BatchKey {
             mesh: entity.mesh,
             material: entity.material,
             mirrored: is_mirrored(&entity.transform)?,
             rank: [mesh.rank, stored.rank],
             bounds: mesh.bounds,
-            fingerprint: mesh.fingerprint,
-            painted: mesh.painted,
+            content_hash: mesh.content_hash,
+            has_vertex_colors: mesh.has_vertex_colors,
             blended: stored.material.blend.is_some(),
             raw: stored.material.is_raw(),
         })

@@ -2,8 +2,8 @@
 
 use super::{
     assets::Assets,
-    group::{Group, Record},
-    roster::{GroupId, Roster, View},
+    batch::{Batch, Record},
+    batcher::{BatchId, Batcher, View},
 };
 use crate::{
     Gpu, Result,
@@ -20,9 +20,9 @@ const RECORD: Layout =
 /// Each group's instance buffer, and the vertex array that joins it to the group's mesh.
 #[derive(Default)]
 pub struct InstanceBuffers {
-    of_group: SecondaryMap<GroupId, (Buffer, VertexArray)>,
+    of_group: SecondaryMap<BatchId, (Buffer, VertexArray)>,
     /// The groups that need a larger buffer. One stays here for as long as that fails.
-    behind: Vec<GroupId>,
+    behind: Vec<BatchId>,
 }
 
 impl InstanceBuffers {
@@ -31,29 +31,29 @@ impl InstanceBuffers {
         &mut self,
         gpu: &Gpu,
         assets: &Assets,
-        roster: &mut Roster,
+        batcher: &mut Batcher,
         view: View,
     ) -> Result<()> {
-        roster.update(view, |id, group| match group {
+        batcher.update(view, |id, group| match group {
             Some(group) if self.send_changes(id, group) => {}
             Some(_) => self.behind.push(id),
             None => _ = self.of_group.remove(id),
         });
         // A group whose buffer could not be had in an earlier frame may have gone since.
-        self.behind.retain(|&id| roster.has_group(id));
+        self.behind.retain(|&id| batcher.has_group(id));
         while let Some(&id) = self.behind.last() {
-            self.send_whole(gpu, assets, id, roster.group(id))?;
+            self.send_whole(gpu, assets, id, batcher.group(id))?;
             self.behind.pop();
         }
         Ok(())
     }
 
-    pub fn array(&self, id: GroupId) -> &VertexArray {
+    pub fn array(&self, id: BatchId) -> &VertexArray {
         &self.of_group[id].1
     }
 
     /// Returns `false` if there is no buffer that they fit in.
-    fn send_changes(&self, id: GroupId, group: &Group) -> bool {
+    fn send_changes(&self, id: BatchId, group: &Batch) -> bool {
         let records = group.packed();
         match self.of_group.get(id) {
             _ if group.changed().is_empty() => true,
@@ -65,12 +65,12 @@ impl InstanceBuffers {
         }
     }
 
-    fn send_whole(&mut self, gpu: &Gpu, assets: &Assets, id: GroupId, group: &Group) -> Result<()> {
+    fn send_whole(&mut self, gpu: &Gpu, assets: &Assets, id: BatchId, group: &Batch) -> Result<()> {
         if !self.of_group.contains_key(id) {
-            let [mesh, material] = group.traits.rank;
+            let [mesh, material] = group.key.rank;
             let label = format!("mesh {mesh} in material {material}");
             let buffer = Buffer::new(gpu, &format!("{label}: records"))?;
-            let geometry = assets.meshes.get(group.traits.mesh)?.geometry.clone();
+            let geometry = assets.meshes.get(group.key.mesh)?.geometry.clone();
             let array = VertexArray::new(gpu, &label, geometry, Some((buffer.clone(), RECORD)))?;
             self.of_group.insert(id, (buffer, array));
         }

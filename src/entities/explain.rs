@@ -1,6 +1,6 @@
 //! Why did this not group?
 
-use super::{EntityId, MeshId, Settings, group::Group, roster::Roster};
+use super::{EntityId, MeshId, Settings, batch::Batch, batcher::Batcher};
 use std::{collections::HashMap, fmt};
 
 /// An entity that had a draw to itself.
@@ -53,33 +53,33 @@ impl fmt::Display for Reason {
     }
 }
 
-pub fn singles(roster: &Roster, settings: &Settings) -> Vec<Single> {
+pub fn singles(batcher: &Batcher, settings: &Settings) -> Vec<Single> {
     let mut groups_of_mesh = HashMap::<_, u32>::new();
     let mut windings = HashMap::<_, u32>::new();
     // Two meshes of a kind are enough to give each a twin to name.
     let mut equal_meshes = HashMap::<_, Vec<MeshId>>::new();
-    for (_, Group { traits, .. }) in roster.drawn_groups() {
-        *groups_of_mesh.entry(traits.mesh).or_default() += 1;
-        *windings.entry(traits.rank).or_default() += 1;
-        let equals = equal_meshes.entry(traits.fingerprint).or_default();
-        if equals.len() < 2 && !equals.contains(&traits.mesh) {
-            equals.push(traits.mesh);
+    for (_, Batch { key, .. }) in batcher.drawn_groups() {
+        *groups_of_mesh.entry(key.mesh).or_default() += 1;
+        *windings.entry(key.rank).or_default() += 1;
+        let equals = equal_meshes.entry(key.content_hash).or_default();
+        if equals.len() < 2 && !equals.contains(&key.mesh) {
+            equals.push(key.mesh);
         }
     }
 
     let limit = settings.max_instances.get() as usize;
     let mut singles = Vec::new();
-    for (_, group) in roster.drawn_groups() {
-        let (traits, count) = (&group.traits, group.packed().len());
-        let twin = equal_meshes[&traits.fingerprint].iter().find(|&&mesh| mesh != traits.mesh);
+    for (_, group) in batcher.drawn_groups() {
+        let (key, count) = (&group.key, group.packed().len());
+        let twin = equal_meshes[&key.content_hash].iter().find(|&&mesh| mesh != key.mesh);
         let (first_single, reason) = match count {
-            _ if traits.blended => (0, Reason::Blended),
-            _ if traits.raw => (0, Reason::RawShader),
+            _ if key.blended => (0, Reason::Blended),
+            _ if key.raw => (0, Reason::RawShader),
             _ if !settings.grouping => (0, Reason::GroupingOff),
             2.. if limit == 1 => (0, Reason::Overflow),
             2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
-            _ if windings[&traits.rank] > 1 => (0, Reason::Mirrored),
-            _ if groups_of_mesh[&traits.mesh] > 1 => (0, Reason::DifferentMaterial),
+            _ if windings[&key.rank] > 1 => (0, Reason::Mirrored),
+            _ if groups_of_mesh[&key.mesh] > 1 => (0, Reason::DifferentMaterial),
             _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
         };
         singles.extend(

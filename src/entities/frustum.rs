@@ -30,7 +30,7 @@ impl Frustum {
         Self { planes, magnitudes: planes.map(|planes| planes.abs()) }
     }
 
-    pub fn may_show(&self, Bounds { centre, half_size }: Bounds) -> bool {
+    pub fn intersects(&self, Bounds { centre, half_size }: Bounds) -> bool {
         let apply = |matrix: &Mat4, v: Vec3A| {
             matrix.x_axis * v.x + matrix.y_axis * v.y + matrix.z_axis * v.z
         };

@@ -1,5 +1,5 @@
 use super::TextureId;
-use crate::gl::Recipe;
+use crate::gl::{Recipe, Snippet};
 use std::hash::{Hash, Hasher};
 
 /// How a surface looks. The default is white, opaque, lit and one-sided.
@@ -60,15 +60,14 @@ impl Default for Material {
 }
 
 impl Material {
-    /// `painted` says that the mesh has vertex colours.
-    pub(super) fn recipe(&self, painted: bool) -> Recipe {
+    pub(super) fn recipe(&self, has_vertex_colors: bool) -> Recipe {
         let surface = match self.shader.clone() {
             Shader::Raw { vertex, fragment } => return Recipe::Text { vertex, fragment },
             Shader::Surface(text) => Some(text),
             Shader::Standard => None,
         };
         let switches = [
-            ("VERTEX_COLORS", painted),
+            ("VERTEX_COLORS", has_vertex_colors),
             ("TEXTURED", self.texture.is_some()),
             ("LIT", self.lit),
             ("TWO_SIDED", self.two_sided),
@@ -76,7 +75,12 @@ impl Material {
             ("CUSTOM_SURFACE", surface.is_some()),
         ];
         let defines = switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
-        Recipe::Files { name: "entity".into(), defines, surface }
+        let snippet = surface.map(|text| Snippet { stage: "frag", label: "surface shader", text });
+        Recipe::Files {
+            name: "entities/entity".into(),
+            defines,
+            snippets: snippet.into_iter().collect(),
+        }
     }
 
     pub(super) fn is_raw(&self) -> bool {
@@ -86,11 +90,11 @@ impl Material {
 
 /// A material whose opacity is known not to be NaN, so that it can be a map's key.
 #[derive(PartialEq)]
-pub struct Checked(pub Material);
+pub struct MaterialKey(pub Material);
 
-impl Eq for Checked {}
+impl Eq for MaterialKey {}
 
-impl Hash for Checked {
+impl Hash for MaterialKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Material { color, blend, texture, shader, .. } = &self.0;
         // Adding 0 turns -0 into 0, which it equals.

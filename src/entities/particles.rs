@@ -1,6 +1,6 @@
 //! Fountains of particles that live wholly on the GPU.
 
-use super::{Camera, painter::fractions};
+use super::{Camera, renderer::unit_color};
 use crate::{
     Error, Gpu, Result,
     gl::{
@@ -70,7 +70,7 @@ impl Emitter {
         let cycles_since = |moment: f64| ((time - moment) / self.cycle).clamp(-1.0, 2.0) as f32;
         program.set("capacity", self.capacity);
         program.set("seed", self.seed);
-        program.set("nozzle", self.position);
+        program.set("origin", self.position);
         program.set("height", self.height);
         program.set("radius", self.radius);
         program.set("phase", (time / self.cycle).rem_euclid(1.0) as f32);
@@ -82,22 +82,22 @@ impl Emitter {
 }
 
 /// An [`Emitter`], ready to draw.
-pub struct Fountain {
+pub struct ParticleSystem {
     emitter: Emitter,
     programs: [Program; 2],
     sprite: VertexArray,
-    roll: VertexArray,
+    count_array: VertexArray,
 }
 
-impl Fountain {
+impl ParticleSystem {
     /// A `sibling` lends its programs.
     pub fn new(gpu: &Gpu, emitter: &Emitter, sibling: Option<&Self>) -> Result<Self> {
         emitter.check()?;
         let programs = match sibling {
             Some(sibling) => sibling.programs.clone(),
             None => [
-                Program::new(gpu, Recipe::files("particles"))?,
-                Program::new(gpu, Recipe::files("census"))?,
+                Program::new(gpu, Recipe::files("entities/particles"))?,
+                Program::new(gpu, Recipe::files("entities/live_count"))?,
             ],
         };
         let array = |label, primitive, count| {
@@ -107,7 +107,7 @@ impl Fountain {
             emitter: emitter.clone(),
             programs,
             sprite: array("particle", Primitive::Triangles, 3)?,
-            roll: array("particle census", Primitive::Points, emitter.capacity)?,
+            count_array: array("live count", Primitive::Points, emitter.capacity)?,
         })
     }
 
@@ -121,15 +121,15 @@ impl Fountain {
         program.set("view", camera.view);
         program.set("projection", camera.projection);
         program.set("size", self.emitter.size);
-        program.set("launch_color", fractions(self.emitter.colors[0]));
-        program.set("landing_color", fractions(self.emitter.colors[1]));
+        program.set("launch_color", unit_color(self.emitter.colors[0]));
+        program.set("landing_color", unit_color(self.emitter.colors[1]));
         self.sprite.bind().draw_instanced(0..self.emitter.capacity as usize);
     }
 
     pub fn count_living(&self, frame: &mut Frame, time: f64, counts_as_group: bool) -> Result<()> {
-        frame.census(self.emitter.capacity.into(), counts_as_group, || {
+        frame.count_live_instances(self.emitter.capacity.into(), counts_as_group, || {
             self.emitter.set_uniforms(&self.programs[1].bind(), time);
-            self.roll.bind().draw();
+            self.count_array.bind().draw();
         })
     }
 }

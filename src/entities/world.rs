@@ -2,12 +2,12 @@ use super::{
     Camera, Emitter, EmitterId, Entity, EntityId, Material, MaterialId, MeshId, Settings, Single,
     TextureId,
     assets::Assets,
+    batcher::{Batcher, View},
     buffers::InstanceBuffers,
     explain,
     handles::Store,
-    painter::Painter,
-    particles::Fountain,
-    roster::{Roster, View},
+    particles::ParticleSystem,
+    renderer::Renderer,
 };
 use crate::{
     Error, Gpu, Picture, Result,
@@ -41,9 +41,9 @@ pub struct World {
     pub time: f64,
     gpu: Gpu,
     assets: Assets,
-    roster: Roster,
+    batcher: Batcher,
     buffers: InstanceBuffers,
-    fountains: Store<EmitterId, Fountain>,
+    emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
     drawn_with: Settings,
     /// Lent out while a frame is drawn.
@@ -54,14 +54,15 @@ pub struct World {
 impl World {
     /// An empty world.
     pub fn new(gpu: &Gpu) -> Self {
+        gpu.add_shaders(super::SHADERS);
         Self {
             settings: Settings::default(),
             time: 0.0,
             gpu: gpu.clone(),
             assets: Assets::default(),
-            roster: Roster::default(),
+            batcher: Batcher::default(),
             buffers: InstanceBuffers::default(),
-            fountains: Store::default(),
+            emitters: Store::default(),
             drawn_with: Settings::default(),
             meter: None,
             completed: None,
@@ -69,13 +70,14 @@ impl World {
     }
 
     /// Uploads a mesh. Entities group by this handle: adding an equal mesh again makes another.
+    /// Fails if a position is not finite.
     pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<MeshId> {
         self.assets.add_mesh(&self.gpu, mesh)
     }
 
     /// Frees a mesh. Fails while an entity has it.
     pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<()> {
-        if self.roster.uses_mesh(self.assets.meshes.get(mesh)?.rank) {
+        if self.batcher.uses_mesh(self.assets.meshes.get(mesh)?.rank) {
             return Err(Error::Invalid("a mesh cannot be removed while an entity has it".into()));
         }
         self.assets.meshes.remove(mesh).map(drop)
@@ -113,7 +115,7 @@ impl World {
 
     /// Adds an entity. Fails if its transform is not finite, or the memory is full.
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityId> {
-        self.roster.spawn(&entity, self.assets.traits_of(&self.gpu, &entity)?)
+        self.batcher.spawn(&entity, self.assets.batch_key(&self.gpu, &entity)?)
     }
 
     /// Spawns a copy that shares the mesh. The copy is visible, so a template can be hidden.
@@ -123,50 +125,50 @@ impl World {
 
     /// The entity as it is now.
     pub fn get(&self, id: EntityId) -> Result<Entity> {
-        self.roster.get(id)
+        self.batcher.get(id)
     }
 
     /// How many entities there are, hidden ones included.
     pub fn entity_count(&self) -> usize {
-        self.roster.len()
+        self.batcher.len()
     }
 
     /// Moves, turns or scales an entity. Fails if `transform` is not finite.
     #[inline]
     pub fn set_transform(&mut self, id: EntityId, transform: Affine3A) -> Result<()> {
-        self.roster.set_transform(id, &transform)
+        self.batcher.set_transform(id, &transform)
     }
 
     /// Recolours an entity.
     pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
-        self.roster.set_color(id, color)
+        self.batcher.set_color(id, color)
     }
 
     /// Hides or shows an entity.
     pub fn set_visible(&mut self, id: EntityId, visible: bool) -> Result<()> {
-        self.roster.set_visible(id, visible)
+        self.batcher.set_visible(id, visible)
     }
 
     /// Gives an entity another material.
     pub fn set_material(&mut self, id: EntityId, material: MaterialId) -> Result<()> {
-        let traits = self.assets.traits_of(&self.gpu, &Entity { material, ..self.get(id)? })?;
-        self.roster.regroup(id, traits)
+        let key = self.assets.batch_key(&self.gpu, &Entity { material, ..self.get(id)? })?;
+        self.batcher.regroup(id, key)
     }
 
     /// Removes an entity. Its handle is stale from now on.
     pub fn remove(&mut self, id: EntityId) -> Result<()> {
-        self.roster.remove(id)
+        self.batcher.remove(id)
     }
 
     /// Adds a fountain, which is one instanced draw whatever the settings say.
     pub fn add_emitter(&mut self, emitter: &Emitter) -> Result<EmitterId> {
-        let fountain = Fountain::new(&self.gpu, emitter, self.fountains.values().next())?;
-        Ok(self.fountains.insert(fountain))
+        let fountain = ParticleSystem::new(&self.gpu, emitter, self.emitters.values().next())?;
+        Ok(self.emitters.insert(fountain))
     }
 
     /// Removes a fountain, with all of its particles.
     pub fn remove_emitter(&mut self, id: EmitterId) -> Result<()> {
-        self.fountains.remove(id).map(drop)
+        self.emitters.remove(id).map(drop)
     }
 
     /// Draws a frame into `viewport`, and returns what is known of it at once. Figures that count
@@ -179,11 +181,11 @@ impl World {
         viewport: impl Into<Rect>,
     ) -> Result<FrameStats<Count>> {
         let mut meter = self.meter.take().unwrap_or_else(|| Meter::new(&self.gpu));
+        meter.count_primitives = self.settings.count_primitives;
         let stats = meter.begin_frame().and_then(|mut frame| {
             self.draw(&mut frame, camera, viewport.into())?;
             Ok(frame.end())
         });
-        self.completed = meter.take_waited_for().or(self.completed);
         self.meter = Some(meter);
         stats
     }
@@ -197,7 +199,7 @@ impl World {
 
     /// Like [`Self::render`], as part of a larger frame that the caller measures.
     pub fn draw(&mut self, frame: &mut Frame, camera: &Camera, viewport: Rect) -> Result<()> {
-        let Self { settings, time, gpu, assets, roster, buffers, fountains, .. } = self;
+        let Self { settings, time, gpu, assets, batcher, buffers, emitters, .. } = self;
         let view = View { view_projection: camera.view_projection(), culling: settings.culling };
         if !view.view_projection.is_finite() || !time.is_finite() {
             return Err(Error::Invalid("the camera's matrices and the time must be finite".into()));
@@ -205,15 +207,15 @@ impl World {
         self.drawn_with = *settings;
         gpu.viewport(viewport);
         let drawn = frame.scene_pass(|| {
-            buffers.update(gpu, assets, roster, view)?;
-            let painter = Painter::new(gpu, assets, roster, buffers, settings, camera);
-            let mut submitted = painter.draw_opaque()?;
-            fountains.values().for_each(|fountain| fountain.draw(gpu, camera, *time));
-            submitted.objects += painter.draw_blended()?;
+            buffers.update(gpu, assets, batcher, view)?;
+            let renderer = Renderer::new(gpu, assets, batcher, buffers, settings, camera);
+            let mut submitted = renderer.draw_opaque()?;
+            emitters.values().for_each(|fountain| fountain.draw(gpu, camera, *time));
+            submitted.objects += renderer.draw_blended()?;
             Ok(submitted)
         });
         let counted = drawn.and_then(|()| {
-            fountains
+            emitters
                 .values()
                 .try_for_each(|fountain| fountain.count_living(frame, *time, settings.grouping))
         });
@@ -223,6 +225,16 @@ impl World {
 
     /// Each entity that had a draw to itself in the last frame, and why.
     pub fn explain(&self) -> Vec<Single> {
-        explain::singles(&self.roster, &self.drawn_with)
+        explain::singles(&self.batcher, &self.drawn_with)
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("settings", &self.settings)
+            .field("time", &self.time)
+            .field("entities", &self.entity_count())
+            .finish_non_exhaustive()
     }
 }

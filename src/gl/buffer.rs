@@ -15,9 +15,10 @@ pub enum Usage {
 }
 
 /// A buffer object. Clones share it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Buffer(Rc<Owned>);
 
+#[derive(Debug)]
 struct Owned {
     gpu: Gpu,
     handle: glow::Buffer,
@@ -48,13 +49,18 @@ impl Buffer {
     }
 
     /// `glBufferSubData`: each pair is an index, counted in `T`s, and the items to put there.
-    /// Panics if they do not fit.
+    ///
+    /// # Panics
+    ///
+    /// If they do not fit.
     pub fn write<'a, T: Pod>(&self, runs: impl IntoIterator<Item = (usize, &'a [T])>) {
         let gpu = &self.0.gpu;
         self.bind(glow::ARRAY_BUFFER);
         for (index, items) in runs {
-            let (offset, bytes) = (index * size_of::<T>(), bytemuck::cast_slice::<T, u8>(items));
-            assert!(offset + bytes.len() <= self.bytes(), "write past the end of {}", self.0.label);
+            let offset = index.saturating_mul(size_of::<T>());
+            let bytes = bytemuck::cast_slice::<T, u8>(items);
+            let end = offset.saturating_add(bytes.len());
+            assert!(end <= self.bytes(), "write past the end of {}", self.0.label);
             // SAFETY: glow passes the slice's own length.
             unsafe { gpu.raw().buffer_sub_data_u8_slice(glow::ARRAY_BUFFER, offset as i32, bytes) };
             gpu.count(|counters| counters.uploaded_bytes += bytes.len() as u64);
@@ -77,8 +83,7 @@ impl Buffer {
         self.bind(target);
         self.0.bytes.set(0);
         // SAFETY: reads no client memory.
-        unsafe { gpu.raw().buffer_data_size(target, size, usage) };
-        gpu.check_memory(label)?;
+        gpu.allocating(label, |gl| unsafe { gl.buffer_data_size(target, size, usage) })?;
         self.0.bytes.set(bytes);
         Ok(())
     }

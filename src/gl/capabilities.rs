@@ -26,7 +26,9 @@ pub struct Capabilities {
     pub max_texture_side: u32,
     /// The longest side of a [`Target`](super::Target).
     pub max_target_side: u32,
-    /// The rasteriser rounds corners to this many binary places of a pixel.
+    /// How many attribute locations there are.
+    pub max_attributes: u32,
+    /// `GL_SUBPIXEL_BITS`: a lower bound on the rasteriser's precision.
     pub subpixel_bits: u32,
     /// The widest point, in pixels.
     pub max_point_size: f32,
@@ -72,6 +74,7 @@ impl Capabilities {
             traced: has("GL_GREMEDY_frame_terminator") || has("GL_EXT_debug_tool"),
             max_texture_side: number(glow::MAX_TEXTURE_SIZE),
             max_target_side: number(glow::MAX_RENDERBUFFER_SIZE),
+            max_attributes: number(glow::MAX_VERTEX_ATTRIBS),
             subpixel_bits: number(glow::SUBPIXEL_BITS),
             max_point_size: point_sizes[1],
         }
@@ -80,7 +83,8 @@ impl Capabilities {
     pub(super) fn require_floor(&self, gl: &glow::Context) -> Result<()> {
         let version = gl.version();
         if version.is_embedded || (version.major, version.minor) < (3, 3) {
-            return Err(Error::Context(format!("OpenGL 3.3 is needed, not {}", self.version)));
+            let cause = format!("OpenGL 3.3 is needed, not {}", self.version);
+            return Err(Error::Context(cause.into()));
         }
         Ok(())
     }

@@ -122,6 +122,7 @@ impl DebugState {
 
 /// A named stretch of GL calls, which ends when this drops.
 #[must_use = "the pass ends when this drops"]
+#[derive(Debug)]
 pub struct Pass(Gpu);
 
 impl Gpu {
@@ -138,15 +139,27 @@ impl Gpu {
         Pass(self.clone())
     }
 
-    /// Fails if any GL call on this context has failed.
+    /// Fails if any GL call on this context has failed, other than an allocation that returned
+    /// [`Error::OutOfMemory`] itself.
     pub fn check(&self) -> Result<()> {
-        self.poll_errors();
-        self.0.debug.first_error.get().map_or(Ok(()), |code| Err(Error::Gl(error_name(code))))
+        self.poll_errors(false);
+        match self.0.debug.first_error.get() {
+            None => Ok(()),
+            Some(glow::OUT_OF_MEMORY) => Err(Error::OutOfMemory("a draw or an upload".into())),
+            Some(code) => Err(Error::Gl(error_name(code))),
+        }
     }
 
-    /// Call straight after an allocation.
-    pub(super) fn check_memory(&self, label: &str) -> Result<()> {
-        if self.poll_errors() { Err(Error::OutOfMemory(label.into())) } else { Ok(()) }
+    /// Runs `allocate`, and fails if it ran out of memory, which its caller may recover from.
+    pub(super) fn allocating(
+        &self,
+        label: &str,
+        allocate: impl FnOnce(&glow::Context),
+    ) -> Result<()> {
+        // An earlier call's failure must not pass for this one's.
+        self.poll_errors(false);
+        allocate(self.raw());
+        if self.poll_errors(true) { Err(Error::OutOfMemory(label.into())) } else { Ok(()) }
     }
 
     /// `object` must have been bound once: until then GL has only reserved its name.
@@ -166,19 +179,20 @@ impl Gpu {
 
     fn poll_errors_for_sink(&self) {
         if !self.capabilities().khr_debug {
-            self.poll_errors();
+            self.poll_errors(false);
         }
     }
 
-    /// Drains GL's error flags, and says whether one was `GL_OUT_OF_MEMORY`.
-    fn poll_errors(&self) -> bool {
+    /// Drains GL's error flags, and keeps the first for `check`. After an allocation,
+    /// `GL_OUT_OF_MEMORY` is not kept: the result says whether it came.
+    fn poll_errors(&self, after_allocation: bool) -> bool {
         let debug = &self.0.debug;
         let mut out_of_memory = false;
         // SAFETY: takes no arguments.
         let codes = std::iter::repeat_with(|| unsafe { self.raw().get_error() });
         // GL has eight error codes. The bound matters for a lost context, which never runs dry.
         for code in codes.take(8).take_while(|&code| code != glow::NO_ERROR) {
-            if code == glow::OUT_OF_MEMORY {
+            if code == glow::OUT_OF_MEMORY && after_allocation {
                 out_of_memory = true;
             } else if debug.first_error.get().is_none() {
                 debug.first_error.set(Some(code));
@@ -230,13 +244,13 @@ mod tests {
         let (sender, heard) = std::sync::mpsc::channel();
         let sink = Box::new(move |message: &DebugMessage| sender.send(message.clone()).unwrap());
         let mut gpu = headless(HeadlessOptions { device: None, debug: Some(sink) }).unwrap();
-        gpu.switch(glow::DEBUG_OUTPUT, false);
+        gpu.set_enabled(glow::DEBUG_OUTPUT, false);
         std::rc::Rc::get_mut(&mut gpu.0).unwrap().capabilities.khr_debug = false;
 
         let outer = gpu.pass("outer");
-        gpu.switch(glow::RGBA, true);
+        gpu.set_enabled(glow::RGBA, true);
         let inner = gpu.pass("inner");
-        gpu.switch(glow::RGBA, true);
+        gpu.set_enabled(glow::RGBA, true);
         drop((inner, outer));
 
         let errors = heard.try_iter().filter(DebugMessage::is_error);

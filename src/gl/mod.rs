@@ -13,6 +13,7 @@ mod buffer;
 mod capabilities;
 mod debug;
 mod glsl;
+mod layout;
 mod program;
 pub mod query;
 mod state;
@@ -25,12 +26,13 @@ pub use buffer::{Buffer, Usage};
 pub use capabilities::Capabilities;
 pub use debug::{DebugMessage, DebugSink, Pass, Severity};
 pub use glsl::ShaderSet;
-pub use program::{BoundProgram, Program, Recipe};
+pub use layout::{Attribute, Layout};
+pub use program::{BoundProgram, Program, Recipe, Snippet};
 pub use state::{Cull, Depth, Rect};
 pub use target::{Readback, Target};
 pub use texture::{Filter, Texture};
 pub use uniform::{Uniform, UniformValue};
-pub use vertex_array::{Attribute, BoundVertexArray, Geometry, Layout, Primitive, VertexArray};
+pub use vertex_array::{BoundVertexArray, Geometry, Primitive, VertexArray};
 
 use crate::Result;
 use std::{
@@ -50,6 +52,9 @@ struct Shared {
     counters: Cell<query::Counters>,
     debug: debug::DebugState,
     shaders: RefCell<program::Registry>,
+    /// What was bound last, so that a guard can tell when another has taken its place.
+    bound_program: Cell<Option<glow::Program>>,
+    bound_vertex_array: Cell<Option<glow::VertexArray>>,
     /// Declared last so that it drops last: glow calls GL as it drops.
     _context: Box<dyn Any>,
 }
@@ -60,7 +65,8 @@ impl Gpu {
     /// # Safety
     ///
     /// The context must be current on this thread whenever the `Gpu`, or anything made from it,
-    /// is used or dropped.
+    /// is used or dropped. While a [`BoundVertexArray`] is in use, only this `Gpu` may bind
+    /// vertex arrays.
     pub unsafe fn from_glow(gl: impl Into<Arc<glow::Context>>) -> Result<Self> {
         // SAFETY: the caller keeps the context current.
         unsafe { Self::assemble(gl.into(), debug::DebugState::default(), Box::new(())) }
@@ -99,6 +105,8 @@ impl Gpu {
             counters: Cell::default(),
             debug,
             shaders: RefCell::default(),
+            bound_program: Cell::default(),
+            bound_vertex_array: Cell::default(),
             _context: context,
         }));
         gpu.capabilities().require_floor(gpu.raw())?;
@@ -113,5 +121,11 @@ impl Gpu {
     /// The glow context, for calls of your own. Those are not counted.
     pub fn raw(&self) -> &glow::Context {
         &self.0.gl
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Gpu").field(&self.capabilities().renderer).finish()
     }
 }

@@ -4,21 +4,22 @@ use super::{Gpu, ShaderSet, Uniform, UniformValue, glsl};
 use crate::{Error, Result};
 use glow::{HasContext, UniformLocation};
 use std::{
-    cell::{Ref, RefCell},
+    cell::RefCell,
     rc::{Rc, Weak},
 };
 
 /// Where a program's text comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Recipe {
-    /// The files `name.vert`, `name.geom` and `name.frag`, or those of them that exist.
+    /// The files `name.vert` and, if they exist, `name.geom` and `name.frag`, from
+    /// [`Gpu::shaders`].
     Files {
         /// What the files' names share.
         name: String,
         /// Macros to define in every stage.
         defines: Vec<&'static str>,
-        /// GLSL to append to the fragment shader.
-        surface: Option<String>,
+        /// GLSL to append to the files.
+        snippets: Vec<Snippet>,
     },
     /// Two complete shaders.
     Text {
@@ -29,34 +30,46 @@ pub enum Recipe {
     },
 }
 
+/// GLSL that is appended to one stage of a program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Snippet {
+    /// The extension of the stage's file: `vert`, `geom` or `frag`.
+    pub stage: &'static str,
+    /// What error messages call it.
+    pub label: &'static str,
+    /// The GLSL.
+    pub text: String,
+}
+
 impl Recipe {
     /// The named files, as they are.
     pub fn files(name: &str) -> Self {
-        Self::Files { name: name.into(), defines: Vec::new(), surface: None }
+        Self::Files { name: name.into(), defines: Vec::new(), snippets: Vec::new() }
     }
 
     /// The kind, name and text of each stage.
-    fn stages(&self, set: &ShaderSet) -> Vec<(u32, String, String)> {
+    fn stages(&self, set: &ShaderSet) -> Result<Vec<(u32, String, String)>> {
         match self {
-            Self::Text { vertex, fragment } => [
-                (glow::VERTEX_SHADER, "raw vertex shader", vertex),
-                (glow::FRAGMENT_SHADER, "raw fragment shader", fragment),
+            Self::Text { vertex, fragment } => Ok([
+                (glow::VERTEX_SHADER, "vertex shader", vertex),
+                (glow::FRAGMENT_SHADER, "fragment shader", fragment),
             ]
             .map(|(kind, name, text)| (kind, name.into(), glsl::named(name, text)))
-            .into(),
-            Self::Files { name, defines, surface } => [
+            .into()),
+            Self::Files { name, defines, snippets } => [
                 (glow::VERTEX_SHADER, "vert"),
                 (glow::GEOMETRY_SHADER, "geom"),
                 (glow::FRAGMENT_SHADER, "frag"),
             ]
             .into_iter()
-            .filter_map(|(kind, extension)| {
-                let file = format!("{name}.{extension}");
-                let mut text = glsl::with_defines(set.stage(&file)?, defines);
-                if let (glow::FRAGMENT_SHADER, Some(surface)) = (kind, surface) {
-                    text += &glsl::named("surface shader", surface);
+            .map(|(kind, stage)| (kind, stage, format!("{name}.{stage}")))
+            .filter(|(kind, _, file)| *kind == glow::VERTEX_SHADER || set.contains(file))
+            .map(|(kind, stage, file)| {
+                let mut text = glsl::with_defines(&set.stage(&file)?, defines);
+                for snippet in snippets.iter().filter(|snippet| snippet.stage == stage) {
+                    text += &glsl::named(snippet.label, &snippet.text);
                 }
-                Some((kind, file, text))
+                Ok((kind, file, text))
             })
             .collect(),
         }
@@ -65,12 +78,12 @@ impl Recipe {
     fn name(&self) -> &str {
         match self {
             Self::Files { name, .. } => name,
-            Self::Text { .. } => "raw shader",
+            Self::Text { .. } => "the program",
         }
     }
 }
 
-/// The shader text in use, and the programs linked from it.
+/// The shader files in use, and the programs linked from them.
 #[derive(Default)]
 pub(super) struct Registry {
     set: ShaderSet,
@@ -78,13 +91,21 @@ pub(super) struct Registry {
 }
 
 impl Gpu {
-    /// The shader text in use.
-    pub fn shaders(&self) -> Ref<'_, ShaderSet> {
-        Ref::map(self.0.shaders.borrow(), |registry| &registry.set)
+    /// The files that [`Recipe::Files`] can name. There are none until some are added.
+    pub fn shaders(&self) -> ShaderSet {
+        self.0.shaders.borrow().set.clone()
     }
 
-    /// Relinks every program from `set`. If any of them fails, nothing changes.
-    pub fn use_shaders(&self, set: ShaderSet) -> Result<()> {
+    /// Adds each file, given by its name and text, unless one of that name is in use already.
+    pub fn add_shaders(&self, files: &[(&str, &str)]) {
+        let set = &mut self.0.shaders.borrow_mut().set;
+        *set = files.iter().copied().chain(set.files()).collect();
+    }
+
+    /// Adds the files of `edited`, in place of any with their names, and relinks every program.
+    /// If any program fails, nothing changes.
+    pub fn use_shaders(&self, edited: ShaderSet) -> Result<()> {
+        let set: ShaderSet = self.shaders().files().chain(edited.files()).collect();
         // Programs not in use are tried too, so that none can fail when it is first needed.
         for name in set.programs() {
             Linked::new(self, &Recipe::files(name), &set)?;
@@ -93,26 +114,34 @@ impl Gpu {
             self.0.shaders.borrow().programs.iter().filter_map(Weak::upgrade).collect();
         let relinked = live.iter().map(|program| Linked::new(self, &program.recipe, &set));
         for (program, linked) in live.iter().zip(relinked.collect::<Result<Vec<_>>>()?) {
-            program.linked.replace(linked);
+            program.linked.replace(Rc::new(linked));
         }
         self.0.shaders.borrow_mut().set = set;
         Ok(())
     }
+
+    pub(super) fn use_program(&self, program: Option<glow::Program>) {
+        self.0.bound_program.set(program);
+        // SAFETY: callers pass a program that is alive and linked.
+        unsafe { self.raw().use_program(program) };
+    }
 }
 
 /// A program object. Clones share it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Program(Rc<Relinkable>);
 
+#[derive(Debug)]
 struct Relinkable {
     recipe: Recipe,
-    linked: RefCell<Linked>,
+    /// Shared with each [`BoundProgram`], which may outlive a relink.
+    linked: RefCell<Rc<Linked>>,
 }
 
 impl Program {
     /// Compiles and links. An error names the file and line at fault.
     pub fn new(gpu: &Gpu, recipe: Recipe) -> Result<Self> {
-        let linked = RefCell::new(Linked::new(gpu, &recipe, &gpu.shaders())?);
+        let linked = RefCell::new(Rc::new(Linked::new(gpu, &recipe, &gpu.shaders())?));
         let program = Rc::new(Relinkable { recipe, linked });
         let programs = &mut gpu.0.shaders.borrow_mut().programs;
         programs.retain(|program| program.strong_count() > 0);
@@ -120,15 +149,15 @@ impl Program {
         Ok(Self(program))
     }
 
-    /// `glUseProgram`. Set uniforms through the result before binding another.
+    /// `glUseProgram`: later draws use this program.
     pub fn bind(&self) -> BoundProgram<'_> {
-        let linked = self.0.linked.borrow();
-        // SAFETY: the program is alive and linked.
-        unsafe { linked.gpu.raw().use_program(Some(linked.handle)) };
-        BoundProgram(linked)
+        let linked = self.0.linked.borrow().clone();
+        linked.gpu.use_program(Some(linked.handle));
+        BoundProgram(linked, std::marker::PhantomData)
     }
 }
 
+#[derive(Debug)]
 struct Linked {
     gpu: Gpu,
     handle: glow::Program,
@@ -143,7 +172,7 @@ impl Linked {
         let handle = unsafe { gl.create_program() }.map_err(Error::Gl)?;
         let linked = Self { gpu: gpu.clone(), handle, locations: RefCell::default() };
         gpu.label(glow::PROGRAM, handle.0, recipe.name());
-        for (kind, file, text) in recipe.stages(set) {
+        for (kind, file, text) in recipe.stages(set)? {
             linked.compile(kind, &file, &text)?;
         }
         // SAFETY: the program is alive.
@@ -178,20 +207,23 @@ impl Linked {
 
 impl Drop for Linked {
     fn drop(&mut self) {
-        let gl = self.gpu.raw();
-        // SAFETY: this is the program's only owner.
-        unsafe {
-            // GL would keep it for as long as it stayed in use.
-            if gl.get_parameter_program(glow::CURRENT_PROGRAM) == Some(self.handle) {
-                gl.use_program(None);
-            }
-            gl.delete_program(self.handle);
+        let Self { gpu, handle, .. } = self;
+        // SAFETY: reads state only.
+        let in_use = unsafe { gpu.raw().get_parameter_program(glow::CURRENT_PROGRAM) };
+        // GL would keep it for as long as it stayed in use.
+        if in_use == Some(*handle) {
+            gpu.use_program(None);
+        } else if gpu.0.bound_program.get() == Some(*handle) {
+            gpu.0.bound_program.set(in_use);
         }
+        // SAFETY: this is the program's only owner.
+        unsafe { gpu.raw().delete_program(*handle) };
     }
 }
 
-/// The [`Program`] in use.
-pub struct BoundProgram<'a>(Ref<'a, Linked>);
+/// Sets the uniforms of a [`Program`], even if another has been bound since.
+#[derive(Debug)]
+pub struct BoundProgram<'a>(Rc<Linked>, std::marker::PhantomData<&'a Program>);
 
 impl BoundProgram<'_> {
     /// Sets a uniform. One that the shaders do not use is ignored.
@@ -210,6 +242,6 @@ impl BoundProgram<'_> {
             locations.push((name, found));
             found
         });
-        Uniform { gl: gpu.raw(), location }
+        Uniform { gpu, program: *handle, location }
     }
 }

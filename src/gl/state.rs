@@ -5,7 +5,7 @@ use glam::UVec2;
 use glow::HasContext;
 
 /// Pixels of a framebuffer, from its bottom-left corner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
     /// The bottom-left pixel.
     pub origin: UVec2,
@@ -21,7 +21,7 @@ impl From<UVec2> for Rect {
 }
 
 /// How a draw uses the depth buffer. The test is always `GL_LESS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Depth {
     /// Later draws cover earlier ones.
     Off,
@@ -32,7 +32,7 @@ pub enum Depth {
 }
 
 /// Which triangles face the camera, and whether the others are dropped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cull {
     /// Drop triangles that face away.
     pub back_faces: bool,
@@ -49,30 +49,30 @@ impl Gpu {
     /// Clears the whole of the bound framebuffer to an opaque colour and the farthest depth.
     pub fn clear(&self, color: [u8; 3]) {
         // Depth and stencil share their bytes, and llvmpipe is slow to clear one without the other.
-        self.clear_planes(color, glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+        self.clear_buffers(color, glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
     }
 
     /// Clears only the colour, for a frame that does not test depth.
     pub fn clear_color(&self, color: [u8; 3]) {
-        self.clear_planes(color, 0);
+        self.clear_buffers(color, 0);
     }
 
-    fn clear_planes(&self, color: [u8; 3], other_planes: u32) {
+    fn clear_buffers(&self, color: [u8; 3], other_buffers: u32) {
         let [red, green, blue] = color.map(|level| f32::from(level) / 255.0);
-        self.switch(glow::SCISSOR_TEST, false);
+        self.set_enabled(glow::SCISSOR_TEST, false);
         let gl = self.raw();
         // SAFETY: sets state only.
         unsafe {
             gl.depth_mask(true);
             gl.clear_color(red, green, blue, 1.0);
-            gl.clear(glow::COLOR_BUFFER_BIT | other_planes);
+            gl.clear(glow::COLOR_BUFFER_BIT | other_buffers);
         }
     }
 
     /// Sets the viewport, and a scissor to match: wide points spill past a viewport alone.
     pub fn viewport(&self, area: Rect) {
         let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
-        self.switch(glow::SCISSOR_TEST, true);
+        self.set_enabled(glow::SCISSOR_TEST, true);
         // SAFETY: sets state only.
         unsafe {
             self.raw().viewport(origin.x, origin.y, size.x, size.y);
@@ -82,7 +82,7 @@ impl Gpu {
 
     /// Sets the depth test and mask.
     pub fn depth(&self, depth: Depth) {
-        self.switch(glow::DEPTH_TEST, depth != Depth::Off);
+        self.set_enabled(glow::DEPTH_TEST, depth != Depth::Off);
         // SAFETY: sets state only.
         unsafe {
             self.raw().depth_func(glow::LESS);
@@ -92,7 +92,7 @@ impl Gpu {
 
     /// Turns alpha blending on or off. An opaque frame stays opaque under it.
     pub fn blend(&self, on: bool) {
-        self.switch(glow::BLEND, on);
+        self.set_enabled(glow::BLEND, on);
         if on {
             let behind = glow::ONE_MINUS_SRC_ALPHA;
             // SAFETY: sets state only.
@@ -105,7 +105,7 @@ impl Gpu {
 
     /// Sets face culling and the front face.
     pub fn cull(&self, cull: Cull) {
-        self.switch(glow::CULL_FACE, cull.back_faces);
+        self.set_enabled(glow::CULL_FACE, cull.back_faces);
         // SAFETY: sets state only.
         unsafe {
             self.raw().cull_face(glow::BACK);
@@ -115,18 +115,24 @@ impl Gpu {
 
     /// Lets vertex shaders set `gl_PointSize`.
     pub fn program_point_size(&self, on: bool) {
-        self.switch(glow::PROGRAM_POINT_SIZE, on);
+        self.set_enabled(glow::PROGRAM_POINT_SIZE, on);
     }
 
     /// Undoes what would surprise a host program's own clears and draws.
     pub(crate) fn release_state(&self) {
-        self.switch(glow::SCISSOR_TEST, false);
+        self.set_enabled(glow::SCISSOR_TEST, false);
         // SAFETY: sets state only.
         unsafe {
             self.raw().depth_mask(true);
             self.raw().front_face(glow::CCW);
-            self.raw().bind_vertex_array(None);
         }
+        self.bind_vertex_array(None);
+    }
+
+    /// Sends later draws to the window again, after a [`Target`](super::Target) was bound.
+    pub fn bind_window(&self) {
+        // SAFETY: sets state only.
+        unsafe { self.raw().bind_framebuffer(glow::FRAMEBUFFER, None) };
     }
 
     /// `glFlush`: starts the work issued so far.
@@ -141,7 +147,7 @@ impl Gpu {
         unsafe { self.raw().finish() };
     }
 
-    pub(super) fn switch(&self, feature: u32, on: bool) {
+    pub(super) fn set_enabled(&self, feature: u32, on: bool) {
         // SAFETY: sets state only.
         unsafe { if on { self.raw().enable(feature) } else { self.raw().disable(feature) } }
     }

@@ -6,10 +6,11 @@ use glam::UVec2;
 use glow::{FRAMEBUFFER, HasContext, PIXEL_PACK_BUFFER, RENDERBUFFER};
 
 /// A framebuffer object with 8-bit colour and 24-bit depth.
+#[derive(Debug)]
 pub struct Target {
     gpu: Gpu,
     framebuffer: glow::Framebuffer,
-    planes: Vec<glow::Renderbuffer>,
+    attachments: Vec<glow::Renderbuffer>,
     size: UVec2,
 }
 
@@ -19,7 +20,7 @@ impl Target {
         require_sides("the frame", size, gpu.capabilities().max_target_side)?;
         // SAFETY: takes no arguments.
         let framebuffer = unsafe { gpu.raw().create_framebuffer() }.map_err(Error::Gl)?;
-        let mut target = Self { gpu: gpu.clone(), framebuffer, planes: Vec::new(), size };
+        let mut target = Self { gpu: gpu.clone(), framebuffer, attachments: Vec::new(), size };
         target.bind();
         gpu.label(glow::FRAMEBUFFER, framebuffer.0, "frame");
         target.attach("frame colour", glow::RGBA8, glow::COLOR_ATTACHMENT0)?;
@@ -33,17 +34,16 @@ impl Target {
     }
 
     fn attach(&mut self, label: &str, format: u32, slot: u32) -> Result<()> {
-        let gl = self.gpu.raw();
+        // SAFETY: takes no arguments.
+        let renderbuffer = unsafe { self.gpu.raw().create_renderbuffer() }.map_err(Error::Gl)?;
+        self.attachments.push(renderbuffer);
         // SAFETY: allocates on the GPU only.
-        unsafe {
-            let plane = gl.create_renderbuffer().map_err(Error::Gl)?;
-            self.planes.push(plane);
-            gl.bind_renderbuffer(RENDERBUFFER, Some(plane));
-            self.gpu.label(RENDERBUFFER, plane.0, label);
+        self.gpu.allocating(label, |gl| unsafe {
+            gl.bind_renderbuffer(RENDERBUFFER, Some(renderbuffer));
+            self.gpu.label(RENDERBUFFER, renderbuffer.0, label);
             gl.renderbuffer_storage(RENDERBUFFER, format, self.size.x as i32, self.size.y as i32);
-            gl.framebuffer_renderbuffer(FRAMEBUFFER, slot, RENDERBUFFER, Some(plane));
-        }
-        self.gpu.check_memory(label)
+            gl.framebuffer_renderbuffer(FRAMEBUFFER, slot, RENDERBUFFER, Some(renderbuffer));
+        })
     }
 
     /// Width and height.
@@ -55,6 +55,22 @@ impl Target {
     pub fn bind(&self) {
         // SAFETY: the framebuffer is alive.
         unsafe { self.gpu.raw().bind_framebuffer(FRAMEBUFFER, Some(self.framebuffer)) };
+    }
+
+    /// `glBlitFramebuffer`: copies the colours at half the width and height into `to`, or else
+    /// the window, which is then bound. Each pixel there is the mean of four here.
+    pub fn downsample(&self, to: Option<&Self>) {
+        let [width, height] = self.size.as_ivec2().to_array();
+        let (gl, to) = (self.gpu.raw(), to.map(|to| to.framebuffer));
+        let (color, filter) = (glow::COLOR_BUFFER_BIT, glow::LINEAR);
+        self.gpu.set_enabled(glow::SCISSOR_TEST, false);
+        // SAFETY: both framebuffers are alive, and GL clips the copy to them.
+        unsafe {
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
+            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, to);
+            gl.blit_framebuffer(0, 0, width, height, 0, 0, width / 2, height / 2, color, filter);
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, to);
+        }
     }
 
     /// Waits for the frame, and returns its pixels.
@@ -70,14 +86,15 @@ impl Drop for Target {
         // SAFETY: this is the only owner of these objects.
         unsafe {
             self.gpu.raw().delete_framebuffer(self.framebuffer);
-            for &plane in &self.planes {
-                self.gpu.raw().delete_renderbuffer(plane);
+            for &renderbuffer in &self.attachments {
+                self.gpu.raw().delete_renderbuffer(renderbuffer);
             }
         }
     }
 }
 
 /// A pixel buffer that a frame is copied into while the next frame is drawn.
+#[derive(Debug)]
 pub struct Readback {
     gpu: Gpu,
     buffer: Buffer,

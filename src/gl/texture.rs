@@ -15,6 +15,7 @@ pub enum Filter {
 }
 
 /// A repeating RGBA texture. Its picture's top row is at v = 0.
+#[derive(Debug)]
 pub struct Texture {
     gpu: Gpu,
     handle: glow::Texture,
@@ -32,7 +33,7 @@ impl Texture {
         texture.bind();
         gpu.label(glow::TEXTURE, handle.0, label);
 
-        let (shrink, magnify) = match filter {
+        let (minify, magnify) = match filter {
             Filter::Nearest => (glow::NEAREST, glow::NEAREST),
             Filter::Linear => (glow::LINEAR, glow::LINEAR),
             Filter::Mipmapped => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
@@ -41,15 +42,14 @@ impl Texture {
         let (stored, format, kind) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
         let pixels = texture.unpack(picture);
         // SAFETY: `unpack` made GL read exactly the picture's bytes.
-        unsafe {
-            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, shrink as i32);
+        gpu.allocating(label, |gl| unsafe {
+            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, minify as i32);
             gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MAG_FILTER, magnify as i32);
             gl.tex_image_2d(TEXTURE_2D, 0, stored, width, height, 0, format, kind, pixels);
             if filter == Filter::Mipmapped {
                 gl.generate_mipmap(TEXTURE_2D);
             }
-        }
-        gpu.check_memory(label)?;
+        })?;
         Ok(texture)
     }
 

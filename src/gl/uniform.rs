@@ -1,9 +1,12 @@
+use super::Gpu;
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use glow::{HasContext, UniformLocation};
 
-/// One uniform of the program in use.
+/// One uniform of one program.
+#[derive(Debug)]
 pub struct Uniform<'a> {
-    pub(super) gl: &'a glow::Context,
+    pub(super) gpu: &'a Gpu,
+    pub(super) program: glow::Program,
     pub(super) location: Option<UniformLocation>,
 }
 
@@ -11,6 +14,20 @@ impl Uniform<'_> {
     /// `glUniform*`.
     pub fn set(&self, value: impl UniformValue) {
         value.store(self);
+    }
+
+    /// `glUniform*` writes to the program in use, which may have changed since this was found.
+    #[inline]
+    fn with_program(&self, store: impl FnOnce(&glow::Context, Option<&UniformLocation>)) {
+        let in_use = self.gpu.0.bound_program.get();
+        let is_other = in_use != Some(self.program);
+        if is_other {
+            self.gpu.use_program(Some(self.program));
+        }
+        store(self.gpu.raw(), self.location.as_ref());
+        if is_other {
+            self.gpu.use_program(in_use);
+        }
     }
 }
 
@@ -26,7 +43,7 @@ macro_rules! uniform_values {
             fn store(self, uniform: &Uniform) {
                 let $value = self;
                 // SAFETY: GL checks the value's type against the uniform's.
-                unsafe { uniform.gl.$call(uniform.location.as_ref(), $($argument),+) };
+                uniform.with_program(|gl, location| unsafe { gl.$call(location, $($argument),+) });
             }
         }
     )+};
@@ -34,6 +51,7 @@ macro_rules! uniform_values {
 
 uniform_values! {
     bool => uniform_1_i32(flag: flag.into());
+    i32 => uniform_1_i32(number: number);
     u32 => uniform_1_u32(number: number);
     f32 => uniform_1_f32(number: number);
     Vec2 => uniform_2_f32(v: v.x, v.y);

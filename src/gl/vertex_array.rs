@@ -1,84 +1,10 @@
-//! What to draw, where its attributes come from, and the only draw calls in the project.
+//! What to draw, and the only draw calls in the library and the program.
 
-use super::{Buffer, Gpu, Usage};
+use super::{Buffer, Gpu, Layout, Usage};
 use crate::{Error, Result};
 use bytemuck::Pod;
-use glow::{FLOAT, HasContext, UNSIGNED_BYTE, UNSIGNED_INT};
+use glow::{HasContext, UNSIGNED_INT};
 use std::{cell::Cell, ops::Range};
-
-/// The type of one shader input.
-#[derive(Clone, Copy, Debug)]
-pub enum Attribute {
-    /// A `float`, or a vector of this many.
-    Floats(u8),
-    /// Four bytes, read as a `vec4` from 0 to 1.
-    Color,
-    /// A `uint`.
-    Bits,
-}
-
-impl Attribute {
-    fn bytes(self) -> usize {
-        match self {
-            Self::Floats(count) => 4 * usize::from(count),
-            Self::Color | Self::Bits => 4,
-        }
-    }
-}
-
-/// The fields of a record: tightly packed, and at consecutive shader locations.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    /// The location of the first attribute.
-    pub first_location: u32,
-    /// The attributes, in order.
-    pub attributes: &'static [Attribute],
-}
-
-impl Layout {
-    fn stride(self) -> usize {
-        self.attributes.iter().map(|attribute| attribute.bytes()).sum()
-    }
-
-    /// Points the bound vertex array at `buffer`, from record `first` on.
-    ///
-    /// `divisor` is all that instancing asks of GL: at 0 an attribute advances with each vertex,
-    /// and at 1 with each instance.
-    fn point_at(self, gpu: &Gpu, buffer: &Buffer, first: usize, divisor: u32) {
-        let (gl, stride) = (gpu.raw(), self.stride() as i32);
-        buffer.bind(glow::ARRAY_BUFFER);
-        let mut offset = first as i32 * stride;
-        for (&attribute, location) in self.attributes.iter().zip(self.first_location..) {
-            // SAFETY: a buffer is bound, so `offset` is not taken for a pointer.
-            unsafe {
-                gl.enable_vertex_attrib_array(location);
-                match attribute {
-                    Attribute::Floats(count) => gl.vertex_attrib_pointer_f32(
-                        location,
-                        count.into(),
-                        FLOAT,
-                        false,
-                        stride,
-                        offset,
-                    ),
-                    Attribute::Color => gl.vertex_attrib_pointer_f32(
-                        location,
-                        4,
-                        UNSIGNED_BYTE,
-                        true,
-                        stride,
-                        offset,
-                    ),
-                    Attribute::Bits => {
-                        gl.vertex_attrib_pointer_i32(location, 1, UNSIGNED_INT, stride, offset)
-                    }
-                }
-                gl.vertex_attrib_divisor(location, divisor);
-            }
-            offset += attribute.bytes() as i32;
-        }
-    }
-}
 
 /// What vertices are assembled into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +17,7 @@ pub enum Primitive {
 }
 
 /// The shape that every instance of a draw shares. Clones share its buffers.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Geometry {
     primitive: Primitive,
     count: i32,
@@ -107,8 +33,9 @@ impl Geometry {
         (vertices, layout): (&[V], Layout),
         indices: &[u32],
     ) -> Result<Self> {
-        let highest = indices.iter().copied().max();
-        if layout.stride() != size_of::<V>() || highest >= Some(vertices.len() as u32) {
+        layout.validate(gpu, label)?;
+        let highest = indices.iter().max().map(|&index| index as usize);
+        if layout.stride() != size_of::<V>() || highest >= Some(vertices.len()) {
             return Err(Error::Invalid(format!("{label}: vertices, layout and indices disagree")));
         }
         let vertex_buffer = Buffer::new(gpu, &format!("{label} vertices"))?;
@@ -125,11 +52,13 @@ impl Geometry {
 
     /// `count` vertices without attributes, which the shader places by `gl_VertexID`.
     pub fn generated(primitive: Primitive, count: u32) -> Self {
+        // A count past GL's range turns negative, which GL refuses: see `Gpu::check`.
         Self { primitive, count: count as i32, vertices: None, indices: None }
     }
 }
 
 /// A vertex array object: a [`Geometry`], and perhaps a buffer of one record per instance.
+#[derive(Debug)]
 pub struct VertexArray {
     gpu: Gpu,
     handle: glow::VertexArray,
@@ -140,13 +69,21 @@ pub struct VertexArray {
 }
 
 impl VertexArray {
-    /// Attaches `geometry` with divisor 0 and `instances` with divisor 1.
+    /// Attaches `geometry` with divisor 0 and `instances` with divisor 1. Fails if GL cannot
+    /// take the instances' layout, or it shares a location with the vertices'.
     pub fn new(
         gpu: &Gpu,
         label: &str,
         geometry: Geometry,
         instances: Option<(Buffer, Layout)>,
     ) -> Result<Self> {
+        let [per_vertex, per_instance] = [&geometry.vertices, &instances].map(|source| {
+            source.as_ref().map_or(Ok(0..0), |(_, layout)| layout.validate(gpu, label))
+        });
+        let (per_vertex, mut per_instance) = (per_vertex?, per_instance?);
+        if let Some(shared) = per_instance.find(|location| per_vertex.contains(location)) {
+            return Err(Error::Invalid(format!("{label}: two attributes have location {shared}")));
+        }
         // SAFETY: takes no arguments.
         let handle = unsafe { gpu.raw().create_vertex_array() }.map_err(Error::Gl)?;
         let array =
@@ -165,10 +102,9 @@ impl VertexArray {
         Ok(array)
     }
 
-    /// `glBindVertexArray`. Draw through the result before binding another.
+    /// `glBindVertexArray`.
     pub fn bind(&self) -> BoundVertexArray<'_> {
-        // SAFETY: the array is alive.
-        unsafe { self.gpu.raw().bind_vertex_array(Some(self.handle)) };
+        self.gpu.bind_vertex_array(Some(self.handle));
         BoundVertexArray(self)
     }
 }
@@ -180,15 +116,39 @@ impl Drop for VertexArray {
     }
 }
 
-/// The bound [`VertexArray`], ready to draw.
+impl Gpu {
+    pub(super) fn bind_vertex_array(&self, array: Option<glow::VertexArray>) {
+        self.0.bound_vertex_array.set(array);
+        // SAFETY: callers pass an array that is alive.
+        unsafe { self.raw().bind_vertex_array(array) };
+    }
+}
+
+/// Draws a [`VertexArray`], and binds it again first if another has been bound since.
+#[derive(Debug)]
 pub struct BoundVertexArray<'a>(&'a VertexArray);
 
 impl BoundVertexArray<'_> {
-    /// `glDrawElements` or `glDrawArrays`: the geometry once. Panics if the array has an
-    /// instance buffer.
+    /// Another array may have no index buffer, and GL would then read indices from address 0.
+    #[inline]
+    fn current(&self) -> &VertexArray {
+        if self.0.gpu.0.bound_vertex_array.get() != Some(self.0.handle) {
+            self.0.bind();
+        }
+        self.0
+    }
+
+    /// `glDrawElements` or `glDrawArrays`: the geometry once, with the first instance record if
+    /// the array has an instance buffer.
+    ///
+    /// # Panics
+    ///
+    /// If that buffer is empty.
     pub fn draw(&self) {
-        let VertexArray { gpu, geometry, instances, .. } = self.0;
-        assert!(instances.is_none(), "an array with an instance buffer needs `draw_instanced`");
+        let VertexArray { gpu, geometry, instances, .. } = self.current();
+        if instances.is_some() {
+            return self.draw_instanced(0..1);
+        }
         let mode = geometry.primitive as u32;
         // SAFETY: `Geometry` checked its indices.
         unsafe {
@@ -201,15 +161,23 @@ impl BoundVertexArray<'_> {
     }
 
     /// `glDrawElementsInstanced` or `glDrawArraysInstanced`: the geometry once for each of
-    /// `records`, in one call. Panics if the instance buffer lacks any of them.
+    /// `records`, in one call. An empty range draws nothing.
+    ///
+    /// # Panics
+    ///
+    /// If the instance buffer lacks any of the records, or they pass `i32::MAX`.
     pub fn draw_instanced(&self, records: Range<usize>) {
-        let VertexArray { gpu, geometry, instances, first_instance, .. } = self.0;
+        let VertexArray { gpu, geometry, instances, first_instance, .. } = self.current();
+        let records = if records.is_empty() { 0..0 } else { records };
+        let stored = instances
+            .as_ref()
+            .and_then(|(buffer, layout)| buffer.bytes().checked_div(layout.stride()));
+        assert!(records.end <= stored.unwrap_or(i32::MAX as usize), "draw past the last record");
         let gl = gpu.raw();
         let has_base = gpu.capabilities().base_instance && geometry.indices.is_some();
         let base = if has_base { records.start } else { 0 };
         if let Some((buffer, layout)) = instances {
-            assert!(records.end * layout.stride() <= buffer.bytes(), "draw past the last record");
-            // OpenGL 3.3 itself always starts at record 0, so the attributes move instead.
+            // OpenGL 3.3 itself has no base instance, so the attributes move instead.
             let first = records.start - base;
             if first_instance.replace(first) != first {
                 layout.point_at(gpu, buffer, first, 1);

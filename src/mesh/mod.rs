@@ -43,6 +43,13 @@ pub struct Mesh {
 impl Mesh {
     /// Fails if there is no triangle, an index has no vertex, or a position is not finite.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        let mesh = Self { vertices, triangles };
+        mesh.validate().map(|()| mesh)
+    }
+
+    /// The ready-made shapes cannot fail, so whatever takes a mesh checks it again.
+    pub(crate) fn validate(&self) -> Result<()> {
+        let Self { vertices, triangles } = self;
         let problem = match triangles.as_flattened().iter().max() {
             None => "a mesh needs at least one triangle".into(),
             Some(&index) if index as usize >= vertices.len() => {
@@ -51,7 +58,7 @@ impl Mesh {
             _ if !vertices.iter().all(|vertex| vertex.position.is_finite()) => {
                 "a vertex's position must be finite".into()
             }
-            _ => return Ok(Self { vertices, triangles }),
+            _ => return Ok(()),
         };
         Err(Error::Invalid(problem))
     }

@@ -1,7 +1,14 @@
-use signal_hook::consts::{SIGINT, SIGTERM};
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::SeqCst},
+use signal_hook::{
+    consts::{SIGHUP, SIGINT, SIGTERM},
+    iterator::Signals,
+};
+use std::{
+    fs, io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread,
 };
 
 /// A request to stop at the next point where everything written is whole.
@@ -9,12 +16,16 @@ use std::sync::{
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
-    /// One that SIGINT and SIGTERM raise, instead of ending the process.
-    pub fn on_signals() -> std::io::Result<Self> {
+    /// One that SIGINT, SIGTERM and SIGHUP raise, instead of ending the process. A second signal
+    /// calls `insist`, on another thread.
+    pub fn on_signals(insist: impl Fn() + Send + 'static) -> io::Result<Self> {
+        let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+        let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
         let interrupt = Self::default();
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, interrupt.0.clone())?;
-        }
+        let raised = interrupt.0.clone();
+        thread::Builder::new().name("signals".into()).spawn(move || {
+            signals.forever().filter(|_| raised.swap(true, SeqCst)).for_each(|_| insist());
+        })?;
         Ok(interrupt)
     }
 
@@ -25,4 +36,12 @@ impl Interrupt {
     pub fn is_raised(&self) -> bool {
         self.0.load(SeqCst)
     }
+}
+
+/// Under `nohup`, a hang-up must stay ignored.
+fn is_ignored(signal: i32) -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
 }

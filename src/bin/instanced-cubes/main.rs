@@ -2,19 +2,21 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
-mod app;
 mod cli;
 mod commands;
-mod driver;
+mod frame;
+mod gl_session;
+mod image_diff;
 mod interrupt;
 mod layout;
 mod output;
 mod overlay;
+mod quartiles;
 mod scenes;
-mod stage;
 mod text;
 
-use anyhow::{Result, anyhow};
+use anyhow::anyhow;
+use output::console::exit_status;
 use signal_hook::consts::SIGXFSZ;
 use std::{
     process::ExitCode,
@@ -30,8 +32,10 @@ fn main() -> ExitCode {
     keep_freed_memory();
 
     ExitCode::from(match cli::parse() {
-        Ok(cli::Cli { command: Some(command), .. }) => exit_status(command.run(), TROUBLE),
-        Ok(cli::Cli { run, .. }) => exit_status(app::run(&run).map(|()| 0), 1),
+        Ok(cli) => {
+            let on_error = if cli.has_subcommand() { TROUBLE } else { 1 };
+            exit_status(cli.into_command().and_then(commands::Command::run), on_error)
+        }
         Err(error) if error.use_stderr() => {
             exit_status(Err(anyhow!(cli::one_line(&error))), TROUBLE)
         }
@@ -44,12 +48,4 @@ fn main() -> ExitCode {
 /// untouched block raises the threshold for that: see `M_MMAP_THRESHOLD` in mallopt(3).
 fn keep_freed_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
-}
-
-/// The status that `outcome` holds, or `on_error` once its error has been printed.
-fn exit_status(outcome: Result<u8>, on_error: u8) -> u8 {
-    outcome.unwrap_or_else(|error| {
-        output::console::note(format_args!("instanced-cubes: {error:#}"));
-        on_error
-    })
 }

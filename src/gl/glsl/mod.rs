@@ -1,44 +1,49 @@
-//! Shader text: the embedded files or a user's, and the way back from a compiler's line
-//! numbers to those files.
+//! GLSL files, and the way back from a compiler's line numbers to those files.
 
 mod include;
 
 use crate::{Error, Result};
 use include::ORIGIN;
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
-include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-
-/// Every shader stage, with its includes expanded. The default is the embedded set.
-#[derive(Clone, PartialEq, Eq)]
-pub struct ShaderSet {
-    stages: Vec<(String, String)>,
-}
-
-impl Default for ShaderSet {
-    fn default() -> Self {
-        Self { stages: STAGES.iter().map(|&(name, text)| (name.into(), text.into())).collect() }
-    }
-}
+/// GLSL files by name, such as `water/surface.frag`. They may `#include "file"` from their own
+/// folder. Collect one from pairs of name and text. Clones are cheap.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct ShaderSet(Arc<BTreeMap<String, String>>);
 
 impl ShaderSet {
-    /// The name and text of each embedded file, as it was written.
-    pub const EMBEDDED_FILES: &[(&str, &str)] = FILES;
-
-    /// Builds a set from edited copies of the embedded files, which `read` fetches by name.
-    pub fn load(read: impl Fn(&str) -> std::io::Result<String>) -> Result<Self> {
-        let names = STAGES.iter().map(|&(name, _)| name);
-        let read = |name: &str| read(name).map_err(|error| error.to_string());
-        Ok(Self { stages: include::resolve_stages(names, &read).map_err(Error::Shader)? })
+    /// The name and text of each file, in the order of their names.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
-    /// The expanded text of one stage, such as `cubes.vert`.
-    pub fn stage(&self, name: &str) -> Option<&str> {
-        self.stages.iter().find(|(file, _)| file == name).map(|(_, text)| text.as_str())
+    /// The text of one file, with its includes expanded.
+    pub fn stage(&self, name: &str) -> Result<String> {
+        let mut text = String::new();
+        include::expand(&self.0, name, &mut Vec::new(), &mut text).map_err(Error::Shader)?;
+        Ok(text)
+    }
+
+    pub(super) fn contains(&self, name: &str) -> bool {
+        self.0.contains_key(name)
     }
 
     /// The name that each program's stage files share.
     pub(super) fn programs(&self) -> impl Iterator<Item = &str> {
-        self.stages.iter().filter_map(|(name, _)| name.strip_suffix(".vert"))
+        self.0.keys().filter_map(|name| name.strip_suffix(".vert"))
+    }
+}
+
+impl<N: Into<String>, T: Into<String>> FromIterator<(N, T)> for ShaderSet {
+    /// Of two files with one name, the later wins.
+    fn from_iter<I: IntoIterator<Item = (N, T)>>(files: I) -> Self {
+        Self(Arc::new(files.into_iter().map(|(name, text)| (name.into(), text.into())).collect()))
+    }
+}
+
+impl fmt::Debug for ShaderSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
     }
 }
 
@@ -91,13 +96,12 @@ mod tests {
     use super::*;
 
     fn expand(main: &str) -> Result<String, String> {
-        let read = |name: &str| match name {
-            "main.vert" => Ok(main.to_owned()),
-            "outer.glsl" => Ok("outer_1\r\n#include \"inner.glsl\" // why\r\nouter_3".to_owned()),
-            "inner.glsl" => Ok("#include \"outer.glsl\"\ninner_2".to_owned()),
-            _ => Err("not found".to_owned()),
-        };
-        Ok(include::resolve_stages(["main.vert"].into_iter(), &read)?.remove(0).1)
+        let set = ShaderSet::from_iter([
+            ("main.vert", main),
+            ("outer.glsl", "outer_1\r\n#include \"inner.glsl\" // why\r\nouter_3"),
+            ("inner.glsl", "#include \"outer.glsl\"\ninner_2"),
+        ]);
+        set.stage("main.vert").map_err(|error| error.to_string())
     }
 
     #[test]

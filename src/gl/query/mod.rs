@@ -1,8 +1,8 @@
 //! Counts and times each frame.
 //!
 //! Draws and uploads are counted where they are issued. Primitives and GPU time come from GL
-//! queries, which answer a frame or two later: the [`Meter`] keeps a ring of them, and reads
-//! only those that have answered.
+//! queries, whose results come a frame or two later: the [`Meter`] keeps a ring of them, and
+//! reads only those that are available.
 
 mod object;
 mod stats;
@@ -17,6 +17,8 @@ use std::{collections::VecDeque, time::Instant};
 
 /// Letting the CPU run further ahead would only add latency and memory.
 const MAX_FRAMES_IN_FLIGHT: usize = 3;
+/// A caller that never collects its frames must not fill the memory.
+const MAX_UNCOLLECTED: usize = 256;
 
 impl Gpu {
     pub(super) fn count(&self, raise: impl FnOnce(&mut Counters)) {
@@ -27,73 +29,82 @@ impl Gpu {
 }
 
 /// One frame's queries, which a later frame reuses.
+#[derive(Debug)]
 struct Queries {
     /// The frame's start and end, where the timer can be trusted.
-    stamps: Option<[Query; 2]>,
+    timestamps: Option<[Query; 2]>,
     /// One for each scene pass.
     primitives: Vec<Query>,
-    /// One for each census.
-    living: Vec<Query>,
+    /// One for each draw whose live instances the GPU counts.
+    live: Vec<Query>,
 }
 
-/// A frame whose queries may not have answered.
+/// A frame whose queries may not have their results.
+#[derive(Debug)]
 struct InFlight {
     stats: FrameStats,
     queries: Queries,
-    scene_passes: usize,
-    censuses: Vec<Census>,
+    /// How many of the `primitives` queries were used.
+    counted_passes: usize,
+    live_counts: Vec<LiveCount>,
 }
 
-struct Census {
+#[derive(Debug)]
+struct LiveCount {
     capacity: u64,
     counts_as_group: bool,
 }
 
 impl InFlight {
-    fn has_answered(&self) -> bool {
-        let Queries { stamps, primitives, living } = &self.queries;
-        let used = primitives[..self.scene_passes].iter().chain(&living[..self.censuses.len()]);
-        used.chain(stamps.iter().flatten()).rev().all(Query::has_answered)
+    fn is_available(&self) -> bool {
+        let Queries { timestamps, primitives, live } = &self.queries;
+        let used = primitives[..self.counted_passes].iter().chain(&live[..self.live_counts.len()]);
+        used.chain(timestamps.iter().flatten()).rev().all(Query::is_available)
     }
 
-    fn with_answers(&self) -> FrameStats {
-        let Queries { stamps, primitives, living } = &self.queries;
+    fn with_results(&self) -> FrameStats {
+        let Queries { timestamps, primitives, live } = &self.queries;
         let mut stats = self.stats;
-        stats.primitives = primitives[..self.scene_passes].iter().map(Query::answer).sum();
+        stats.primitives = primitives[..self.counted_passes].iter().map(Query::result).sum();
         let nanoseconds =
-            stamps.as_ref().and_then(|[from, to]| to.answer().checked_sub(from.answer()));
+            timestamps.as_ref().and_then(|[from, to]| to.result().checked_sub(from.result()));
         // A timer without counter bits reads 0.
         stats.gpu_ms = nanoseconds.filter(|&time| time > 0).map(|time| time as f64 / 1e6);
-        for (census, query) in self.censuses.iter().zip(living) {
-            let living = query.answer().min(census.capacity);
-            stats.instances -= census.capacity - living;
-            stats.instanced_draws -= u64::from(census.capacity > 1 && living <= 1);
-            stats.submitted_draws += living;
-            stats.instance_groups += u64::from(census.counts_as_group && living > 1);
+        for (count, query) in self.live_counts.iter().zip(live) {
+            let live = query.result().min(count.capacity);
+            stats.instances -= count.capacity - live;
+            stats.instanced_draws -= u64::from(count.capacity > 1 && live <= 1);
+            stats.submitted_draws += live;
+            stats.instance_groups += u64::from(count.counts_as_group && live > 1);
         }
         stats
     }
 }
 
-/// Measures a sequence of frames.
+/// Measures a sequence of frames. It keeps the newest 256 that have not been collected.
+#[derive(Debug)]
 pub struct Meter {
+    /// Whether scene passes count their primitives, as they do by default. The query turns off a
+    /// fast geometry path on some AMD GPUs, so turn it off for frames that are timed.
+    pub count_primitives: bool,
     gpu: Gpu,
     next_frame: u64,
     in_flight: VecDeque<InFlight>,
     spare: Vec<Queries>,
     /// Frames that `begin_frame` had to wait for, and that no one has collected.
-    waited_for: VecDeque<FrameStats>,
+    uncollected: VecDeque<FrameStats>,
 }
 
 impl Meter {
     /// A meter whose first frame is number 0.
     pub fn new(gpu: &Gpu) -> Self {
         Self {
+            count_primitives: true,
             gpu: gpu.clone(),
             next_frame: 0,
             in_flight: VecDeque::new(),
             spare: Vec::new(),
-            waited_for: VecDeque::new(),
+            uncollected: VecDeque::new(),
         }
     }
 
@@ -101,21 +112,24 @@ impl Meter {
     pub fn begin_frame(&mut self) -> Result<Frame<'_>> {
         if self.in_flight.len() == MAX_FRAMES_IN_FLIGHT {
             let oldest = self.retire_oldest();
-            self.waited_for.extend(oldest);
+            if self.uncollected.len() == MAX_UNCOLLECTED {
+                self.uncollected.pop_front();
+            }
+            self.uncollected.extend(oldest);
         }
         let started = Instant::now();
         let queries = self.spare.pop().map_or_else(|| self.new_queries(), Ok)?;
-        if let Some([start, _]) = &queries.stamps {
-            start.stamp();
+        if let Some([start, _]) = &queries.timestamps {
+            start.timestamp();
         }
         let stats = FrameStats { frame: self.next_frame, ..FrameStats::default() };
-        let record = InFlight { stats, queries, scene_passes: 0, censuses: Vec::new() };
+        let record = InFlight { stats, queries, counted_passes: 0, live_counts: Vec::new() };
         Ok(Frame { draws_before: self.gpu.0.counters.get().draws, meter: self, record, started })
     }
 
     /// The oldest frame not yet collected, if the GPU has finished it. Never waits.
     pub fn poll(&mut self) -> Option<FrameStats> {
-        if self.waited_for.is_empty() && !self.in_flight.front()?.has_answered() {
+        if self.uncollected.is_empty() && !self.in_flight.front()?.is_available() {
             return None;
         }
         self.wait()
@@ -123,33 +137,29 @@ impl Meter {
 
     /// The oldest frame not yet collected, once the GPU has finished it.
     pub fn wait(&mut self) -> Option<FrameStats> {
-        self.waited_for.pop_front().or_else(|| self.retire_oldest())
-    }
-
-    /// The newest frame that `begin_frame` waited for, which is forgotten with all before it.
-    pub(crate) fn take_waited_for(&mut self) -> Option<FrameStats> {
-        self.waited_for.drain(..).next_back()
+        self.uncollected.pop_front().or_else(|| self.retire_oldest())
     }
 
     fn retire_oldest(&mut self) -> Option<FrameStats> {
         let frame = self.in_flight.pop_front()?;
-        let stats = frame.with_answers();
+        let stats = frame.with_results();
         self.spare.push(frame.queries);
         Some(stats)
     }
 
     fn new_queries(&self) -> Result<Queries> {
-        let stamps = match self.gpu.capabilities().software {
+        let timestamps = match self.gpu.capabilities().software {
             true => None,
             false => {
                 Some([Query::new(&self.gpu, "frame start")?, Query::new(&self.gpu, "frame end")?])
             }
         };
-        Ok(Queries { stamps, primitives: Vec::new(), living: Vec::new() })
+        Ok(Queries { timestamps, primitives: Vec::new(), live: Vec::new() })
     }
 }
 
 /// A frame being issued. One that drops without [`Frame::end`] is not reported.
+#[derive(Debug)]
 pub struct Frame<'a> {
     meter: &'a mut Meter,
     record: InFlight,
@@ -161,14 +171,19 @@ impl Frame<'_> {
     /// Runs `draw` as a scene pass: its draws, uploads and primitives are the ones reported.
     pub fn scene_pass(&mut self, draw: impl FnOnce() -> Result<Submitted>) -> Result<()> {
         let gpu = &self.meter.gpu;
-        let InFlight { stats, queries, scene_passes, .. } = &mut self.record;
+        let InFlight { stats, queries, counted_passes, .. } = &mut self.record;
         let _pass = gpu.pass("scene");
-        let query = nth_query(gpu, &mut queries.primitives, *scene_passes, "scene primitives")?;
         let before = gpu.0.counters.get();
-        let submitted = query.count_primitives(draw)?;
+        let submitted = if self.meter.count_primitives {
+            let pool = &mut queries.primitives;
+            let query = nth_query(gpu, pool, *counted_passes, "scene primitives")?;
+            *counted_passes += 1;
+            query.count_primitives(draw)?
+        } else {
+            draw()?
+        };
         let after = gpu.0.counters.get();
 
-        *scene_passes += 1;
         stats.draw_calls += after.draws - before.draws;
         stats.instanced_draws += after.instanced_draws - before.instanced_draws;
         stats.instances += after.instances - before.instances;
@@ -180,33 +195,33 @@ impl Frame<'_> {
 
     /// Finds out how many instances are alive in a draw of `capacity` instances, which a scene
     /// pass of this frame has made. `draw` runs with the rasteriser off, and must generate one
-    /// primitive for each of the living.
-    pub(crate) fn census(
+    /// primitive for each live instance.
+    pub(crate) fn count_live_instances(
         &mut self,
         capacity: u64,
         counts_as_group: bool,
         draw: impl FnOnce(),
     ) -> Result<()> {
         let gpu = &self.meter.gpu;
-        let InFlight { queries, censuses, .. } = &mut self.record;
-        let _pass = gpu.pass("particle census");
-        let query = nth_query(gpu, &mut queries.living, censuses.len(), "living particles")?;
-        gpu.switch(glow::RASTERIZER_DISCARD, true);
+        let InFlight { queries, live_counts, .. } = &mut self.record;
+        let _pass = gpu.pass("live count");
+        let query = nth_query(gpu, &mut queries.live, live_counts.len(), "live instances")?;
+        gpu.set_enabled(glow::RASTERIZER_DISCARD, true);
         query.count_primitives(draw);
-        gpu.switch(glow::RASTERIZER_DISCARD, false);
-        censuses.push(Census { capacity, counts_as_group });
+        gpu.set_enabled(glow::RASTERIZER_DISCARD, false);
+        live_counts.push(LiveCount { capacity, counts_as_group });
         Ok(())
     }
 
     /// Ends the frame, and returns what is known of it already.
     pub fn end(self) -> FrameStats<Count> {
         let Self { meter, mut record, started, draws_before } = self;
-        if let Some([_, end]) = &record.queries.stamps {
-            end.stamp();
+        if let Some([_, end]) = &record.queries.timestamps {
+            end.timestamp();
         }
         record.stats.draws = meter.gpu.0.counters.get().draws - draws_before;
         record.stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
-        let known = record.stats.before_answers(!record.censuses.is_empty());
+        let known = record.stats.before_results(!record.live_counts.is_empty());
         meter.next_frame += 1;
         meter.in_flight.push_back(record);
         known

@@ -3,6 +3,7 @@ use glow::HasContext;
 use std::cell::Cell;
 
 /// A query object. GL ties it to the target that it is first used with.
+#[derive(Debug)]
 pub struct Query {
     gpu: Gpu,
     handle: glow::Query,
@@ -29,20 +30,20 @@ impl Query {
     }
 
     /// Notes when the GPU gets here. Unlike `GL_TIME_ELAPSED`, this can nest in a host's query.
-    pub fn stamp(&self) {
+    pub fn timestamp(&self) {
         // SAFETY: the query is alive.
         unsafe { self.gpu.raw().query_counter(self.handle, glow::TIMESTAMP) };
         self.label_once();
     }
 
-    pub fn has_answered(&self) -> bool {
+    pub fn is_available(&self) -> bool {
         let available = glow::QUERY_RESULT_AVAILABLE;
         // SAFETY: the query is alive.
         unsafe { self.gpu.raw().get_query_parameter_u32(self.handle, available) != 0 }
     }
 
-    /// Waits, unless the query has answered. Nanoseconds overflow 32 bits, so this reads 64.
-    pub fn answer(&self) -> u64 {
+    /// Waits, unless the result is available. Nanoseconds overflow 32 bits, so this reads 64.
+    pub fn result(&self) -> u64 {
         // SAFETY: the query is alive.
         unsafe { self.gpu.raw().get_query_parameter_u64(self.handle, glow::QUERY_RESULT) }
     }

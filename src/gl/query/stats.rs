@@ -1,7 +1,7 @@
 /// A figure that the GPU may not have reported yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
-    /// A query has still to answer.
+    /// A query's result is not available yet.
     Pending,
     /// The figure.
     Ready(u64),
@@ -25,7 +25,7 @@ pub struct FrameStats<N = u64> {
     pub submitted_draws: N,
     /// Groups of two or more such objects, or 0 with grouping off.
     pub instance_groups: N,
-    /// `GL_PRIMITIVES_GENERATED`.
+    /// `GL_PRIMITIVES_GENERATED`, or 0 where counting them was turned off.
     pub primitives: N,
     /// Bytes written to buffers.
     pub uploaded_bytes: u64,
@@ -37,8 +37,9 @@ pub struct FrameStats<N = u64> {
 
 impl FrameStats {
     /// The same frame, less what its queries have yet to report.
-    pub(super) fn before_answers(self, awaits_census: bool) -> FrameStats<Count> {
-        let counted = |figure| if awaits_census { Count::Pending } else { Count::Ready(figure) };
+    pub(super) fn before_results(self, awaits_live_count: bool) -> FrameStats<Count> {
+        let counted =
+            |figure| if awaits_live_count { Count::Pending } else { Count::Ready(figure) };
         FrameStats {
             frame: self.frame,
             draws: self.draws,

@@ -27,7 +27,8 @@ pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
 
     let computed = LazyCell::new(|| Normals::new(obj));
     let mut triangulator = Triangulator::default();
-    let mut pool = Pool { latest: vec![ABSENT; obj.positions.len()], ..Pool::default() };
+    let mut welder =
+        VertexWelder { latest: vec![ABSENT; obj.positions.len()], ..VertexWelder::default() };
     let mut face_vertices = Vec::new();
 
     let parts = faces.chunk_by(|a, b| material_of(a) == material_of(b)).map(|faces| {
@@ -39,7 +40,7 @@ pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
                 let position = corner.position as usize;
                 let given =
                     obj.normals.get(corner.normal as usize).filter(|&&normal| normal != Vec3::ZERO);
-                pool.index_of(
+                welder.index_of(
                     position,
                     Vertex {
                         position: obj.positions[position].as_vec3(),
@@ -57,14 +58,14 @@ pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
                 .extend(cut.map(|triangle| triangle.map(|corner| face_vertices[corner as usize])));
         }
         let material = &obj.materials[material_of(&faces[0]) as usize];
-        Surface { material, vertices: pool.take(), triangles }
+        Surface { material, vertices: welder.take(), triangles }
     });
     parts.collect()
 }
 
 /// Stores each distinct vertex once. A position has few, so a list for each beats hashing.
 #[derive(Default)]
-struct Pool {
+struct VertexWelder {
     vertices: Vec<Vertex>,
     /// For each position, its newest vertex.
     latest: Vec<u32>,
@@ -72,7 +73,7 @@ struct Pool {
     links: Vec<(u32, u32)>,
 }
 
-impl Pool {
+impl VertexWelder {
     fn index_of(&mut self, position: usize, vertex: Vertex) -> u32 {
         let mut candidate = self.latest[position];
         for _ in 0..MOST_VERTICES_SEARCHED {

@@ -1,3 +1,4 @@
+use super::text::original_bytes;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -7,7 +8,7 @@ use std::{
 /// whose leading folders exist only there.
 pub fn find_beside(naming_file: &Path, name: &str) -> Option<PathBuf> {
     let folder = naming_file.parent()?;
-    let exact = folder.join(name);
+    let exact = folder.join(original_bytes(name));
     let steps: Vec<_> = name.split(['/', '\\']).filter(|step| !step.is_empty()).collect();
     let walk = |skipped| {
         steps[skipped..].iter().try_fold(folder.to_owned(), |path, step| entry_like(&path, step))
@@ -16,7 +17,7 @@ pub fn find_beside(naming_file: &Path, name: &str) -> Option<PathBuf> {
 }
 
 fn entry_like(folder: &Path, name: &str) -> Option<PathBuf> {
-    Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
+    Some(folder.join(original_bytes(name))).filter(|exact| exact.exists()).or_else(|| {
         let mut entries = fs::read_dir(Path::new(".").join(folder))
             .ok()?
             .flatten()

@@ -1,5 +1,8 @@
 //! Wavefront OBJ, as exporters and people write it.
 //!
+//! The parser is our own because tobj, the usual crate, fails on Latin-1 comments, loses the first
+//! vertex after a byte-order mark, knows no `\` continuation, and fans out concave faces wrongly.
+//!
 //! `parse` reads the statements, `triangulate` and `normals` fill in what the file leaves out,
 //! `assemble` makes a mesh for each material, and `mtl` finds the materials.
 
@@ -14,7 +17,7 @@ mod triangulate;
 use super::Mesh;
 use crate::{Error, Picture, Result};
 use glam::DVec3;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The contents of an OBJ file and of the files that it names.
 #[derive(Clone, Debug)]
@@ -26,6 +29,8 @@ pub struct Model {
     pub textures: Vec<Picture>,
     /// Materials and textures that could not be found. The parts show without them.
     pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
 }
 
 /// The faces of a [`Model`] that share a material.
@@ -94,17 +99,16 @@ impl Model {
                 continue;
             }
             let has_colors = !obj.colors.is_empty();
-            let (color, opacity, texture) = library.dress(material, &mut vertices, has_colors)?;
-            let mesh = Mesh::new(vertices, triangles).map_err(|error| file_error(path, error))?;
+            let (color, opacity, texture) =
+                library.apply_material(material, &mut vertices, has_colors)?;
+            let mesh = Mesh::new(vertices, triangles)
+                .map_err(|error| Error::file(path, error.to_string()))?;
             parts.push(Part { mesh, color, opacity, texture });
         }
         if parts.is_empty() {
-            return Err(file_error(path, "none of its faces has any area"));
+            return Err(Error::file(path, "none of its faces has any area"));
         }
-        Ok(Self { parts, textures: library.textures, warnings: library.warnings })
+        let mtl::Library { textures, warnings, files, .. } = library;
+        Ok(Self { parts, textures, warnings, files })
     }
-}
-
-fn file_error(path: &Path, cause: impl ToString) -> Error {
-    Error::File { path: path.into(), cause: cause.to_string() }
 }

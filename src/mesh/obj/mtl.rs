@@ -1,11 +1,11 @@
 //! MTL files: each material's diffuse colour, opacity and texture.
 
 use super::{
-    Model, file_error,
+    Model,
     locate::find_beside,
     text::{self, Parsed},
 };
-use crate::{Picture, Result, mesh::Vertex};
+use crate::{Error, Picture, Result, mesh::Vertex};
 use glam::Vec2;
 use std::{
     collections::{HashMap, HashSet},
@@ -43,6 +43,7 @@ pub struct Library<'a> {
     texture_numbers: HashMap<PathBuf, Option<usize>>,
     pub textures: Vec<Picture>,
     pub warnings: Vec<String>,
+    pub files: Vec<PathBuf>,
 }
 
 impl<'a> Library<'a> {
@@ -55,6 +56,7 @@ impl<'a> Library<'a> {
             texture_numbers: HashMap::new(),
             textures: Vec::new(),
             warnings: Vec::new(),
+            files: vec![obj_path.into()],
         };
         let mut seen = HashSet::new();
         for statement in statements.iter().filter(|statement| !statement.is_empty()) {
@@ -69,7 +71,11 @@ impl<'a> Library<'a> {
             for name in names.into_iter().filter(|&name| seen.insert(name)) {
                 match find_beside(obj_path, name) {
                     Some(path) => {
-                        text::read(&path, |text| parse(text, &path, &mut library.materials))?
+                        // The first library that defines a name wins.
+                        for (name, material) in text::read(&path, |text| parse(text, &path))? {
+                            library.materials.entry(name).or_insert(material);
+                        }
+                        library.files.push(path);
                     }
                     None => {
                         library.is_complete = false;
@@ -83,7 +89,7 @@ impl<'a> Library<'a> {
 
     /// The colour, opacity and texture of the named material. Also turns the `vertices`' texture
     /// coordinates into ours, which run down from the top.
-    pub fn dress(
+    pub fn apply_material(
         &mut self,
         name: &str,
         vertices: &mut [Vertex],
@@ -118,25 +124,23 @@ impl<'a> Library<'a> {
         if let Some(&number) = self.texture_numbers.get(&key) {
             return Ok(number);
         }
-        let is_other_format = |path: &Path| {
-            image::ImageFormat::from_path(path).map_or(true, |format| !format.reading_enabled())
-        };
         let mut number = None;
-        match found.map(|path| (Picture::load(&path), path)) {
+        match &found {
             None => self.warn(&map.named_in, format!("cannot find the texture {}", map.name)),
-            Some((Err(_), path)) if is_other_format(&path) => {
-                self.warn(&path, "only PNG, JPEG, BMP and TGA textures can be shown".into());
-            }
-            Some((picture, _)) => {
-                number = Some(self.textures.len());
-                self.textures.push(picture?);
-            }
+            Some(path) => match Picture::load_if_supported(path)? {
+                None => self.warn(path, "only PNG, JPEG, BMP and TGA textures can be shown".into()),
+                Some(picture) => {
+                    number = Some(self.textures.len());
+                    self.textures.push(picture);
+                }
+            },
         }
+        self.files.extend(found);
         if self.textures.iter().map(|texture| texture.pixels().len()).sum::<usize>()
             > Model::MAX_TEXTURE_PIXELS
         {
             let limit = Model::MAX_TEXTURE_PIXELS;
-            return Err(file_error(
+            return Err(Error::file(
                 self.obj_path,
                 format!("its textures are over the limit of {limit} pixels in all"),
             ));
@@ -146,12 +150,13 @@ impl<'a> Library<'a> {
     }
 
     fn warn(&mut self, path: &Path, problem: String) {
-        self.warnings.push(file_error(path, problem).to_string());
+        let problem = text::original_bytes(&problem);
+        self.warnings.push(format!("{}: {}", path.display(), problem.display()));
     }
 }
 
-fn parse(text: &str, path: &Path, materials: &mut HashMap<String, Material>) -> Parsed<()> {
-    let mut current = String::new();
+fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
+    let (mut materials, mut current) = (HashMap::new(), String::new());
     text::statements(text, |_, keyword, rest| {
         let keyword = keyword.to_ascii_lowercase();
         if keyword == "newmtl" {
@@ -184,7 +189,8 @@ fn parse(text: &str, path: &Path, materials: &mut HashMap<String, Material>) -> 
             _ => {}
         }
         Ok(())
-    })
+    })?;
+    Ok(materials)
 }
 
 /// Options come first, and all that follows them is the file's name.

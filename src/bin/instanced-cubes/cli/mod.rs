@@ -1,44 +1,10 @@
-//! The command line. Each command keeps its own options beside its code.
+//! Turns the command line into the plain options of `commands`. Only `main` uses it.
 
+mod gl;
+mod parser;
+mod run;
 mod scene;
-pub mod values;
+mod subcommands;
+mod values;
 
-pub use scene::{SceneName, SceneOptions};
-
-use crate::{app::RunOptions, commands::Command};
-use clap::{CommandFactory, FromArgMatches};
-
-/// GPU instancing on OpenGL 3.3: 625 waving cubes, or millions, in one draw.
-#[derive(clap::Parser)]
-#[command(version, args_override_self = true, args_conflicts_with_subcommands = true, after_help = KEYS)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub run: RunOptions,
-}
-
-const KEYS: &str = "\
-Keys: Space pauses, Up and Down change the amplitude, Left and Right the grid, I the mode and \
-T the technique. H hides the figures, R resets and Esc exits. Drag to orbit; the wheel zooms.";
-
-pub fn parse() -> Result<Cli, clap::Error> {
-    // With this, `--frames -1` is told what is wrong with -1, not that there is no such flag.
-    let negatives = |argument: clap::Arg| {
-        let takes_values = argument.get_action().takes_values();
-        argument.allow_negative_numbers(takes_values)
-    };
-    let command =
-        Cli::command().mut_args(negatives).mut_subcommands(|command| command.mut_args(negatives));
-    Cli::from_arg_matches(&command.try_get_matches()?)
-}
-
-/// clap's message and its tip, without the usage text that follows them.
-pub fn one_line(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    let wanted =
-        lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let message = wanted.collect::<Vec<_>>().join(" ").replace(" tip:", ";");
-    message.trim_start_matches("error: ").to_owned()
-}
+pub use parser::{one_line, parse};

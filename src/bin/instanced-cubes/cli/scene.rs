@@ -1,7 +1,14 @@
 //! The options that say what a frame shows.
 
 use super::values;
-use crate::scenes::wave::{self, Technique};
+use crate::{
+    commands::ShowOptions,
+    frame::Samples,
+    scenes::{
+        SceneSettings, models,
+        wave::{self, TechniqueChoice, View},
+    },
+};
 use anyhow::{Result, bail};
 use glam::{DVec3, UVec2};
 use std::path::PathBuf;
@@ -18,74 +25,76 @@ pub enum SceneName {
     Squares,
 }
 
-impl SceneName {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wave => "wave",
-            Self::Groups => "groups",
-            Self::Models => "models",
-            Self::Squares => "squares",
-        }
+impl std::fmt::Display for SceneName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Scene")]
-pub struct SceneOptions {
+pub struct SceneArguments {
     /// What to show
     #[arg(long, value_enum, value_name = "NAME", default_value = "wave")]
-    pub scene: SceneName,
+    scene: SceneName,
     /// The frame's size in physical pixels
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = values::size, allow_hyphen_values = true)]
-    pub size: UVec2,
+    size: UVec2,
     /// Hold time at T seconds; a recording starts there
     #[arg(long, value_name = "T", value_parser = values::finite, allow_hyphen_values = true)]
-    pub time: Option<f64>,
+    time: Option<f64>,
     /// Draw the scene alone, with one draw fewer
     #[arg(long)]
-    pub no_overlay: bool,
+    no_overlay: bool,
+    /// Samples for each pixel [default: 4 on a GPU; 1 on a software renderer, up to grid 25, and in a subcommand]
+    #[arg(long, value_name = "N", value_parser = values::samples())]
+    samples: Option<Samples>,
 
     /// wave: its height [default: 1.35]
     #[arg(long, value_name = "A", value_parser = values::finite, allow_hyphen_values = true)]
-    pub amplitude: Option<f64>,
+    amplitude: Option<f64>,
     /// wave: N by N cubes, up to 4096 [default: 25]
     #[arg(long, value_name = "N", value_parser = values::grid)]
     pub grid: Option<u32>,
     /// wave: the direction that the camera looks from [default: 27,25,-32]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::eye, allow_hyphen_values = true)]
-    pub eye: Option<DVec3>,
+    eye: Option<DVec3>,
+    /// wave: the point in the middle of the view [default: 0,0,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    target: Option<DVec3>,
     /// wave: magnify by Z [default: 1]
     #[arg(long, value_name = "Z", value_parser = values::zoom)]
-    pub zoom: Option<f64>,
+    zoom: Option<f64>,
     /// wave: how to draw it [default: auto]
-    #[arg(long, value_enum, value_name = "NAME")]
-    pub technique: Option<Technique>,
+    #[arg(long, value_name = "NAME", value_parser = values::technique())]
+    pub technique: Option<TechniqueChoice>,
     /// wave: the most instance data allowed; below the need, cubes are drawn one by one
     #[arg(long, value_name = "BYTES", value_parser = values::whole)]
-    pub instance_budget: Option<u64>,
+    instance_budget: Option<u64>,
 
     /// groups: add a fountain of N particles
     #[arg(long, value_name = "N", value_parser = values::particles)]
-    pub particles: Option<u32>,
+    particles: Option<u32>,
     /// models: the OBJ file to show [default: a knot]
     #[arg(long, value_name = "FILE")]
-    pub model: Option<PathBuf>,
+    model: Option<PathBuf>,
     /// models: how many copies, up to 4000000 [default: 1000]
     #[arg(long, value_name = "N", value_parser = values::model_count)]
     pub count: Option<u32>,
     /// squares: the PNG or JPEG file to show [default: a pinwheel]
     #[arg(long, value_name = "FILE")]
-    pub texture: Option<PathBuf>,
+    texture: Option<PathBuf>,
 }
 
-impl SceneOptions {
+impl SceneArguments {
     /// Refuses an option that the chosen scene would ignore.
-    pub fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         use SceneName::{Groups, Models, Squares, Wave};
         [
             ("--amplitude", self.amplitude.is_some(), Wave),
             ("--grid", self.grid.is_some(), Wave),
             ("--eye", self.eye.is_some(), Wave),
+            ("--target", self.target.is_some(), Wave),
             ("--zoom", self.zoom.is_some(), Wave),
             ("--technique", self.technique.is_some(), Wave),
             ("--instance-budget", self.instance_budget.is_some(), Wave),
@@ -101,24 +110,47 @@ impl SceneOptions {
 
     pub fn require_scene(&self, flag: &str, owner: SceneName) -> Result<()> {
         if self.scene != owner {
-            bail!(
-                "{flag} does not apply to --scene {}; it is for --scene {}",
-                self.scene.name(),
-                owner.name()
-            );
+            bail!("{flag} does not apply to --scene {}; it is for --scene {owner}", self.scene);
         }
         Ok(())
     }
 
-    pub fn wave_settings(&self) -> wave::Settings {
+    pub fn into_options(self) -> Result<ShowOptions> {
+        self.check()?;
+        let scene = match self.scene {
+            SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
+            SceneName::Groups => SceneSettings::Groups { particles: self.particles.unwrap_or(0) },
+            SceneName::Models => {
+                let count = self.count.unwrap_or(models::DEFAULT_COUNT);
+                SceneSettings::Models(models::Settings {
+                    file: self.model,
+                    count,
+                    knot_detail_for: count,
+                })
+            }
+            SceneName::Squares => SceneSettings::Squares { texture: self.texture },
+        };
+        let Self { size, time, samples, no_overlay, .. } = self;
+        Ok(ShowOptions { scene, size, time, samples, overlay: !no_overlay })
+    }
+
+    pub fn has_amplitude(&self) -> bool {
+        self.amplitude.is_some()
+    }
+
+    fn wave_settings(&self) -> wave::Settings {
+        let usual = wave::Settings::default();
         wave::Settings {
-            view: wave::View {
-                grid: self.grid.unwrap_or(wave::TUTORIAL_GRID),
-                eye: self.eye.unwrap_or(wave::DEFAULT_EYE),
-                zoom: self.zoom.unwrap_or(1.0),
+            view: View {
+                grid: self.grid.unwrap_or(usual.view.grid),
+                eye: self.eye.unwrap_or(usual.view.eye),
+                target: self.target.unwrap_or(usual.view.target),
+                zoom: self.zoom.unwrap_or(usual.view.zoom),
             },
-            amplitude: self.amplitude.unwrap_or(wave::DEFAULT_AMPLITUDE),
-            technique: self.technique.unwrap_or(Technique::Auto),
+            amplitude: self.amplitude.unwrap_or(usual.amplitude),
+            technique: self.technique.unwrap_or(usual.technique),
+            instance_budget: self.instance_budget.unwrap_or(usual.instance_budget),
+            ..usual
         }
     }
 }

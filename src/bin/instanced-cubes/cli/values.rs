@@ -1,11 +1,18 @@
 //! Parsers for option values. Each error says what was expected.
 
-use crate::scenes::wave::{MAX_GRID, ZOOMS};
+use crate::{
+    commands::compare::Tolerance,
+    frame::Samples,
+    layout::MAX_FRAME_SIDE,
+    scenes::{
+        Mode,
+        models::MAX_ENTITIES,
+        wave::{MAX_GRID, TechniqueChoice, ZOOMS},
+    },
+};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use glam::{DVec3, UVec2};
 use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
-
-pub const MAX_FRAME_SIDE: u32 = 8192;
-pub const MAX_MODEL_COUNT: u32 = 4_000_000;
 
 type Parsed<T> = Result<T, String>;
 
@@ -32,7 +39,7 @@ pub fn grid(text: &str) -> Parsed<u32> {
 }
 
 pub fn model_count(text: &str) -> Parsed<u32> {
-    within(text, "a whole number", 1..=MAX_MODEL_COUNT)
+    within(text, "a whole number", 1..=MAX_ENTITIES)
 }
 
 pub fn particles(text: &str) -> Parsed<u32> {
@@ -62,9 +69,50 @@ pub fn size(text: &str) -> Parsed<UVec2> {
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_FRAME_SIDE}"))
 }
 
+fn vector(text: &str) -> Option<DVec3> {
+    let parts = text.split(',').map(finite).collect::<Parsed<Vec<_>>>().ok()?;
+    Some(DVec3::from_array(parts.try_into().ok()?))
+}
+
 pub fn eye(text: &str) -> Parsed<DVec3> {
-    match text.split(',').map(finite).collect::<Parsed<Vec<_>>>().as_deref() {
-        Ok(&[x, y, z]) if [x, y, z] != [0.0; 3] => Ok(DVec3::new(x, y, z)),
-        _ => Err("expected X,Y,Z: three finite numbers, not all 0".into()),
-    }
+    let direction = vector(text).filter(|&direction| direction != DVec3::ZERO);
+    direction.ok_or_else(|| "expected X,Y,Z: three finite numbers, not all 0".into())
+}
+
+pub fn point(text: &str) -> Parsed<DVec3> {
+    let point = vector(text).filter(|point| point.abs().max_element() <= 1e9);
+    point.ok_or_else(|| "expected X,Y,Z: three numbers from -1e9 to 1e9".into())
+}
+
+pub fn tolerance(text: &str) -> Parsed<Tolerance> {
+    let parsed = match text.trim().strip_suffix('%') {
+        Some(percent) => within(percent, "", 0.0..=100.0).map(Tolerance::Percent),
+        None => whole(text).map(Tolerance::Pixels),
+    };
+    parsed.map_err(|_| "expected a number of pixels such as 60, or a share such as 2%".into())
+}
+
+/// Each choice is a value, its name, and its line of help or nothing.
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(T, &'static str, &'static str); N],
+) -> impl TypedValueParser<Value = T> {
+    let possible = |(_, name, help): (T, _, &'static str)| match help {
+        "" => PossibleValue::new(name),
+        _ => PossibleValue::new(name).help(help),
+    };
+    PossibleValuesParser::new(choices.map(possible)).try_map(move |name| {
+        choices.iter().find(|choice| choice.1 == name).map(|choice| choice.0).ok_or("unknown")
+    })
+}
+
+pub fn technique() -> impl TypedValueParser<Value = TechniqueChoice> {
+    one_of(TechniqueChoice::ALL.map(|choice| (choice, choice.name(), choice.summary())))
+}
+
+pub fn mode() -> impl TypedValueParser<Value = Mode> {
+    one_of(Mode::ALL.map(|mode| (mode, mode.name(), "")))
+}
+
+pub fn samples() -> impl TypedValueParser<Value = Samples> {
+    one_of(Samples::ALL.map(|samples| (samples, samples.name(), "")))
 }

@@ -1,20 +1,15 @@
 //! `info`: what the program would run on.
 
 use crate::{
-    driver::{Driver, DriverOptions},
+    frame::shader_files,
+    gl_session::{GlOptions, GlSession},
     output::console::say,
     text::table,
 };
 use anyhow::Result;
 use instanced_cubes::context;
 
-#[derive(clap::Args)]
-pub struct Options {
-    #[command(flatten)]
-    driver: DriverOptions,
-}
-
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &GlOptions) -> Result<()> {
     // The devices come first: they matter most when none of them starts.
     let devices = context::devices()?.into_iter().enumerate().map(|(index, device)| {
         (
@@ -24,7 +19,7 @@ pub fn run(options: &Options) -> Result<()> {
     });
     section("EGL devices, for --device", devices)?;
 
-    Driver::new(&options.driver).run_headless(|gpu, _| {
+    GlSession::new(options, shader_files()).run_headless(|gpu, _| {
         let driver = gpu.capabilities();
         section(
             "\nHeadless context",

@@ -1,31 +1,28 @@
 //! `shaders`: the embedded files, written out to start from.
 
-use crate::output::{Destination, console::say};
+use crate::{
+    frame::shader_files,
+    output::{Destination, console::say},
+};
 use anyhow::{Context, Result, bail};
-use instanced_cubes::gl::ShaderSet;
-use std::{fs, path::PathBuf};
+use std::{fs, path::Path};
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// The folder to write to. Files that you have edited there are never replaced
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-}
-
-pub fn run(Options { folder }: &Options) -> Result<()> {
-    let files =
-        ShaderSet::EMBEDDED_FILES.iter().map(|(name, text)| (folder.join(name), text.as_bytes()));
+pub fn run(folder: &Path) -> Result<()> {
+    let embedded = shader_files().embedded;
+    let files = embedded.iter().map(|(name, text)| (folder.join(name), text.as_bytes()));
     for (path, text) in files.clone() {
         if path.exists() && fs::read(&path).ok().as_deref() != Some(text) {
             bail!("{} has been changed; move it, or name another folder", path.display());
         }
     }
-    let place = folder.display();
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {place}"))?;
     for (path, text) in files {
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent)
+            .with_context(|| format!("cannot create {}", parent.display()))?;
         Destination::new(&path)?.write(|out| Ok(out.write_all(text)?))?;
     }
     say(format_args!(
-        "Wrote the shaders to {place}. Load them with --shaders, then edit wave.glsl."
+        "Wrote the shaders to {}. Load them with --shaders, then edit wave/wave.glsl.",
+        folder.display()
     ))
 }

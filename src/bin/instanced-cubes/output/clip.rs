@@ -1,6 +1,9 @@
 //! A recording as a video, encoded by the user's ffmpeg.
 
-use super::destination::{Destination, Kind, cannot_write, draft_for, extension, publish};
+use super::{
+    console::note,
+    destination::{Completion, Destination, Kind, cannot_write, draft_for, extension, publish},
+};
 use anyhow::{Context, Result, anyhow, bail};
 use glam::UVec2;
 use instanced_cubes::Picture;
@@ -14,16 +17,37 @@ use std::{
 use tempfile::NamedTempFile;
 
 /// Players want 4:2:0, which needs even sides, and guess the colour space unless it is stated.
-const VIDEO: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+/// From 7.1 on, ffmpeg takes the tags from the frames and not from the options.
+const VIDEO: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+                     setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 \
                      -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
-/// ffmpeg's arguments for the format that `path` names, if it names one.
-pub fn encoder_arguments(path: &Path) -> Option<String> {
+/// A GIF counts delays in hundredths of a second, and browsers take a delay of one for ten.
+const MAX_GIF_FPS: f64 = 50.0;
+
+/// ffmpeg's arguments for the format that `path` names, if it names one. Each codec is named, or
+/// an ffmpeg that lacks it would silently take a worse one.
+pub fn encoder_arguments(path: &Path, fps: f64) -> Option<String> {
     Some(match extension(path).as_str() {
-        "mp4" => format!("{VIDEO} -preset veryfast -crf 18 -movflags +faststart -f mp4"),
-        "webm" => format!("{VIDEO} -deadline realtime -cpu-used 6 -row-mt 1 -crf 28 -b:v 0 -f webm"),
-        // One palette for the whole clip would make ffmpeg hold every frame in memory.
-        "gif" => "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none -f gif".into(),
+        "mp4" => {
+            format!("{VIDEO} -c:v libx264 -preset veryfast -crf 18 -movflags +faststart -f mp4")
+        }
+        "webm" => format!(
+            "{VIDEO} -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -row-mt 1 -crf 28 -b:v 0 -f webm"
+        ),
+        "gif" => {
+            let mut drop_frames = String::new();
+            if fps > MAX_GIF_FPS {
+                note(format_args!(
+                    "A GIF plays at most {MAX_GIF_FPS} frames a second, so some are dropped"
+                ));
+                drop_frames = format!("fps={MAX_GIF_FPS}:eof_action=pass,");
+            }
+            // One palette for the whole clip would make ffmpeg hold every frame in memory.
+            let palette =
+                "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none";
+            format!("-vf {drop_frames}{palette} -f gif")
+        }
         _ => return None,
     })
 }
@@ -79,11 +103,11 @@ impl Clip {
         written.with_context(|| cannot_write(&self.path))
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self, run: Completion) -> Result<()> {
         if !self.has_frames {
             return Ok(());
         }
-        let finished = self.ffmpeg.wait().and_then(|()| publish(self.draft, &self.path));
+        let finished = self.ffmpeg.wait().and_then(|()| publish(self.draft, &self.path, run));
         finished.with_context(|| cannot_write(&self.path))
     }
 }

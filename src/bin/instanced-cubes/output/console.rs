@@ -29,6 +29,22 @@ pub fn note(text: impl Display) {
     let _ = writeln!(stderr(), "{text}");
 }
 
+/// The status that `outcome` holds, or `on_error` once its error has been printed.
+pub fn exit_status(outcome: Result<u8>, on_error: u8) -> u8 {
+    outcome.unwrap_or_else(|error| {
+        let mut message = String::from("instanced-cubes");
+        for cause in error.chain() {
+            message += &format!(": {cause}");
+            // The library's messages already say what their sources do.
+            if cause.is::<instanced_cubes::Error>() {
+                break;
+            }
+        }
+        note(message);
+        on_error
+    })
+}
+
 /// Shows only on a terminal, and leaves nothing behind.
 pub fn progress(steps: Option<u64>) -> ProgressBar {
     let (bar, template) = match steps {

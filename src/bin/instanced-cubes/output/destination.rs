@@ -13,6 +13,13 @@ use std::{
 };
 use tempfile::NamedTempFile;
 
+/// Whether a run got to its set length. One without a set length always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completion {
+    Whole,
+    CutShort,
+}
+
 pub struct Destination {
     /// As the user gave it.
     path: PathBuf,
@@ -47,6 +54,15 @@ impl Destination {
 
     /// If `write` or the disk fails, an existing file stays as it was.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.write_from(Completion::Whole, write)
+    }
+
+    /// The same, for the result of a run that may have been cut short.
+    pub fn write_from(
+        &self,
+        run: Completion,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         let buffered = |file: &File| {
             let mut out = BufWriter::with_capacity(1 << 16, file);
             write(&mut out)?;
@@ -56,7 +72,7 @@ impl Destination {
             Kind::Stream(stream) => buffered(stream),
             Kind::File(path) => draft_for(path).and_then(|draft| {
                 buffered(draft.as_file())?;
-                publish(draft, path)
+                publish(draft, path, run)
             }),
         };
         written.with_context(|| cannot_write(&self.path))
@@ -65,22 +81,6 @@ impl Destination {
     pub fn write_json(&self, value: &serde_json::Value) -> Result<()> {
         self.write(|out| Ok(writeln!(out, "{value:#}")?))
     }
-}
-
-/// Refuses two outputs that would overwrite each other.
-pub fn require_distinct<'a>(
-    destinations: impl IntoIterator<Item = Option<&'a Destination>>,
-) -> Result<()> {
-    let mut seen = Vec::new();
-    for destination in destinations.into_iter().flatten() {
-        if let Kind::File(path) = &destination.kind {
-            if seen.contains(&path) {
-                bail!("{} is named for two outputs", destination.path.display());
-            }
-            seen.push(path);
-        }
-    }
-    Ok(())
 }
 
 pub(super) fn cannot_write(path: &Path) -> String {
@@ -92,21 +92,45 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A hidden file beside `path`, with the permissions that `path` has or would get.
+/// A temporary file beside `path`, with the permissions that `path` has or would get.
 pub(super) fn draft_for(path: &Path) -> Result<NamedTempFile> {
-    let folder = path.parent().context("it has no folder")?;
-    let create = |name: &Path| File::options().write(true).create_new(true).open(name);
-    let draft = tempfile::Builder::new().prefix(".partial-").make_in(folder, create)?;
-    if let Ok(existing) = fs::metadata(path) {
-        // Some file systems have no permissions to set.
-        let _ = draft.as_file().set_permissions(Permissions::from_mode(existing.mode() & 0o777));
-    }
-    Ok(draft)
+    sibling(path, "partial")
 }
 
-pub(super) fn publish(draft: NamedTempFile, path: &Path) -> Result<()> {
-    draft.persist(path).map_err(|failure| failure.error)?;
+/// `a.mp4` gives `a.LABEL-XXXX.mp4`. It is not hidden, so that it can be found after a crash.
+pub(super) fn sibling(path: &Path, label: &str) -> Result<NamedTempFile> {
+    let folder = path.parent().context("it has no folder")?;
+    let prefix = format!("{:.40}.{label}-", path.file_stem().unwrap_or_default().to_string_lossy());
+    let suffix = path.extension().map(|end| format!(".{:.10}", end.to_string_lossy()));
+    let create = |name: &Path| File::options().write(true).create_new(true).open(name);
+    let file = tempfile::Builder::new()
+        .prefix(&prefix)
+        .rand_bytes(4)
+        .suffix(&suffix.unwrap_or_default())
+        .make_in(folder, create)?;
+    if let Ok(existing) = fs::metadata(path) {
+        // Some file systems have no permissions to set.
+        let _ = file.as_file().set_permissions(Permissions::from_mode(existing.mode() & 0o777));
+    }
+    Ok(file)
+}
+
+/// Moves `draft` to `path`, unless that would put a part in place of an earlier whole.
+pub(super) fn publish(draft: NamedTempFile, path: &Path, run: Completion) -> Result<()> {
+    if run == Completion::CutShort && path.exists() {
+        note_kept_beside(path, &draft.keep()?.1);
+    } else {
+        draft.persist(path).map_err(|failure| failure.error)?;
+    }
     Ok(())
+}
+
+pub(super) fn note_kept_beside(earlier: &Path, part: &Path) {
+    console::note(format_args!(
+        "The run was cut short, so {} stays as it was. The new part is in {}",
+        earlier.display(),
+        part.display()
+    ));
 }
 
 fn classify(path: &Path) -> Result<Kind> {
@@ -139,7 +163,12 @@ fn as_stdout(target: &Metadata) -> Option<File> {
 }
 
 /// Like `fs::canonicalize`, but the file itself need not exist.
-fn follow_links(path: &Path) -> Result<PathBuf> {
+pub(super) fn follow_links(path: &Path) -> Result<PathBuf> {
+    // A loop of links is an error here, which ends the recursion.
+    match fs::canonicalize(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        found => return Ok(found?),
+    }
     let absolute = std::path::absolute(path)?;
     let (Some(folder), Some(name)) = (absolute.parent(), absolute.file_name()) else {
         bail!("it names no file");

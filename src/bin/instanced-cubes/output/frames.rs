@@ -4,13 +4,14 @@
 //! not write. A hidden list in the folder tells its own frames from anyone else's.
 
 use super::{
-    destination::{Destination, cannot_write, draft_for},
+    destination::{Completion, Destination, cannot_write, draft_for, note_kept_beside},
     picture::write_ppm,
 };
 use anyhow::{Context, Result, bail};
 use instanced_cubes::Picture;
 use std::{
     collections::HashSet,
+    ffi::OsStr,
     fs::{self, File},
     io::Write,
     os::unix::fs::MetadataExt,
@@ -23,7 +24,7 @@ const LIST: &str = ".instanced-cubes-frames";
 pub struct FrameFolder {
     folder: PathBuf,
     /// While an earlier recording is in the folder, the new one waits here.
-    waiting_room: Option<TempDir>,
+    staging_dir: Option<TempDir>,
     written: u64,
 }
 
@@ -32,17 +33,19 @@ impl FrameFolder {
         let prepare = || {
             fs::create_dir_all(folder)?;
             draft_for(&folder.join(LIST))?;
-            let waiting_room = match own_frames(folder)?.is_empty() {
+            let staging_dir = match own_frames(folder)?.is_empty() {
                 true => None,
-                false => Some(tempfile::Builder::new().prefix(".partial-").tempdir_in(folder)?),
+                false => Some(
+                    tempfile::Builder::new().prefix("partial-").rand_bytes(4).tempdir_in(folder)?,
+                ),
             };
-            anyhow::Ok(Self { folder: folder.into(), waiting_room, written: 0 })
+            anyhow::Ok(Self { folder: folder.into(), staging_dir, written: 0 })
         };
         prepare().with_context(|| format!("cannot record into {}", folder.display()))
     }
 
     pub fn add(&mut self, picture: &Picture) -> Result<()> {
-        let folder = self.waiting_room.as_ref().map_or(&*self.folder, TempDir::path);
+        let folder = self.staging_dir.as_ref().map_or(&*self.folder, TempDir::path);
         let path = folder.join(frame_name(self.written));
         Destination::new(&path)?.write(|out| write_ppm(picture, out))?;
         let list_frame = || {
@@ -58,25 +61,41 @@ impl FrameFolder {
         Ok(())
     }
 
-    /// Replaces the earlier recording, if there is one and the new one has any frames.
-    pub fn finish(self) -> Result<()> {
-        let Some(waiting_room) = self.waiting_room.filter(|_| self.written > 0) else {
+    /// Replaces the earlier recording, if there is one and the new one is whole.
+    pub fn finish(self, run: Completion) -> Result<()> {
+        let Some(staging_dir) = self.staging_dir.filter(|_| self.written > 0) else {
             return Ok(());
         };
+        if run == Completion::CutShort {
+            note_kept_beside(&self.folder, &staging_dir.keep());
+            return Ok(());
+        }
+        // If the replacing fails half way, the new frames must not be deleted too.
+        let staging_dir = staging_dir.keep();
         let replace = || {
             own_frames(&self.folder)?.iter().try_for_each(fs::remove_file)?;
             for name in [LIST.into()].into_iter().chain((0..self.written).map(frame_name)) {
-                fs::rename(waiting_room.path().join(&name), self.folder.join(&name))?;
+                fs::rename(staging_dir.join(&name), self.folder.join(&name))?;
             }
-            anyhow::Ok(())
+            anyhow::Ok(fs::remove_dir(&staging_dir)?)
         };
-        replace()
-            .with_context(|| format!("cannot replace the recording in {}", self.folder.display()))
+        let [folder, new] = [&self.folder, &staging_dir].map(|path| path.display());
+        replace().with_context(|| format!("cannot replace the recording in {folder} with {new}"))
     }
 }
 
 fn frame_name(index: u64) -> String {
     format!("frame-{index:04}.ppm")
+}
+
+fn is_frame_name(name: &str) -> bool {
+    let number = name.strip_prefix("frame-").and_then(|rest| rest.strip_suffix(".ppm"));
+    number.is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
+/// Whether a recording may write or delete a file of this name in its folder.
+pub fn is_own_name(name: &OsStr) -> bool {
+    name == LIST || name.to_str().is_some_and(is_frame_name)
 }
 
 /// The frames in `folder`. Fails if any is not as this program left it.
@@ -87,8 +106,7 @@ fn own_frames(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        let number = name.strip_prefix("frame-").and_then(|rest| rest.strip_suffix(".ppm"));
-        if number.is_some_and(|number| number.parse::<u64>().is_ok()) {
+        if is_frame_name(&name) {
             if !listed.contains(fingerprint(&entry.path())?.as_str()) {
                 bail!(
                     "it holds {name}, which this program did not write; move it, or name another folder"

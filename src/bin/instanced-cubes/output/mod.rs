@@ -1,6 +1,8 @@
-//! Everything that the program writes. No failure leaves a file half written.
+//! Everything that the program writes. No failure leaves a file half written, no output replaces
+//! an input, and no run that was cut short replaces an earlier one.
 
 mod clip;
+mod collisions;
 pub mod console;
 mod destination;
 mod frames;
@@ -8,7 +10,8 @@ mod picture;
 mod recorder;
 mod stats;
 
-pub use destination::{Destination, extension, require_distinct};
-pub use picture::{PictureFile, write_png};
-pub use recorder::{Recorder, Sink};
+pub use collisions::OutputPaths;
+pub use destination::{Completion, Destination, extension};
+pub use picture::PictureFile;
+pub use recorder::{FrameReader, Recorder};
 pub use stats::StatsFile;

@@ -1,36 +1,36 @@
 //! Pictures as PNG or binary PPM.
 
-use super::destination::{Destination, cannot_write, extension};
+use super::destination::{Completion, Destination, cannot_write, extension};
 use anyhow::{Result, bail};
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use instanced_cubes::Picture;
 use std::{io::Write, path::Path};
 
 /// A file whose name decides its format.
 pub struct PictureFile {
-    pub destination: Destination,
-    encode: fn(&Picture, &mut dyn Write) -> Result<()>,
+    destination: Destination,
+    is_png: bool,
 }
 
 impl PictureFile {
     pub fn new(path: &Path) -> Result<Self> {
-        let encode = match extension(path).as_str() {
-            "png" => write_png,
-            "ppm" | "" => write_ppm,
+        let is_png = match extension(path).as_str() {
+            "png" => true,
+            "ppm" | "" => false,
             other => bail!("{}: pictures are .png or .ppm, not .{other}", cannot_write(path)),
         };
-        Ok(Self { destination: Destination::new(path)?, encode })
+        Ok(Self { destination: Destination::new(path)?, is_png })
     }
 
-    pub fn save(&self, picture: &Picture) -> Result<()> {
-        self.destination.write(|out| (self.encode)(picture, out))
+    pub fn path(&self) -> &Path {
+        self.destination.path()
     }
-}
 
-pub fn write_png(picture: &Picture, out: &mut dyn Write) -> Result<()> {
-    let (size, mut rgb) = (picture.size(), Vec::new());
-    drop_alpha(picture.pixels(), &mut rgb);
-    Ok(PngEncoder::new(out).write_image(&rgb, size.x, size.y, ExtendedColorType::Rgb8)?)
+    pub fn save(&self, picture: &Picture, run: Completion) -> Result<()> {
+        self.destination.write_from(run, |out| match self.is_png {
+            true => Ok(picture.write_png(out)?),
+            false => write_ppm(picture, out),
+        })
+    }
 }
 
 /// The header is the original's, byte for byte.

@@ -2,7 +2,7 @@
 
 use super::{
     clip::{self, Clip},
-    destination::{Destination, extension},
+    destination::{Completion, Destination, extension},
     frames::FrameFolder,
 };
 use anyhow::{Result, anyhow, bail};
@@ -18,17 +18,17 @@ use std::{
 };
 
 /// Where the frames go.
-pub enum Sink {
+enum Sink {
     Folder(FrameFolder),
     Clip(Clip),
 }
 
 impl Sink {
-    pub fn new(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
+    fn new(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
         const NOT_FOLDERS: [&str; 9] =
             ["avi", "m4v", "mkv", "mov", "webp", "png", "ppm", "jpg", "jpeg"];
         if !path.is_dir() {
-            if let Some(arguments) = clip::encoder_arguments(path) {
+            if let Some(arguments) = clip::encoder_arguments(path, fps) {
                 return Ok(Self::Clip(Clip::new(&Destination::new(path)?, &arguments, size, fps)?));
             }
             if NOT_FOLDERS.contains(&extension(path).as_str()) {
@@ -48,56 +48,67 @@ impl Sink {
         }
     }
 
-    fn finish(self) -> Result<()> {
+    fn finish(self, run: Completion) -> Result<()> {
         match self {
-            Self::Folder(folder) => folder.finish(),
-            Self::Clip(clip) => clip.finish(),
+            Self::Folder(folder) => folder.finish(run),
+            Self::Clip(clip) => clip.finish(run),
         }
     }
 }
 
-pub struct Recorder {
-    /// The second holds the frame that is on its way back, if `awaits_frame`.
+/// Reads frames back one behind the GPU, so that neither waits for the other.
+pub struct FrameReader {
+    /// The second holds the frame that is on its way back, if `is_pending`.
     readbacks: [Readback; 2],
-    awaits_frame: bool,
-    /// The queue to the writing thread, which hands the sink back when the queue closes.
+    is_pending: bool,
+}
+
+impl FrameReader {
+    pub fn new(target: &Target) -> Result<Self> {
+        Ok(Self { readbacks: [Readback::new(target)?, Readback::new(target)?], is_pending: false })
+    }
+
+    /// Starts on the frame just issued to `target`, and returns the one before.
+    pub fn advance(&mut self, target: &Target) -> Result<Option<Picture>> {
+        self.readbacks[0].start(target);
+        let previous = self.take_pending()?;
+        self.readbacks.reverse();
+        self.is_pending = true;
+        Ok(previous)
+    }
+
+    pub fn take_pending(&mut self) -> Result<Option<Picture>> {
+        Ok(std::mem::take(&mut self.is_pending).then(|| self.readbacks[1].finish()).transpose()?)
+    }
+}
+
+/// Writes frames on a thread of its own.
+pub struct Recorder {
+    /// The queue to that thread, which hands the sink back when the queue closes.
     writer: Option<(SyncSender<Picture>, JoinHandle<Result<Sink>>)>,
 }
 
 impl Recorder {
-    pub fn new(mut sink: Sink, target: &Target) -> Result<Self> {
-        let readbacks = [Readback::new(target)?, Readback::new(target)?];
+    pub fn new(path: &Path, size: UVec2, fps: f64) -> Result<Self> {
+        let mut sink = Sink::new(path, size, fps)?;
         // A slow disk holds up the rendering, so that frames cannot pile up in memory.
         let (queue, pictures) = sync_channel(1);
         let thread = thread::Builder::new().name("recorder".into()).spawn(move || {
             pictures.iter().try_for_each(|picture| sink.add(&picture)).map(|()| sink)
         })?;
-        Ok(Self { readbacks, awaits_frame: false, writer: Some((queue, thread)) })
+        Ok(Self { writer: Some((queue, thread)) })
     }
 
-    /// Call after each frame has been issued to `target`.
-    pub fn capture(&mut self, target: &Target) -> Result<()> {
-        self.readbacks[0].start(target);
-        self.send_previous()?;
-        self.readbacks.reverse();
-        self.awaits_frame = true;
+    pub fn add(&mut self, picture: Picture) -> Result<()> {
+        if self.writer.as_ref().is_none_or(|(queue, _)| queue.send(picture).is_err()) {
+            self.stop_writer()?;
+        }
         Ok(())
     }
 
     /// Dropped without this, a recording replaces nothing.
-    pub fn finish(mut self) -> Result<()> {
-        self.send_previous()?;
-        self.stop_writer()?.finish()
-    }
-
-    fn send_previous(&mut self) -> Result<()> {
-        if let Some((queue, _)) = &self.writer
-            && self.awaits_frame
-            && queue.send(self.readbacks[1].finish()?).is_err()
-        {
-            self.stop_writer()?;
-        }
-        Ok(())
+    pub fn finish(mut self, run: Completion) -> Result<()> {
+        self.stop_writer()?.finish(run)
     }
 
     fn stop_writer(&mut self) -> Result<Sink> {

@@ -1,13 +1,20 @@
 //! `--stats`: one line of JSON for each frame.
 
-use super::destination::{Destination, Kind, cannot_write, draft_for, publish};
+use super::destination::{
+    Completion, Destination, Kind, cannot_write, draft_for, note_kept_beside, sibling,
+};
 use anyhow::{Context, Result};
 use instanced_cubes::gl::query::FrameStats;
 use serde_json::json;
-use std::{fs, fs::File, io::Write, path::PathBuf};
-use tempfile::TempPath;
+use std::{
+    fs,
+    fs::File,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 /// The file grows as the run goes, so that it can be followed. It only ever ends on a whole line.
+/// Dropped without `finish`, it puts an earlier file back.
 pub struct StatsFile {
     destination: Destination,
     /// Opened with the first frame, so that a run that cannot start disturbs nothing.
@@ -17,8 +24,9 @@ pub struct StatsFile {
 struct Open {
     file: File,
     whole_bytes: u64,
-    /// The file that this one replaces and its path, kept until the run ends.
-    displaced: Option<(TempPath, PathBuf)>,
+    path: PathBuf,
+    /// Where the file that was at `path` waits until the run has ended.
+    earlier: Option<PathBuf>,
 }
 
 impl StatsFile {
@@ -55,13 +63,15 @@ impl StatsFile {
         };
         if let Err(error) = open.file.write_all(line.as_bytes()) {
             open.file.set_len(open.whole_bytes)?;
-            if let Some((kept, path)) = open.displaced.take() {
-                kept.persist(path)?;
-            }
             return Err(error.into());
         }
         open.whole_bytes += line.len() as u64;
         Ok(())
+    }
+
+    pub fn finish(mut self, run: Completion) -> Result<()> {
+        let finished = self.open.as_mut().map_or(Ok(()), |open| open.finish(run));
+        finished.with_context(|| cannot_write(self.destination.path()))
     }
 }
 
@@ -69,13 +79,39 @@ impl Open {
     fn new(path: PathBuf) -> Result<Self> {
         let draft = draft_for(&path)?;
         let file = draft.as_file().try_clone()?;
-        let mut displaced = None;
-        if path.exists() {
-            let kept = draft_for(&path)?.into_temp_path();
-            fs::rename(&path, &kept)?;
-            displaced = Some((kept, path.clone()));
-        }
-        publish(draft, &path)?;
-        Ok(Self { file, whole_bytes: 0, displaced })
+        let earlier = path.exists().then(|| move_aside(&path, "earlier")).transpose()?;
+        let open = Self { file, whole_bytes: 0, path, earlier };
+        draft.persist(&open.path).map_err(|failure| failure.error)?;
+        Ok(open)
     }
+
+    fn finish(&mut self, run: Completion) -> Result<()> {
+        let Some(earlier) = &self.earlier else {
+            return Ok(());
+        };
+        if run == Completion::CutShort {
+            let part = move_aside(&self.path, "partial")?;
+            fs::rename(earlier, &self.path)?;
+            note_kept_beside(&self.path, &part);
+        } else {
+            fs::remove_file(earlier)?;
+        }
+        self.earlier = None;
+        Ok(())
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if let Some(earlier) = &self.earlier {
+            // If even this fails, the earlier file is still there under its other name.
+            let _ = fs::rename(earlier, &self.path);
+        }
+    }
+}
+
+fn move_aside(path: &Path, label: &str) -> Result<PathBuf> {
+    let place = sibling(path, label)?.into_temp_path();
+    fs::rename(path, &place)?;
+    Ok(place.keep()?)
 }

@@ -17,6 +17,15 @@ fn embedded(font: &'static [u8]) -> FontRef<'static> {
 #[derive(Clone, Copy)]
 pub struct Pen(pub &'static FontRef<'static>, pub f32, pub u32);
 
+impl Pen {
+    /// How wide `text` is, without kerning.
+    pub fn width(self, text: &str) -> f32 {
+        let Self(font, em, _) = self;
+        let advance = |letter| font.h_advance_unscaled(font.glyph_id(letter));
+        text.chars().map(advance).sum::<f32>() * em / font.units_per_em().unwrap_or(1.0)
+    }
+}
+
 /// The corner of the frame that a canvas stays near when the frame's shape changes.
 #[derive(Clone, Copy)]
 pub struct Anchor(Vec2);
@@ -67,9 +76,14 @@ pub struct Canvas {
 
 impl Canvas {
     /// A transparent canvas between two corners.
-    pub fn new(frame: UVec2, anchor: Anchor, [from, to]: [Vec2; 2]) -> Self {
+    pub fn new(frame: UVec2, anchor: Anchor, corners: [Vec2; 2]) -> Self {
         let scale = layout::overlay_scale(frame);
         let shift = (anchor.0 * (frame.as_vec2() - layout::FRAME.as_vec2() * scale)).round();
+        Self::placed(frame, shift, scale, corners)
+    }
+
+    /// The same, with the corners scaled and then shifted by so many pixels.
+    pub fn placed(frame: UVec2, shift: Vec2, scale: f32, [from, to]: [Vec2; 2]) -> Self {
         let [from, to] =
             [from, to].map(|corner| (corner * scale + shift).round().as_uvec2().min(frame));
         let picture = Picture::from_fn(to - from, |_, _| [0; 4]);

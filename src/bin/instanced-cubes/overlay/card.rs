@@ -11,10 +11,10 @@ pub const PANEL_EDGE: u32 = 0x30525e;
 #[derive(Clone, PartialEq)]
 pub struct Card {
     pub title: String,
-    pub subtitle: &'static str,
+    pub subtitle: String,
+    /// A colour to lay under the subtitle, which keeps it readable over the scene.
+    pub subtitle_backdrop: Option<[u8; 3]>,
     pub keys: &'static str,
-    /// Shown with the live figures, since the original's footer has no room for them.
-    pub more_keys: &'static [&'static str],
     pub coverage: Coverage,
 }
 
@@ -28,19 +28,25 @@ pub enum Coverage {
 }
 
 impl Card {
-    pub const BASIC_KEYS: &str = "SPACE  pause     R  reset     ESC  exit";
-
-    pub fn new(title: String, subtitle: &'static str, keys: &'static str) -> Self {
-        Self { title, subtitle, keys, more_keys: &[], coverage: Coverage::Ink }
+    pub fn new(title: impl Into<String>, subtitle: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            subtitle: subtitle.into(),
+            subtitle_backdrop: None,
+            keys: "SPACE  pause     R  reset     ESC  exit",
+            coverage: Coverage::Ink,
+        }
     }
 
-    pub fn paint(&self, frame: UVec2) -> Vec<Patch> {
+    pub(super) fn paint(&self, frame: UVec2) -> Vec<Patch> {
         let label = |anchor, at: glam::Vec2, width: f32, pen: Pen, text: &str| {
             let mut canvas = Canvas::new(frame, anchor, [at, at + vec2(width, 1.25 * pen.1)]);
             canvas.text(at, pen, text);
             canvas
         };
-        let [subtitle_at, _] = layout::SUBTITLE;
+        const TITLE_ROOM: f32 = 950.0;
+        let mut title_pen = Pen(&BOLD, 49.0, 0xf2f5ff);
+        title_pen.1 *= (TITLE_ROOM / title_pen.width(&self.title)).min(1.0);
         let mut heading =
             Canvas::new(frame, Anchor::TOP_LEFT, [vec2(46.0, 38.0), vec2(400.0, 62.0)]);
         heading.rounded_box([vec2(46.0, 38.0), vec2(54.0, 62.0)], 3.0, ACCENT, 1.0);
@@ -56,20 +62,8 @@ impl Card {
         let canvases = [
             heading,
             pill,
-            label(
-                Anchor::TOP_LEFT,
-                vec2(44.0, 72.0),
-                990.0,
-                Pen(&BOLD, 49.0, 0xf2f5ff),
-                &self.title,
-            ),
-            label(
-                Anchor::TOP_LEFT,
-                subtitle_at,
-                800.0,
-                Pen(&REGULAR, 18.0, 0x97a7bd),
-                self.subtitle,
-            ),
+            label(Anchor::TOP_LEFT, vec2(44.0, 72.0), 990.0, title_pen, &self.title),
+            self.paint_subtitle(frame),
             label(
                 Anchor::BOTTOM_LEFT,
                 vec2(48.0, 751.0),
@@ -91,6 +85,17 @@ impl Card {
             .chain([rule(frame)])
             .flat_map(|patch| patch.inked_parts())
             .collect()
+    }
+
+    fn paint_subtitle(&self, frame: UVec2) -> Canvas {
+        let (at, pen) = (vec2(47.0, 136.0), Pen(&REGULAR, 18.0, 0x97a7bd));
+        let corners = [at - vec2(9.0, 2.0), at + vec2(pen.width(&self.subtitle) + 9.0, 25.0)];
+        let mut canvas = Canvas::new(frame, Anchor::TOP_LEFT, corners);
+        if let Some([red, green, blue]) = self.subtitle_backdrop {
+            canvas.rounded_box(corners, 6.0, u32::from_be_bytes([0, red, green, blue]), 0.9);
+        }
+        canvas.text(at, pen, &self.subtitle);
+        canvas
     }
 }
 

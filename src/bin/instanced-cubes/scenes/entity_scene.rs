@@ -1,6 +1,6 @@
 //! What the scenes that are built on the library have in common.
 
-use super::{Drawn, Mode, Shot};
+use super::scene::{DrawRequest, Drawn, Mode};
 use crate::text::{counted, table};
 use anyhow::Result;
 use instanced_cubes::{Camera, Gpu, World, gl::query::Frame};
@@ -20,14 +20,14 @@ impl EntityScene {
     pub fn draw(
         &mut self,
         frame: &mut Frame,
-        shot: &Shot,
+        request: &DrawRequest,
         camera: &Camera,
     ) -> Result<Option<Drawn>> {
-        self.world.settings.grouping = shot.mode == Mode::Instanced;
-        self.world.time = shot.time;
+        self.world.settings.grouping = request.mode == Mode::Instanced;
+        self.world.time = request.time;
         self.gpu.clear(self.background);
-        self.world.draw(frame, camera, shot.size.into())?;
-        Ok(Some(Drawn { mode: shot.mode, technique: None }))
+        self.world.draw(frame, camera, (request.size * request.scale).into())?;
+        Ok(Some(Drawn { mode: request.mode, technique: None, objects_per_instance: 1 }))
     }
 
     /// One line for each kind of entity and reason. `name` says what kind an entity is.

@@ -1,6 +1,10 @@
 //! Crates and orbs that are never told to group, after Blitz3D+'s `RenderInstancedDraws` sample.
 
-use super::{Drawn, Input, Key, Scene, Shot, entity_scene::EntityScene};
+use super::{
+    entity_scene::EntityScene,
+    input::{Input, Key},
+    scene::{DrawRequest, Drawn, Mode, Scene},
+};
 use crate::overlay::Card;
 use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3, camera::lh};
@@ -12,6 +16,8 @@ use instanced_cubes::{
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 const FAMILY_SIZE: u8 = 60;
+/// Two families and the ground.
+pub const ENTITY_COUNT: u64 = 2 * FAMILY_SIZE as u64 + 1;
 const START: Vec3 = Vec3::new(0.0, 6.0, -20.0);
 const UNITS_PER_SECOND: f32 = 12.0;
 const RADIANS_PER_SECOND: f32 = 1.2;
@@ -85,9 +91,9 @@ fn family(world: &mut World, template: Entity, first: Vec3) -> Result<Vec<Entity
 }
 
 impl Scene for Groups {
-    fn draw(&mut self, frame: &mut Frame, shot: &Shot) -> Result<Option<Drawn>> {
+    fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
         // The view is 90° across, so its half-height is 1 over the aspect ratio.
-        let aspect_ratio = shot.aspect_ratio();
+        let aspect_ratio = request.aspect_ratio();
         let camera = Camera {
             view: lh::view::look_to_mat4(self.eye, self.forward(), Vec3::Y),
             projection: lh::proj::opengl::perspective(
@@ -97,7 +103,7 @@ impl Scene for Groups {
                 3000.0,
             ),
         };
-        self.scene.draw(frame, shot, &camera)
+        self.scene.draw(frame, request, &camera)
     }
 
     fn input(&mut self, input: Input) -> Result<()> {
@@ -124,16 +130,15 @@ impl Scene for Groups {
         false
     }
 
-    fn card(&self) -> Card {
-        Card::new(
-            "Place entities. They group.".into(),
-            "60 crates, 60 orbs and the ground. One draw for each mesh.",
-            "SPACE  orbs     ARROWS  move     R  reset     ESC  exit",
-        )
-    }
-
-    fn population(&self) -> (&'static str, u64) {
-        ("entities", 2 * u64::from(FAMILY_SIZE) + 1)
+    fn card(&self, mode: Mode) -> Card {
+        let subtitle = match mode {
+            Mode::Instanced => "60 crates, 60 orbs and the ground. One draw for each mesh.",
+            Mode::Individual => "60 crates, 60 orbs and the ground. Grouping is off.",
+        };
+        Card {
+            keys: "SPACE  orbs     ARROWS  move     R  reset     ESC  exit",
+            ..Card::new("Place entities. They group.", subtitle)
+        }
     }
 
     fn period(&self) -> f64 {

@@ -1,25 +1,33 @@
 //! Eleven textured squares in one draw, after the XNA "Hardware Instancing" tutorial.
 
-use super::{Drawn, Scene, Shot, entity_scene::EntityScene};
+use super::{
+    entity_scene::EntityScene,
+    palette::rainbow,
+    scene::{DrawRequest, Drawn, Mode, Scene},
+};
 use crate::overlay::Card;
 use anyhow::Result;
 use glam::{Affine3A, Mat4, Quat, UVec2, Vec3, camera::rh};
 use instanced_cubes::{
     Camera, Entity, Gpu, Material, Mesh, Picture, entities::EntityId, gl::query::Frame,
 };
-use std::{f64::consts::TAU, path::Path};
+use std::{
+    f64::consts::TAU,
+    path::{Path, PathBuf},
+};
 
-const COUNT: u8 = 11;
+pub const COUNT: u8 = 11;
 const RADIANS_PER_SECOND: f64 = 0.6;
 
 pub struct Squares {
     scene: EntityScene,
     squares: Vec<EntityId>,
+    file: Option<PathBuf>,
 }
 
 impl Squares {
-    pub fn new(gpu: &Gpu, texture: Option<&Path>) -> Result<Self> {
-        let picture = texture.map_or_else(|| Ok(pinwheel()), Picture::load)?;
+    pub fn new(gpu: &Gpu, file: Option<&Path>) -> Result<Self> {
+        let picture = file.map_or_else(|| Ok(pinwheel()), Picture::load)?;
         let mut scene = EntityScene::new(gpu, [0; 3]);
         let world = &mut scene.world;
         // The tutorial draws all eleven, although the last ones lie off screen.
@@ -34,34 +42,35 @@ impl Squares {
         };
         let square = Entity::new(world.add_mesh(&Mesh::square(0.5))?, world.add_material(&flat)?);
         let squares = (0..COUNT).map(|_| world.spawn(square)).collect::<Result<_, _>>()?;
-        Ok(Self { scene, squares })
+        Ok(Self { scene, squares, file: file.map(Into::into) })
     }
 }
 
 impl Scene for Squares {
-    fn draw(&mut self, frame: &mut Frame, shot: &Shot) -> Result<Option<Drawn>> {
-        let spin = Quat::from_rotation_z((shot.time * RADIANS_PER_SECOND % TAU) as f32);
+    fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
+        let spin = Quat::from_rotation_z((request.time * RADIANS_PER_SECOND % TAU) as f32);
         for (&square, n) in self.squares.iter().zip(0u8..) {
             let centre = Vec3::X * (0.25 * f32::from(n) - 0.75);
             self.scene
                 .world
                 .set_transform(square, Affine3A::from_rotation_translation(spin, centre))?;
         }
-        let top = shot.aspect_ratio().recip();
+        let top = request.aspect_ratio().recip();
         let projection = rh::proj::opengl::orthographic(-1.0, 1.0, -top, top, -1.0, 1.0);
-        self.scene.draw(frame, shot, &Camera { view: Mat4::IDENTITY, projection })
+        self.scene.draw(frame, request, &Camera { view: Mat4::IDENTITY, projection })
     }
 
-    fn card(&self) -> Card {
+    fn card(&self, mode: Mode) -> Card {
+        let draws =
+            if mode == Mode::Instanced { "One draw".into() } else { format!("{COUNT} draws") };
         Card::new(
-            format!("{COUNT} squares. One draw."),
+            format!("{COUNT} squares. {draws}."),
             "One texture. Later instances cover earlier ones.",
-            Card::BASIC_KEYS,
         )
     }
 
-    fn population(&self) -> (&'static str, u64) {
-        ("squares", COUNT.into())
+    fn input_files(&self) -> &[PathBuf] {
+        self.file.as_slice()
     }
 
     fn period(&self) -> f64 {
@@ -82,7 +91,7 @@ fn pinwheel() -> Picture {
         let sail =
             0.72 + 0.28 * (6.0 * (8.0 * std::f32::consts::TAU * turns).sin()).clamp(-1.0, 1.0);
         let frame = ((at.abs().max_element() - 0.95) * SIDE as f32 / 2.0).clamp(0.0, 1.0);
-        let [red, green, blue] = super::rainbow(turns)
+        let [red, green, blue] = rainbow(turns)
             .map(|level| (f32::from(level) * sail * (1.0 - frame) + 240.0 * frame) as u8);
         [red, green, blue, 255]
     })

@@ -1,280 +1,181 @@
 //! Takes the timings. At each size, every series draws one frame, which warms it up and is
 //! checked. Then they take turns, so that a machine whose speed drifts treats them alike.
 
-use crate::{
-    cli::SceneOptions,
-    commands::{
-        likeness::{self, Verdict},
-        spread::Spread,
-    },
-    scenes::{Mode, Shot, wave::Technique},
-    stage::{Report, Stage},
-    text::grouped,
+use super::{
+    picture_check::PictureCheck,
+    results::{Capacity, Outcome, Results, Row},
+    runner::Runner,
+    schedule::{Estimate, extrapolate, slowest_affordable},
+    series::{Series, Sizes, resized},
 };
+use crate::{commands::show_options::ShowOptions, text::grouped};
 use anyhow::Result;
-use glam::UVec2;
 use indicatif::ProgressBar;
-use instanced_cubes::{Gpu, Picture, gl::Target};
-use std::time::Instant;
+use instanced_cubes::{Gpu, gl::Target};
+use std::{collections::BTreeSet, time::Instant};
 
-pub const PROGRESS_STEPS: u64 = 1000;
-
-/// Half of the time asked for is shared out evenly. The rest goes on checks and slow frames.
-const SHARED_TIME: f64 = 0.5;
-/// A frame predicted to take more than this share of the time is left out, where that is allowed.
-const TOO_SLOW: f64 = 1.0 / 35.0;
-const LEAST_SAMPLES: usize = 3;
-const TURN_SECONDS: f64 = 0.025;
-/// A frame this slow is timed once, unwarmed: beside it, warming up is lost in the noise.
-const HUGE_FRAME_SECONDS: f64 = 5.0;
-
-/// One line of the plot.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Series {
-    pub technique: Option<Technique>,
-    pub mode: Mode,
-}
-
-impl Series {
-    pub fn name(self) -> String {
-        match (self.technique, self.mode) {
-            (Some(technique), Mode::Instanced) => technique.name().into(),
-            (Some(technique), mode) => format!("{}, {}", technique.name(), mode.name()),
-            (None, mode) => mode.name().into(),
-        }
-    }
-}
-
-pub struct Results {
-    pub renderer: String,
-    pub frame: UVec2,
-    /// What the sizes count.
-    pub things: &'static str,
-    /// The baseline is first.
-    pub series: Vec<Series>,
-    pub rows: Vec<Row>,
-}
-
-impl Results {
-    /// The size and timing of each row of `series` that was timed, smallest first.
-    pub fn timings(&self, series: Series) -> impl Iterator<Item = (u64, &Timing)> {
-        self.rows.iter().filter(move |row| row.series == series).filter_map(|row| {
-            match &row.outcome {
-                Outcome::Timed(timing) => Some((row.size, timing)),
-                _ => None,
-            }
-        })
-    }
-}
-
-pub struct Row {
-    pub size: u64,
-    pub series: Series,
-    pub outcome: Outcome,
-}
-
-pub enum Outcome {
-    Timed(Timing),
-    TooSlow,
-    WrongPicture(String),
-}
-
-pub struct Timing {
-    pub last_frame: Report,
-    pub frame_ms: Spread,
-    pub cpu_ms: Option<f64>,
-    pub gpu_ms: Option<f64>,
-}
+/// This much of the time is shared out evenly. The rest goes on checks and slow frames.
+const SHARED_TIME: f64 = 0.35;
+/// How much of the time that is left one size may take, and the last size.
+const SIZE_BUDGETS: [f64; 2] = [0.55, 0.8];
+/// How much of the time that is left the reference pictures of one size may take.
+const REFERENCE_BUDGET: f64 = 0.4;
+/// The scene's time in the first frame, unless it is held.
+const START_TIME: f64 = 2.0;
 
 pub struct Bench<'a> {
     pub gpu: &'a Gpu,
-    pub series: &'a [Series],
-    pub sizes: &'a [SceneOptions],
+    pub target: &'a Target,
+    pub show: &'a ShowOptions,
+    pub sizes: &'a BTreeSet<u32>,
     pub seconds: f64,
-    pub may_skip: bool,
+    /// Whether to leave out what would pass `seconds`.
+    pub is_limited: bool,
+    pub started: Instant,
+    pub progress: &'a ProgressBar,
+    pub results: Results,
 }
 
-impl Bench<'_> {
-    pub fn run(&self, progress: &ProgressBar) -> Result<Results> {
-        let target = Target::new(self.gpu, self.sizes[0].size)?;
-        let mut results = Results {
-            renderer: self.gpu.capabilities().renderer.clone(),
-            frame: target.size(),
-            things: "",
-            series: self.series.to_vec(),
-            rows: Vec::new(),
-        };
-        for (done, options) in self.sizes.iter().enumerate() {
-            let show = |message: String, fraction: f64| {
-                let overall = (done as f64 + fraction) / self.sizes.len() as f64;
-                progress.set_position((overall * PROGRESS_STEPS as f64) as u64);
-                progress.set_message(message);
-            };
-            self.run_size(options, &target, &mut results, &show)?;
+impl<'a> Bench<'a> {
+    pub fn run(mut self) -> Result<Results> {
+        let largest = self.sizes.last().copied().unwrap_or(1);
+        let probes = Sizes::of(&self.show.scene)
+            .probes
+            .iter()
+            .filter(|&&size| self.is_limited && size < largest);
+        let all: BTreeSet<_> = self.sizes.iter().chain(probes).copied().collect();
+        for &size in &all {
+            let budget_ms = self.remaining_ms() * SIZE_BUDGETS[usize::from(size == largest)];
+            self.run_size(size, budget_ms)?;
         }
-        progress.finish_and_clear();
-        Ok(results)
+        self.search_downward(all.first().copied().unwrap_or(1))?;
+        self.progress.finish_and_clear();
+        Ok(self.results)
     }
 
-    fn run_size(
-        &self,
-        options: &SceneOptions,
-        target: &Target,
-        results: &mut Results,
-        show: &dyn Fn(String, f64),
-    ) -> Result<()> {
-        let mut runners: Vec<Runner> = Vec::new();
-        let mut size = 0;
-        for &series in self.series {
-            if runners.is_empty()
-                || !self.may_skip
-                || predicted_ms(results, series, size) < 1e3 * self.seconds * TOO_SLOW
-            {
-                let mut runner = Runner::new(self.gpu, options, series)?;
-                (results.things, size) = runner.stage.scene.population();
-                show(
-                    format!("{} {}: checking {}", grouped(size), results.things, series.name()),
-                    0.0,
-                );
-                runner.warm_up(target, &runners)?;
-                runners.push(runner);
-            }
+    fn remaining_ms(&self) -> f64 {
+        let left = 1e3 * (self.seconds - self.started.elapsed().as_secs_f64());
+        if self.is_limited { left } else { f64::INFINITY }
+    }
+
+    fn run_size(&mut self, size: u32, budget_ms: f64) -> Result<()> {
+        let show = ShowOptions { scene: resized(&self.show.scene, size), ..self.show.clone() };
+        let (count, all_series) = (show.scene.objects().1, self.results.series.clone());
+        let estimates: Vec<_> =
+            all_series.iter().map(|&series| self.estimate(series, count)).collect();
+        let slowest = self.slowest_to_run(&estimates, budget_ms);
+        let is_run =
+            |estimate: &Option<Estimate>| estimate.is_none_or(|it| Some(it.frame_ms) <= slowest);
+        let chosen = all_series.iter().zip(&estimates).filter(|(_, estimate)| is_run(estimate));
+        let chosen: Vec<_> = chosen.map(|(&series, _)| series).collect();
+        if !self.sizes.contains(&size) {
+            return self.probe(&show, &chosen);
         }
 
-        let share = self.seconds * SHARED_TIME / (self.sizes.len() * self.series.len()) as f64;
-        while runners.iter().any(|runner| runner.wants_turn(share)) {
-            let done = runners.iter().map(|runner| (runner.seconds / share).min(1.0)).sum::<f64>();
-            show(
-                format!("{} {}: timing", grouped(size), results.things),
-                done / runners.len() as f64,
-            );
-            for runner in runners.iter_mut().filter(|runner| runner.wants_turn(share)) {
-                runner.take_turn()?;
-            }
+        let mut runners = self.warm_up(&show, &chosen)?;
+        if !runners.is_empty() {
+            let baseline_frames = estimates[0].map_or(f64::INFINITY, |baseline| {
+                self.remaining_ms() * REFERENCE_BUDGET / baseline.frame_ms
+            });
+            let check = PictureCheck {
+                gpu: self.gpu,
+                target: self.target,
+                scene: &show.scene,
+                time: self.time(),
+            };
+            self.announce(count, "checking");
+            check.run(&mut runners, baseline_frames)?;
         }
+        let share = self.seconds * SHARED_TIME / (self.sizes.len() * all_series.len()) as f64;
+        self.take_turns(&mut runners, count, share)?;
 
-        results.rows.extend(self.series.iter().map(|&series| {
-            let runner = runners.iter().find(|runner| runner.series == series);
-            Row { size, series, outcome: runner.map_or(Outcome::TooSlow, Runner::outcome) }
-        }));
+        // A frame that turned out slower than one that was left out goes the same way.
+        let left_out = estimates.iter().filter(|estimate| !is_run(estimate)).flatten();
+        let limit = left_out.map(|estimate| estimate.frame_ms).fold(f64::INFINITY, f64::min);
+        for (&series, estimate) in all_series.iter().zip(&estimates) {
+            let outcome =
+                match runners.iter().find(|runner| runner.series == series).map(Runner::outcome) {
+                    Some(Outcome::Timed(timing)) if timing.frame_ms.median > limit => {
+                        Outcome::TooSlow { predicted_ms: Some(timing.frame_ms.median) }
+                    }
+                    Some(outcome) => outcome,
+                    None => Outcome::TooSlow { predicted_ms: estimate.map(|it| it.frame_ms) },
+                };
+            self.results.rows.push(Row { size: count, series, outcome });
+        }
         Ok(())
     }
-}
 
-/// Carries on the line through the last two timings.
-fn predicted_ms(results: &Results, series: Series, size: u64) -> f64 {
-    let points: Vec<_> = results
-        .timings(series)
-        .map(|(size, timing)| (size as f64, timing.frame_ms.median))
-        .collect();
-    match points[..] {
-        [] => 0.0,
-        [(_, ms)] => ms,
-        [.., (small, fast), (large, slow)] => {
-            slow + (slow - fast) / (large - small) * (size as f64 - large)
-        }
-    }
-}
-
-/// One series at one size.
-struct Runner {
-    series: Series,
-    options: SceneOptions,
-    stage: Stage,
-    picture: Option<Picture>,
-    fault: Option<String>,
-    /// Each timed frame, and its milliseconds.
-    samples: Vec<(Report, f64)>,
-    seconds: f64,
-}
-
-impl Runner {
-    fn new(gpu: &Gpu, options: &SceneOptions, series: Series) -> Result<Self> {
-        let options = SceneOptions { technique: series.technique, ..options.clone() };
-        let stage = Stage::new(gpu, &options)?;
-        Ok(Self {
-            series,
-            options,
-            stage,
-            picture: None,
-            fault: None,
-            samples: Vec::new(),
-            seconds: 0.0,
+    fn estimate(&self, series: Series, count: u64) -> Option<Estimate> {
+        let predict = |figure| extrapolate(&self.results.curve(series, figure), count);
+        Some(Estimate {
+            frame_ms: predict(|it| it.frame_ms)?,
+            warm_up_ms: predict(|it| it.warm_up_ms)?,
         })
     }
 
-    /// Draws the first frame, and checks it against those that `earlier` runners drew.
-    fn warm_up(&mut self, target: &Target, earlier: &[Runner]) -> Result<()> {
-        self.time_frame(0)?;
-        if self.seconds < HUGE_FRAME_SECONDS {
-            self.samples.clear();
-            self.seconds = 0.0;
-        }
-        let picture = target.read()?;
-        let twin = earlier.iter().find(|other| other.series.technique == self.series.technique);
-        let [twin, baseline] = [twin, earlier.first()].map(|other| other?.picture.as_ref());
-        let cube_width = self.options.wave_settings().view.cube_width(target.size());
-        let verdicts = [
-            Some(Verdict {
-                passed: !likeness::is_blank(&picture),
-                detail: "the scene is blank".into(),
-            }),
-            twin.map(|twin| likeness::identical(twin, &picture)),
-            baseline.map(|baseline| likeness::same_wave(baseline, &picture, cube_width)),
-        ];
-        self.fault = verdicts
-            .into_iter()
-            .flatten()
-            .find(|verdict| !verdict.passed)
-            .map(|verdict| verdict.detail);
-        self.picture = Some(picture);
-        Ok(())
+    fn slowest_to_run(&self, estimates: &[Option<Estimate>], budget_ms: f64) -> Option<f64> {
+        let estimates: Vec<_> = estimates.iter().flatten().copied().collect();
+        let slowest = slowest_affordable(&estimates, budget_ms)?;
+        // One size says nothing of how the series will rank at the next, so all run or none does.
+        let sizes_known: BTreeSet<_> = self.results.points.iter().map(|point| point.size).collect();
+        let leaves_some_out = estimates.iter().any(|estimate| estimate.frame_ms > slowest);
+        (sizes_known.len() > 1 || !leaves_some_out).then_some(slowest)
     }
 
-    fn wants_turn(&self, share: f64) -> bool {
-        let lacks_samples = self.samples.len() < LEAST_SAMPLES && self.seconds < HUGE_FRAME_SECONDS;
-        self.fault.is_none() && (self.seconds < share || lacks_samples)
-    }
-
-    fn take_turn(&mut self) -> Result<()> {
-        let until = self.seconds + TURN_SECONDS;
-        while self.seconds < until {
-            self.time_frame(self.samples.len() + 1)?;
+    /// For a series that misses 60 Hz at every size so far, tries smaller ones.
+    fn search_downward(&mut self, mut size: u32) -> Result<()> {
+        while size > 1 {
+            size /= 2;
+            let show = ShowOptions { scene: resized(&self.show.scene, size), ..self.show.clone() };
+            let mut slow = self.results.series.clone();
+            slow.retain(|&series| {
+                matches!(self.results.capacity(series), Some(Capacity::Under(_)))
+            });
+            let first_warm_up =
+                |&series: &Series| self.results.curve(series, |it| it.warm_up_ms)[0].1;
+            // A warm-up holds a frame, so this covers the timed ones too.
+            if 3.0 * slow.iter().map(first_warm_up).sum::<f64>() > self.remaining_ms() {
+                break;
+            }
+            self.probe(&show, &slow)?;
         }
         Ok(())
     }
 
-    fn time_frame(&mut self, number: usize) -> Result<()> {
-        let time = self.options.time.unwrap_or(2.0 + number as f64 / 60.0);
-        let started = Instant::now();
-        let report = self.stage.render_to_completion(&Shot::new(
-            self.options.size,
-            time,
-            self.series.mode,
-        ))?;
-        let seconds = started.elapsed().as_secs_f64();
-        self.samples.push((report, seconds * 1e3));
-        self.seconds += seconds;
+    /// Times a few frames at a size that has no rows.
+    fn probe(&mut self, show: &ShowOptions, series: &[Series]) -> Result<()> {
+        let mut runners = self.warm_up(show, series)?;
+        self.take_turns(&mut runners, show.scene.objects().1, 0.0)
+    }
+
+    fn take_turns(&mut self, runners: &mut [Runner], count: u64, share: f64) -> Result<()> {
+        while runners.iter().any(|runner| runner.wants_turn(share)) {
+            self.announce(count, "timing");
+            runners.iter_mut().try_for_each(|runner| runner.take_turn(share))?;
+        }
+        self.results.points.extend(runners.iter().filter_map(Runner::point));
         Ok(())
     }
 
-    fn outcome(&self) -> Outcome {
-        let median = |figure: fn(&Report) -> Option<f64>| {
-            Spread::of(self.samples.iter().filter_map(|(report, _)| figure(report)))
-                .map(|spread| spread.median)
+    fn time(&self) -> f64 {
+        self.show.time.unwrap_or(START_TIME)
+    }
+
+    fn announce(&self, count: u64, activity: &str) {
+        self.progress.set_position((1e3 * self.started.elapsed().as_secs_f64()) as u64);
+        self.progress.set_message(format!(
+            "{} {}: {activity}",
+            grouped(count),
+            self.results.objects
+        ));
+    }
+
+    fn warm_up(&self, show: &ShowOptions, series: &[Series]) -> Result<Vec<Runner<'a>>> {
+        let runner = |&series: &Series| {
+            self.announce(show.scene.objects().1, &format!("warming up {}", series.name()));
+            Runner::new(self.gpu, self.target, show, series, self.time())
         };
-        match (
-            &self.fault,
-            self.samples.last().zip(Spread::of(self.samples.iter().map(|&(_, ms)| ms))),
-        ) {
-            (Some(fault), _) => Outcome::WrongPicture(fault.clone()),
-            (None, None) => Outcome::TooSlow,
-            (None, Some((&(last_frame, _), frame_ms))) => Outcome::Timed(Timing {
-                last_frame,
-                frame_ms,
-                cpu_ms: median(|report| Some(report.stats.cpu_ms)),
-                gpu_ms: median(|report| report.stats.gpu_ms),
-            }),
-        }
+        series.iter().map(runner).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! Frame time against size, on logarithmic axes.
 
-use super::{measure::Results, report::FRAME_MS_AT_60_HZ};
+use super::results::{FRAME_MS_AT_60_HZ, Results};
 use crate::{
-    output::{Destination, extension, write_png},
+    output::{Destination, extension},
     scenes::Mode,
     text::grouped,
 };
@@ -17,16 +17,16 @@ const FONT: &str = "sans-serif";
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. One for each technique.
 const COLORS: [RGBColor; 6] = [
-    RGBColor(0, 0, 0),
     RGBColor(213, 94, 0),
     RGBColor(230, 159, 0),
     RGBColor(204, 121, 167),
     RGBColor(0, 114, 178),
     RGBColor(0, 158, 115),
+    RGBColor(0, 0, 0),
 ];
 
 pub struct PlotFile {
-    pub destination: Destination,
+    destination: Destination,
     is_png: bool,
 }
 
@@ -49,7 +49,7 @@ impl PlotFile {
                 draw(&BitMapBackend::with_buffer(&mut rgb, SIZE).into_drawing_area(), results)?;
                 let pixels =
                     rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, 255]);
-                write_png(&Picture::new(UVec2::from(SIZE), pixels.collect())?, out)
+                Ok(Picture::new(UVec2::from(SIZE), pixels.collect())?.write_png(out)?)
             } else {
                 let mut svg = String::new();
                 draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area(), results)?;
@@ -87,7 +87,7 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(
     };
     chart
         .configure_mesh()
-        .x_desc(results.things)
+        .x_desc(results.objects)
         .y_desc("milliseconds for each frame")
         .x_label_formatter(&number)
         .y_label_formatter(&number)
@@ -105,8 +105,9 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(
     )])?;
 
     for &series in &results.series {
-        let color =
-            COLORS[series.technique.map_or(0, |technique| technique as usize) % COLORS.len()];
+        let first_of_technique =
+            results.series.iter().position(|other| other.technique == series.technique);
+        let color = COLORS[first_of_technique.unwrap_or(0) % COLORS.len()];
         let (line, gap) = (color.stroke_width(2), 5);
         let drawn = match series.mode {
             Mode::Instanced => chart.draw_series(LineSeries::new(points(series), line))?,

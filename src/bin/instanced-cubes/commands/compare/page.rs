@@ -1,7 +1,9 @@
 //! A comparison as one HTML page that needs no other file.
 
-use super::{Comparison, Pair, report};
-use crate::{commands::likeness, output::write_png};
+use super::{
+    comparison::{Comparison, Pair},
+    report,
+};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use html_escape::encode_safe;
@@ -38,15 +40,12 @@ fn write_pair(pair: &Pair, names: &[String; 2], out: &mut dyn Write) -> Result<(
         case = encode_safe(&pair.case),
         verdict = pair.fault().unwrap_or_else(|| "match".into()),
     )?;
-    if let Some(pixels) = pair.differing_pixels {
-        let in_scene = likeness::scene_mask(pair.pictures[0].size());
-        let marks = data_url(&likeness::marked(&pair.pictures[0], |x, y| {
-            in_scene(x, y) && pair.differs_at(x, y)
-        }))?;
+    if let Some((pixels, diff)) = pair.differing_pixels.zip(pair.diff()) {
+        let marks = data_url(&diff)?;
         let open = if pair.fault().is_some() { " open" } else { "" };
         writeln!(
             out,
-            r#"<details{open}><summary>Differing scene pixels, in pink: {pixels}</summary><img alt="The differences" src="{marks}"></details>"#
+            r#"<details{open}><summary>Differing pixels, in pink: {pixels}</summary><img alt="The differences" src="{marks}"></details>"#
         )?;
     }
     Ok(writeln!(out, "</section>")?)
@@ -54,6 +53,6 @@ fn write_pair(pair: &Pair, names: &[String; 2], out: &mut dyn Write) -> Result<(
 
 fn data_url(picture: &Picture) -> Result<String> {
     let mut png = Vec::new();
-    write_png(picture, &mut png)?;
+    picture.write_png(&mut png)?;
     Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }

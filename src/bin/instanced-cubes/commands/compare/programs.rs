@@ -1,24 +1,36 @@
 //! Puts the original and this program through the same runs.
 
-use super::{Comparison, Options, Pair, subprocess::Subprocess};
-use crate::{commands::spread::Spread, interrupt::Interrupt, output::console, scenes::Mode};
+use super::{
+    comparison::{Comparison, Pair, Renderers, Tolerance},
+    subprocess::Subprocess,
+};
+use crate::{interrupt::Interrupt, output::console, quartiles::Quartiles, scenes::Mode};
 use anyhow::{Context, Result, bail};
-use instanced_cubes::Picture;
-use std::{env, fs, path::Path, time::Duration};
+use instanced_cubes::{Picture, context};
+use std::{env, fs, path::PathBuf, time::Duration};
 
 /// The tutorial's times and amplitudes.
 const CASES: [[&str; 2]; 4] = [["0", "0"], ["2", "0"], ["0", "1.35"], ["2", "1.35"]];
-const MODES: [Mode; 2] = [Mode::Instanced, Mode::Individual];
 
-pub fn compare(original: &Path, options: &Options) -> Result<Comparison> {
+/// The user's build of the C++ program, and how to time it.
+pub struct Original {
+    pub path: PathBuf,
+    pub runs: u32,
+    /// The least length of a timed run.
+    pub seconds: f64,
+    /// How long a run may overstay before it counts as hung.
+    pub timeout: f64,
+}
+
+pub fn compare(options: &Original, tolerance: Tolerance) -> Result<Comparison> {
     // The original finds its files from the path that it was started by.
-    let original = fs::canonicalize(original)
-        .with_context(|| format!("cannot find the original at {}", original.display()))?;
+    let original = fs::canonicalize(&options.path)
+        .with_context(|| format!("cannot find the original at {}", options.path.display()))?;
     if env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
         bail!("the original needs an X11 display, and DISPLAY is not set; try xvfb-run");
     }
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let interrupt = Interrupt::on_signals()?;
+    let interrupt = Interrupt::on_signals(|| {})?;
     let side = |name, path, unthrottle| Side {
         program: Subprocess { name, path, folder: folder.path(), interrupt: &interrupt },
         unthrottle,
@@ -29,22 +41,28 @@ pub fn compare(original: &Path, options: &Options) -> Result<Comparison> {
         side("this program", env::current_exe()?, Some("--no-vsync")),
     ];
     let progress =
-        console::progress(Some((MODES.len() * (CASES.len() + options.runs as usize)) as u64));
+        console::progress(Some((Mode::ALL.len() * (CASES.len() + options.runs as usize)) as u64));
 
-    let mut pairs = Vec::new();
+    let (mut pairs, mut our_device) = (Vec::new(), None);
     for ([time, amplitude], mode) in
-        CASES.into_iter().flat_map(|case| MODES.map(|mode| (case, mode)))
+        CASES.into_iter().flat_map(|case| Mode::ALL.map(|mode| (case, mode)))
     {
         let case = format!("time={time} amplitude={amplitude} {}", mode.name());
         progress.set_message(case.clone());
-        let (theirs, ours) =
-            (sides[0].capture(time, amplitude, mode)?, sides[1].capture(time, amplitude, mode)?);
-        pairs.push(Pair::new(case, [theirs.0, ours.0], Some([theirs.1, ours.1])));
+        let theirs = sides[0].capture(time, amplitude, mode, &[])?;
+        // Sought only once the original has run: without it there is nothing to compare.
+        let (device, _) = match &our_device {
+            Some(found) => found,
+            None => our_device.insert(sides[1].device_of_window()?),
+        };
+        let flags: Vec<_> = device.iter().flat_map(|device| ["--device", device]).collect();
+        let ours = sides[1].capture(time, amplitude, mode, &flags)?;
+        pairs.push(Pair::new(case, [theirs.0, ours.0], Some([theirs.1, ours.1]), tolerance));
         progress.inc(1);
     }
 
     let mut timings = Vec::new();
-    for mode in MODES {
+    for mode in Mode::ALL {
         progress.set_message(format!("timing {}", mode.name()));
         let (mut frames, mut samples) = ([30; 2], [Vec::new(), Vec::new()]);
         for _ in 0..options.runs {
@@ -53,11 +71,12 @@ pub fn compare(original: &Path, options: &Options) -> Result<Comparison> {
             }
             progress.inc(1);
         }
-        if let [Some(theirs), Some(ours)] = samples.map(Spread::of) {
+        if let [Some(theirs), Some(ours)] = samples.map(Quartiles::of) {
             timings.push((mode, [theirs, ours]));
         }
     }
-    Ok(Comparison { names: ["original".into(), "ours".into()], pairs, timings })
+    let renderers = our_device.map(|(_, renderers)| renderers);
+    Ok(Comparison { names: ["original".into(), "ours".into()], pairs, timings, renderers })
 }
 
 struct Side<'a> {
@@ -68,14 +87,38 @@ struct Side<'a> {
 }
 
 impl Side<'_> {
+    /// With two GPUs, a window and a capture may not get the same one. This finds the `--device`
+    /// that a window gets, if there is one.
+    fn device_of_window(&self) -> Result<(Option<String>, Renderers)> {
+        let renderer = |flags: &[&str]| {
+            let output = self.program.run(&[&["--frames", "1"], flags].concat(), self.patience)?;
+            let name = output.split_once(" on ").and_then(|(_, rest)| rest.rsplit_once("; cubes="));
+            anyhow::Ok(name.context("this program did not name its renderer")?.0.to_owned())
+        };
+        let window = renderer(&[])?;
+        let is_same = |device: &String| {
+            renderer(&["--headless", "--device", device]).is_ok_and(|name| name == window)
+        };
+        let device = (0..context::devices()?.len()).map(|index| index.to_string()).find(is_same);
+        let our_pictures =
+            if device.is_some() { window.clone() } else { renderer(&["--headless"])? };
+        Ok((device, Renderers { window, our_pictures }))
+    }
+
     /// The picture, and the draws that it took.
-    fn capture(&self, time: &str, amplitude: &str, mode: Mode) -> Result<(Picture, u64)> {
+    fn capture(
+        &self,
+        time: &str,
+        amplitude: &str,
+        mode: Mode,
+        more: &[&str],
+    ) -> Result<(Picture, u64)> {
         let (name, file) = (self.program.name, self.program.folder.join("frame.ppm"));
         let path = file.to_str().context("the temporary folder's name is not UTF-8")?;
         let summary = self.run(
             8,
             mode,
-            &["--time", time, "--amplitude", amplitude, "--screenshot", path],
+            &[&["--time", time, "--amplitude", amplitude, "--screenshot", path], more].concat(),
             Duration::ZERO,
         )?;
         if !file.exists() {

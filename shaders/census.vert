@@ -1,8 +1,0 @@
-#version 330 core
-#include "fountain.glsl"
-
-flat out int alive;
-
-void main() {
-    alive = int(particle(uint(gl_VertexID)).alive);
-}

@@ -1,0 +1,68 @@
+//! A wrong picture is not timed.
+
+use super::{results::Checked, runner::Runner};
+use crate::{
+    commands::wave_reference::WaveReference,
+    frame::FrameRequest,
+    image_diff::{self, Verdict},
+    scenes::{SceneSettings, wave},
+};
+use anyhow::Result;
+use glam::UVec2;
+use instanced_cubes::{Gpu, gl::Target};
+
+/// Enough pixels for the means of the supersampled rule to settle.
+const MIDDLE: UVec2 = UVec2::splat(160);
+/// The tutorial's picture, and its four nudged copies or its supersampled one.
+const REFERENCE_FRAMES: f64 = 5.0;
+
+pub struct PictureCheck<'a> {
+    pub gpu: &'a Gpu,
+    pub target: &'a Target,
+    pub scene: &'a SceneSettings,
+    pub time: f64,
+}
+
+impl PictureCheck<'_> {
+    /// `baseline_frames` is how many of the baseline's frames there is time for.
+    pub fn run(&self, runners: &mut [Runner], baseline_frames: f64) -> Result<()> {
+        let (checked, mut reference) = self.reference(baseline_frames)?;
+        for index in 0..runners.len() {
+            let (earlier, [runner, ..]) = runners.split_at_mut(index) else { break };
+            let twin =
+                earlier.iter().find(|other| other.series.technique == runner.series.technique);
+            let verdict = match (twin, &mut reference) {
+                (Some(Runner { fault: Some(fault), .. }), _) => Verdict::new(false, fault),
+                (Some(twin), _) => image_diff::identical(&twin.picture, &runner.picture),
+                // The baseline is the reference.
+                (None, Some(_)) if runner.series.technique_name() == Some("tutorial") => {
+                    self.not_blank(runner)?
+                }
+                (None, Some(reference)) => reference.judge(&mut runner.renderer)?.0,
+                (None, None) => self.not_blank(runner)?,
+            };
+            (runner.checked, runner.fault) = (checked, (!verdict.passed).then_some(verdict.detail));
+        }
+        Ok(())
+    }
+
+    fn reference(&self, baseline_frames: f64) -> Result<(Checked, Option<WaveReference<'_>>)> {
+        let &SceneSettings::Wave(whole) = self.scene else {
+            return Ok((Checked::Whole, None));
+        };
+        let middle = wave::Settings { crop: Some(MIDDLE), ..whole };
+        let share = middle.cubes_in_view(self.target.size()) as f64 / whole.cube_count() as f64;
+        let (checked, settings) = match baseline_frames / REFERENCE_FRAMES {
+            1.0.. => (Checked::Whole, whole),
+            affordable if affordable >= share => (Checked::Middle, middle),
+            _ => return Ok((Checked::Nothing, None)),
+        };
+        Ok((checked, Some(WaveReference::new(self.gpu, self.target, settings, self.time)?)))
+    }
+
+    fn not_blank(&self, runner: &mut Runner) -> Result<Verdict> {
+        let (_, scene_alone) =
+            runner.renderer.capture(&FrameRequest::new(self.target, self.time))?;
+        Ok(Verdict::new(!image_diff::is_one_color(&scene_alone), "the scene is blank"))
+    }
+}

@@ -1,0 +1,66 @@
+//! Which series there is time for.
+
+/// What one series is expected to take at one size.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub frame_ms: f64,
+    pub warm_up_ms: f64,
+}
+
+/// Predictions are rough. What is left out must be predicted this much slower than all that is
+/// timed, so that it truly is slower.
+const LEAST_GAP: f64 = 1.5;
+
+/// A slow frame varies little, and is dear to repeat.
+pub fn least_frames(frame_ms: f64) -> usize {
+    if frame_ms > 250.0 { 1 } else { 3 }
+}
+
+/// Carries on the line through the last two points, if it rises.
+pub fn extrapolate(curve: &[(u64, f64)], size: u64) -> Option<f64> {
+    match *curve {
+        [] => None,
+        [(_, ms)] => Some(ms),
+        [.., (small, fast), (large, slow)] => {
+            let slope = ((slow - fast) / (large - small) as f64).max(0.0);
+            Some(slow + slope * size.saturating_sub(large) as f64)
+        }
+    }
+}
+
+/// The slowest predicted frame that is still timed, if the fastest go first and `budget_ms` is all
+/// that there is. `None` if there is time for none.
+pub fn slowest_affordable(estimates: &[Estimate], budget_ms: f64) -> Option<f64> {
+    let mut sorted = estimates.to_vec();
+    sorted.sort_by(|a, b| a.frame_ms.total_cmp(&b.frame_ms));
+    let (mut spent, mut slowest) = (0.0, None);
+    for (index, estimate) in sorted.iter().enumerate() {
+        spent += estimate.warm_up_ms + estimate.frame_ms * least_frames(estimate.frame_ms) as f64;
+        let is_at_gap =
+            sorted.get(index + 1).is_none_or(|next| next.frame_ms >= LEAST_GAP * estimate.frame_ms);
+        if spent <= budget_ms && is_at_gap {
+            slowest = Some(estimate.frame_ms);
+        }
+    }
+    slowest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fastest_are_kept_and_near_equals_are_never_parted() {
+        let estimates =
+            [1000.0, 9.0, 960.0, 400.0].map(|ms| Estimate { frame_ms: ms, warm_up_ms: ms });
+        let kept = [10.0, 100.0, 900.0, 3000.0, 5000.0]
+            .map(|budget| slowest_affordable(&estimates, budget));
+        assert_eq!(kept, [None, Some(9.0), Some(400.0), Some(400.0), Some(1000.0)]);
+    }
+
+    #[test]
+    fn a_prediction_never_falls() {
+        assert_eq!(extrapolate(&[(1, 20.0), (2, 5.0)], 10), Some(5.0));
+        assert_eq!(extrapolate(&[(1, 5.0), (2, 6.0)], 10), Some(14.0));
+    }
+}

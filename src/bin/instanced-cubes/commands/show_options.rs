@@ -1,0 +1,45 @@
+use crate::{
+    frame::{FrameRenderer, FrameRequest, OverlayStyle, Samples},
+    output::{OutputPaths, console::note},
+    scenes::{Mode, SceneSettings},
+};
+use anyhow::Result;
+use glam::UVec2;
+use instanced_cubes::{Gpu, gl::Target};
+
+/// What a frame shows, for every command that draws.
+#[derive(Clone, Debug)]
+pub struct ShowOptions {
+    pub scene: SceneSettings,
+    pub size: UVec2,
+    /// Time is held here.
+    pub time: Option<f64>,
+    pub samples: Option<Samples>,
+    pub overlay: bool,
+}
+
+impl ShowOptions {
+    /// Builds the scene for the first time: checks it against the GPU and the outputs, and prints
+    /// its warnings.
+    pub fn open(&self, gpu: &Gpu, outputs: &OutputPaths) -> Result<FrameRenderer> {
+        self.samples.map(|samples| samples.require_fit(gpu, self.size)).transpose()?;
+        let renderer = FrameRenderer::new(gpu, &self.scene)?;
+        outputs.protect(renderer.scene.input_files())?;
+        renderer
+            .scene
+            .warnings()
+            .iter()
+            .for_each(|warning| note(format_args!("warning: {warning}")));
+        Ok(renderer)
+    }
+
+    /// A frame as the checks draw it: with one sample, unless more were asked for.
+    pub fn request<'a>(&self, target: &'a Target, time: f64, mode: Mode) -> FrameRequest<'a> {
+        FrameRequest {
+            mode,
+            samples: self.samples.unwrap_or(Samples::One),
+            overlay: if self.overlay { OverlayStyle::Capture } else { OverlayStyle::None },
+            ..FrameRequest::new(target, time)
+        }
+    }
+}

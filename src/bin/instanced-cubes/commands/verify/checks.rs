@@ -1,0 +1,231 @@
+use crate::{
+    commands::{show_options::ShowOptions, wave_reference::WaveReference},
+    frame::{FrameRenderer, FrameRequest, Report},
+    image_diff::{self, Verdict},
+    layout,
+    output::OutputPaths,
+    scenes::{
+        Mode, SceneSettings,
+        wave::{self, Technique, TechniqueChoice},
+    },
+    text::{counted, grouped},
+};
+use anyhow::Result;
+use instanced_cubes::{Gpu, Picture, gl::Target};
+use std::collections::HashSet;
+
+pub struct Check {
+    pub case: String,
+    pub name: &'static str,
+    pub verdict: Verdict,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub checks: Vec<Check>,
+    /// The differences behind the first failure.
+    pub diff: Option<Picture>,
+}
+
+impl Findings {
+    /// `evidence` is the two pictures that the verdict is about, and the levels they may be apart.
+    fn add(
+        &mut self,
+        case: &str,
+        name: &'static str,
+        verdict: Verdict,
+        evidence: (&Picture, &Picture, u8),
+    ) {
+        if !verdict.passed && self.diff.is_none() {
+            let (a, b, levels) = evidence;
+            let differs = |x, y| image_diff::distance(a.pixel(x, y), b.pixel(x, y)) > levels;
+            self.diff = Some(image_diff::marked(a, differs));
+        }
+        self.checks.push(Check { case: case.into(), name, verdict });
+    }
+}
+
+pub struct Verifier<'a> {
+    gpu: &'a Gpu,
+    target: Target,
+    show: ShowOptions,
+    outputs: &'a OutputPaths,
+    /// The tutorial's figures for draws, colours and movement hold for its own view only.
+    tutorials_view: bool,
+    findings: Findings,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(gpu: &'a Gpu, show: &ShowOptions, outputs: &'a OutputPaths) -> Result<Self> {
+        let tutorials_view = show.size == layout::FRAME
+            && matches!(show.scene, SceneSettings::Wave(wave) if wave.view == wave::View::TUTORIAL && wave.amplitude.abs() <= 3.0);
+        let target = Target::new(gpu, show.size)?;
+        Ok(Self {
+            gpu,
+            target,
+            show: show.clone(),
+            outputs,
+            tutorials_view,
+            findings: Findings::default(),
+        })
+    }
+
+    pub fn run(mut self, flat_too: bool) -> Result<Findings> {
+        let mut scenes = vec![self.show.scene.clone()];
+        if let (SceneSettings::Wave(wave), true) = (&self.show.scene, flat_too) {
+            scenes.insert(0, SceneSettings::Wave(wave::Settings { amplitude: 0.0, ..*wave }));
+        }
+        for scene in scenes {
+            self.show.scene = scene;
+            self.check_scene()?;
+        }
+        Ok(self.findings)
+    }
+
+    fn check_scene(&mut self) -> Result<()> {
+        let mut renderer = self.show.open(self.gpu, self.outputs)?;
+        let (amplitude, held) = (renderer.scene.amplitude(), self.show.time);
+        let label = amplitude.map_or(String::new(), |amplitude| format!(" amplitude={amplitude}"));
+        let mut at =
+            |time: f64| self.check_frame(&mut renderer, time, &format!("time={time}{label}"));
+        if let Some(time) = held {
+            return at(time).map(drop);
+        }
+        let (early, late) = (at(0.0)?, at(2.0)?);
+        let (case, evidence) = (format!("time=0,2{label}"), (&early, &late, 0));
+        if amplitude == Some(0.0) {
+            self.findings.add(
+                &case,
+                "flat field is still",
+                image_diff::identical(&early, &late),
+                evidence,
+            );
+        } else if self.tutorials_view && amplitude == Some(wave::DEFAULT_AMPLITUDE) {
+            let moved = image_diff::count_apart(&early, &late, 8);
+            let detail =
+                format!("{} moved, of over 10,000 needed", counted(moved, "pixel", "pixels"));
+            self.findings.add(&case, "wave moves", Verdict::new(moved > 10_000, detail), evidence);
+        }
+        Ok(())
+    }
+
+    /// Returns the instanced picture.
+    fn check_frame(
+        &mut self,
+        renderer: &mut FrameRenderer,
+        time: f64,
+        case: &str,
+    ) -> Result<Picture> {
+        let mut capture = |mode| {
+            let request = self.show.request(&self.target, time, mode);
+            // The tutorial looks at the eighth frame. Other views may take seconds for each.
+            for _ in 1..if self.tutorials_view { 8 } else { 1 } {
+                renderer.render_to_completion(&request)?;
+            }
+            renderer.capture(&request)
+        };
+        let ((instanced, picture), (individual, twin)) =
+            (capture(Mode::Instanced)?, capture(Mode::Individual)?);
+        let (_, scene_alone) = renderer.capture(&FrameRequest::new(&self.target, time))?;
+        let pair = (&picture, &twin, 0);
+        let draws = judge_draws(&self.show, self.tutorials_view, &instanced, &individual);
+        self.findings.add(case, "draws", draws, pair);
+        self.findings.add(case, "picture", self.judge_picture(&picture, &scene_alone), pair);
+        self.findings.add(
+            case,
+            "modes are identical",
+            image_diff::identical(&picture, &twin),
+            pair,
+        );
+
+        if let SceneSettings::Wave(settings) = self.show.scene
+            && settings.technique != TechniqueChoice::Named(Technique::Tutorial)
+        {
+            let mut reference = WaveReference::new(self.gpu, &self.target, settings, time)?;
+            let (verdict, judged) = reference.judge(renderer)?;
+            self.findings.add(
+                case,
+                "matches tutorial",
+                verdict,
+                (reference.tutorial(), &judged, 1),
+            );
+        }
+        Ok(picture)
+    }
+
+    fn judge_picture(&self, picture: &Picture, scene_alone: &Picture) -> Verdict {
+        let runs = picture.pixels().chunk_by(|a, b| a == b).map(|run| run[0]);
+        let colors = runs.collect::<HashSet<_>>().len() as u64;
+        let (size, blank) = (picture.size(), image_diff::is_one_color(scene_alone));
+        let content =
+            if blank { "a blank scene".into() } else { counted(colors, "colour", "colours") };
+        let passed = !blank && (colors > 100 || !self.tutorials_view);
+        Verdict::new(passed, format_args!("{}x{}, {content}", size.x, size.y))
+    }
+}
+
+/// Holds what one mode says that it set out to draw to the draws and instances counted in both.
+fn judge_draws(
+    show: &ShowOptions,
+    tutorials_view: bool,
+    instanced: &Report,
+    individual: &Report,
+) -> Verdict {
+    let (together, apart, overlay) = (instanced.stats, individual.stats, u64::from(show.overlay));
+    let passed = match show.scene {
+        SceneSettings::Wave(settings) => {
+            let cubes = if tutorials_view { 625 } else { together.submitted_draws };
+            let fell_back =
+                instanced.drawn.mode == Mode::Individual && settings.instance_budget < u64::MAX;
+            // A tile at the edge of the grid or the view is only partly used.
+            let all_placed = match instanced.drawn.objects_per_instance {
+                1 => together.instances == cubes,
+                tile => together.instances * tile >= cubes,
+            };
+            all_placed
+                && together.submitted_draws == apart.draw_calls
+                && (together.draws, apart.draws)
+                    == (overlay + if fell_back { cubes } else { 1 }, overlay + cubes)
+        }
+        ref scene => {
+            // Particles stay instanced in either mode.
+            apart.instanced_draws
+                <= matches!(scene, SceneSettings::Groups { particles: 1.. }).into()
+                && together.submitted_draws == apart.instances
+                && together.instances == apart.instances
+                && (together.draws < apart.draws)
+                    == (together.instanced_draws > apart.instanced_draws)
+        }
+    };
+    let [together, apart] = [together.draws, apart.draws].map(grouped);
+    Verdict::new(passed, format_args!("{together} instanced, {apart} individual"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scenes::Drawn;
+    use instanced_cubes::FrameStats;
+
+    fn report(mode: Mode, draws: u64, instances: u64, objects_per_instance: u64) -> Report {
+        let mut stats = FrameStats::default();
+        (stats.draws, stats.draw_calls, stats.instances, stats.submitted_draws) =
+            (draws, draws, instances, 900);
+        Report { stats, drawn: Drawn { mode, technique: None, objects_per_instance } }
+    }
+
+    #[test]
+    fn a_draw_that_carries_too_few_instances_fails_whatever_the_scene_says_it_submitted() {
+        let scene = SceneSettings::Wave(wave::Settings::default());
+        let show =
+            ShowOptions { scene, size: layout::FRAME, time: None, samples: None, overlay: false };
+        let passes = |(instances, tile)| {
+            let instanced = report(Mode::Instanced, 1, instances, tile);
+            judge_draws(&show, false, &instanced, &report(Mode::Individual, 900, 900, 1)).passed
+        };
+        assert_eq!(
+            [(900, 1), (899, 1), (64, 16), (56, 16)].map(passes),
+            [true, false, true, false]
+        );
+    }
+}

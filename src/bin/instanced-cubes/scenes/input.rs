@@ -1,0 +1,34 @@
+//! What the user can do, apart from any window system.
+
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Space,
+    Up,
+    Down,
+    Left,
+    Right,
+    Reset,
+    Mode,
+    Technique,
+    Samples,
+    Figures,
+}
+
+/// Distances and places are in pixels, from the frame's top-left corner.
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    Press(Key),
+    /// The key has been down for this many more seconds.
+    Hold(Key, f32),
+    /// The pointer was dragged this far, to turn the view.
+    Orbit(Vec2),
+    /// The pointer was dragged this far, to move the view.
+    Pan(Vec2),
+    /// The wheel turned so many notches away from the user.
+    Zoom {
+        notches: f32,
+        pointer: Vec2,
+    },
+}

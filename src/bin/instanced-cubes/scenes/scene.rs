@@ -1,0 +1,124 @@
+//! The trait that every scene implements.
+
+use super::input::Input;
+use crate::overlay::Card;
+use anyhow::Result;
+use glam::UVec2;
+use instanced_cubes::gl::query::Frame;
+use std::{fmt, path::PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Instanced,
+    Individual,
+}
+
+impl Mode {
+    pub const ALL: [Self; 2] = [Self::Instanced, Self::Individual];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Instanced => "instanced",
+            Self::Individual => "individual",
+        }
+    }
+}
+
+/// What a scene is asked to draw.
+#[derive(Clone, Copy)]
+pub struct DrawRequest<'a> {
+    /// The frame, in pixels.
+    pub size: UVec2,
+    /// The framebuffer is this many times as wide and as high, when the frame is supersampled.
+    pub scale: u32,
+    pub time: f64,
+    pub mode: Mode,
+    /// A slow frame may ask this whether it is still wanted.
+    pub is_cancelled: &'a dyn Fn() -> bool,
+}
+
+impl DrawRequest<'_> {
+    pub fn aspect_ratio(&self) -> f32 {
+        self.size.x as f32 / self.size.y as f32
+    }
+}
+
+/// How a frame was in fact drawn, which a fallback may make differ from what was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Drawn {
+    pub mode: Mode,
+    pub technique: Option<TechniqueUsed>,
+    /// The most objects that one instance stood for.
+    pub objects_per_instance: u64,
+}
+
+/// The name of the technique that was asked for, and of the one that drew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TechniqueUsed {
+    pub asked: &'static str,
+    pub used: &'static str,
+    /// `asked` named a technique that cannot draw this view.
+    pub is_fallback: bool,
+}
+
+impl fmt::Display for TechniqueUsed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { asked, used, .. } if asked == used => f.write_str(asked),
+            Self { asked, used, .. } => write!(f, "{asked} ({used})"),
+        }
+    }
+}
+
+pub trait Scene {
+    /// Clears the bound framebuffer and draws. Returns `None` if the frame was cancelled.
+    fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>>;
+
+    /// The overlay's words for a frame that was drawn in `mode`.
+    fn card(&self, mode: Mode) -> Card;
+
+    /// The seconds after which the scene repeats.
+    fn period(&self) -> f64;
+
+    /// The scene's own keys, for the live figures.
+    fn key_help(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn input(&mut self, _input: Input) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether Space pauses the clock, or is the scene's own.
+    fn space_pauses(&self) -> bool {
+        true
+    }
+
+    /// Whether it is compared with frames of one sample a pixel, and so has one by default.
+    fn prefers_one_sample(&self) -> bool {
+        false
+    }
+
+    fn shaders_changed(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn amplitude(&self) -> Option<f64> {
+        None
+    }
+
+    /// The files that it was built from, which no output may replace.
+    fn input_files(&self) -> &[PathBuf] {
+        &[]
+    }
+
+    /// What was wrong with those files, short of an error.
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+
+    /// Why each of the last frame's single draws was not grouped.
+    fn explanation(&self) -> Result<String> {
+        Ok(String::new())
+    }
+}

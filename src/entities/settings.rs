@@ -1,0 +1,34 @@
+use glam::Vec3;
+use std::num::NonZeroU32;
+
+/// How a [`World`](super::World) is drawn. Any of it may change between frames.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Off, every entity has a draw of its own. Particles stay instanced.
+    pub grouping: bool,
+    /// Leave out entities whose bounds are outside the view.
+    pub culling: bool,
+    /// The most entities in one draw: 4,096 by default.
+    pub max_instances: NonZeroU32,
+    /// The direction in which the one light shines.
+    pub light_direction: Vec3,
+    /// The brightness of a surface that the light misses, from 0 to 1.
+    pub ambient: f32,
+    /// Whether [`World::render`](super::World::render) counts primitives: see
+    /// [`Meter::count_primitives`](crate::gl::query::Meter::count_primitives).
+    pub count_primitives: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            grouping: true,
+            culling: true,
+            max_instances: const { NonZeroU32::new(4096).unwrap() },
+            light_direction: Vec3::new(-0.4, -0.8, -0.45),
+            ambient: 0.35,
+            count_primitives: true,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+#[cfg(feature = "files")]
+mod file;
+
+use crate::{Error, Result};
+use glam::UVec2;
+
+/// Eight-bit RGBA pixels, top row first: a texture to upload, or a frame read back.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    size: UVec2,
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// The longest side that [`Picture::load`] accepts.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    /// Wraps `pixels`, which must number `size.x * size.y`.
+    pub fn new(size: UVec2, pixels: Vec<[u8; 4]>) -> Result<Self> {
+        if pixels.len() as u64 != size.as_u64vec2().element_product() {
+            let problem = format!("{} pixels do not fill {}x{}", pixels.len(), size.x, size.y);
+            return Err(Error::Invalid(problem));
+        }
+        Ok(Self { size, pixels })
+    }
+
+    /// Paints each pixel with `paint(x, y)`.
+    pub fn from_fn(size: UVec2, mut paint: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
+        let mut pixels = Vec::with_capacity(size.x as usize * size.y as usize);
+        for y in 0..size.y {
+            pixels.extend((0..size.x).map(|x| paint(x, y)));
+        }
+        Self { size, pixels }
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// Every pixel, to paint on.
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut self.pixels
+    }
+
+    /// The pixel in column `x` of row `y`.
+    ///
+    /// # Panics
+    ///
+    /// Outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        assert!(x < self.size.x, "column {x} is outside the picture");
+        self.pixels[y as usize * self.size.x as usize + x as usize]
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Picture({}x{})", self.size.x, self.size.y)
+    }
+}
