@@ -2,8 +2,10 @@
 
 mod context;
 mod editing;
+mod gl_state;
 mod grouping;
 mod harness;
 mod looks;
 mod obj;
 mod particles;
+mod wrappers;

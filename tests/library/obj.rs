@@ -225,3 +225,42 @@ fn oversized_files_are_refused_unread() {
         assert_eq!(Picture::load(file.path()).is_ok(), fits);
     }
 }
+
+#[test]
+fn material_names_match_as_bytes_and_the_first_library_wins() {
+    let obj = b"mtllib a.mtl b.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl \xe0\xe1\nf 1 2 3\nusemtl \xe2\xe3\nf 3 2 1";
+    let model = load(&[
+        ("m.obj", obj),
+        ("a.mtl", b"newmtl \xe0\xe1\nKd 1 0 0"),
+        ("b.mtl", b"newmtl \xe0\xe1\nKd 0 0 1\nnewmtl \xe2\xe3\nKd 0 1 0"),
+    ]);
+    let colors: Vec<_> = model.unwrap().parts.iter().map(|part| part.color).collect();
+    assert_eq!(colors, [[255, 0, 0], [0, 255, 0]]);
+}
+
+#[test]
+fn a_picture_is_read_by_its_content_and_one_cut_short_is_an_error() {
+    use image::ImageFormat::{Bmp, Jpeg, Png, Tga};
+    let textured = |name: &str, bytes: &[u8]| {
+        load(&[
+            ("m.obj", ROOF.as_bytes()),
+            ("m.mtl", format!("newmtl tile\nmap_Kd {name}").as_bytes()),
+            (name, bytes),
+        ])
+    };
+    for (format, name) in
+        [(Png, "t.jpg"), (Jpeg, "t.tga"), (Tga, "t.png"), (Bmp, "t.tif"), (Png, "t")]
+    {
+        assert_eq!(
+            textured(name, &encoded(format)).unwrap().textures.len(),
+            1,
+            "{format:?} as {name}"
+        );
+    }
+    assert_eq!(textured("t.png", b"GIF89a and so on").unwrap().warnings.len(), 1);
+
+    let jpeg = encoded(Jpeg);
+    assert!(textured("t.jpg", &[&jpeg[..], b"a trailer"].concat()).is_ok());
+    let error = textured("t.jpg", &jpeg[..jpeg.len() - 4]).unwrap_err().to_string();
+    assert!(error.ends_with("t.jpg: the JPEG is cut short"), "{error}");
+}

@@ -5,7 +5,7 @@ use crate::harness::*;
 #[test]
 fn the_table_json_and_plot_hold_every_series() {
     let sandbox = Sandbox::new();
-    let arguments = "bench --grids 30,5 --techniques faces --size 320x200 --seconds 0.5";
+    let arguments = "bench --grids 30,5 --techniques faces --size 320x200 --seconds 8";
     sandbox
         .run(&format!("{arguments} --json b.json --plot b.svg"))
         .succeeds()
@@ -20,9 +20,15 @@ fn the_table_json_and_plot_hold_every_series() {
     );
     assert!(results.iter().all(|row| row["frame_ms"]["samples"].as_u64() >= Some(3)));
     assert_eq!(results[0]["speedup"], 1.0);
+    assert!(
+        results
+            .iter()
+            .all(|row| row["picture_checked"] == "whole" && row["primitives"].as_u64() > Some(0))
+    );
+    assert_eq!(sandbox.json("b.json")["best_individual"][1]["technique"], "faces");
     assert!(sandbox.text("b.svg").contains("faces, individual"));
 
-    sandbox.run(&format!("{arguments} --plot b.png")).succeeds();
+    sandbox.run("bench --grid 1 --size 64x40 --seconds 0.1 --plot b.png").succeeds();
     assert_eq!(sandbox.picture("b.png").size().to_array(), [960, 600]);
 }
 
@@ -30,7 +36,7 @@ fn the_table_json_and_plot_hold_every_series() {
 fn a_wrong_picture_is_not_timed() {
     let sandbox = Sandbox::new();
     sandbox.run("shaders glsl").succeeds();
-    sandbox.edit("glsl/faces.frag", "local, light)", "local, 1.0)");
+    sandbox.edit("glsl/wave/faces.frag", "local, light)", "local, 1.0)");
     sandbox
         .run("bench --grid 25 --technique faces --seconds 0.2 --shaders glsl --json b.json")
         .exits(1)
@@ -45,7 +51,7 @@ fn other_scenes_set_their_two_modes_side_by_side() {
         [("groups", [122, 4]), ("squares", [12, 2]), ("models --counts 7", [8, 2])]
     {
         sandbox
-            .run(&format!("bench --scene {scene} --size 320x200 --seconds 0.2 --json b.json"))
+            .run(&format!("bench --scene {scene} --size 320x200 --seconds 5 --json b.json"))
             .succeeds();
         assert_eq!(
             [0, 1].map(|row| figures(&sandbox.json("b.json")["results"][row], ["draws"])[0]),
@@ -53,4 +59,37 @@ fn other_scenes_set_their_two_modes_side_by_side() {
         );
     }
     sandbox.run("bench --scene groups --grids 5").refuses("--grids does not apply");
+}
+
+#[test]
+fn every_count_of_models_draws_the_same_named_mesh() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("bench --scene models --counts 1,10 --size 64x40 --seconds 4 --json b.json")
+        .succeeds();
+    let report = sandbox.json("b.json");
+    let [few, many] = [0, 2].map(|row| figures(&report["results"][row], ["primitives"])[0]);
+    assert_eq!((many, &report["model"]), (10 * few, &"knot".into()));
+}
+
+#[test]
+fn what_is_left_out_is_slower_than_all_that_is_timed() {
+    let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    sandbox
+        .run("bench --grid 4096 --techniques rays --size 320x200 --seconds 8 --json b.json")
+        .succeeds();
+    let rows = sandbox.json("b.json")["results"].as_array().unwrap().clone();
+    let outcomes: Vec<_> = rows.iter().map(|row| row["outcome"].as_str().unwrap()).collect();
+    assert_eq!(outcomes, ["too slow", "timed", "too slow"]);
+}
+
+#[test]
+fn timed_frames_run_no_primitives_query() {
+    let sandbox = Sandbox::new();
+    let bench = "bench --scene squares --size 64x40 --seconds 0.3";
+    sandbox
+        .shell(&format!("apitrace trace --api egl -o calls.trace \"$CUBES\" {bench}"))
+        .succeeds();
+    // A warm-up for each mode, and the check that the scene is not blank.
+    assert_eq!(crate::debugging::calls(&crate::debugging::dump(&sandbox), "glBeginQuery"), 3);
 }

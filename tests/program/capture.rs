@@ -176,3 +176,58 @@ fn a_clip_without_ffmpeg_says_so() {
     sandbox.run("--record wave.mp4").refuses("needs ffmpeg");
     assert_eq!(sandbox.list("."), [""; 0]);
 }
+
+#[test]
+fn clips_play_at_their_speed_with_their_colours_and_never_in_a_lesser_codec() {
+    let sandbox = Sandbox::new();
+    let probe = |entries: &str, name: &str| {
+        sandbox
+            .shell(&format!("ffprobe -v error -show_entries {entries} -of csv=p=0 {name}"))
+            .succeeds()
+            .stdout
+    };
+    sandbox
+        .run(&format!("{SMALL} --fps 200 --frames 40 --record a.gif"))
+        .succeeds()
+        .prints("at most 50");
+    assert_eq!(probe("packet=duration", "a.gif"), "2\n".repeat(10));
+    for name in ["a.mp4", "a.webm"] {
+        sandbox.run(&format!("{SMALL} --frames 2 --record {name}")).succeeds();
+        assert_eq!(
+            probe("stream=color_space,color_transfer,color_primaries", name),
+            "bt709,bt709,bt709\n"
+        );
+    }
+
+    let real = sandbox.shell("command -v ffmpeg").succeeds().stdout;
+    sandbox.write_script(
+        "ffmpeg",
+        &format!("exec {} $(echo \"$@\" | sed s/libx264/absent/)", real.trim()),
+    );
+    sandbox
+        .shell(&format!("PATH=.:$PATH \"$CUBES\" {SMALL} --record b.mp4"))
+        .refuses("Unknown encoder");
+    assert!(!sandbox.path("b.mp4").exists());
+}
+
+#[test]
+fn figures_in_a_first_frame_have_values_and_keep_their_size_in_small_frames() {
+    let sandbox = Sandbox::new();
+    for size in ["1280x800", "640x400", "400x900"] {
+        let shot =
+            |flags| sandbox.screenshot(&format!("--amplitude 1e9 --time 1 --size {size} {flags}"));
+        let (plain, with_figures) = (shot(""), shot("--figures --stats s"));
+        let pairs = plain.pixels().iter().zip(with_figures.pixels());
+        // Only the values are this bright. Nine ellipses have under 60 such pixels.
+        let ink = pairs.filter(|(before, after)| before != after && after[0] > 190).count();
+        assert!(ink > 300, "{size}: {ink}");
+        assert_eq!(
+            sandbox
+                .json_lines("s")
+                .iter()
+                .map(|frame| figures(frame, ["frame"]))
+                .collect::<Vec<_>>(),
+            [[0]]
+        );
+    }
+}

@@ -24,10 +24,10 @@ fn the_originals_frame_matches_ours_but_not_a_twentieth_of_a_second_later() {
 fn a_flat_field_with_a_cube_missing_does_not_match() {
     let sandbox = Sandbox::new();
     sandbox.run("shaders glsl").succeeds();
-    let whole = sandbox.text("glsl/tile.glsl");
+    let whole = sandbox.text("glsl/wave/tile.glsl");
     for cell in ["0, 0", "-12, -12", "-12, 12", "12, -12", "12, 12", "-12, 3", "5, -7"] {
         sandbox.write(
-            "glsl/tile.glsl",
+            "glsl/wave/tile.glsl",
             whole.replace("<= last_cell;", &format!("<= last_cell && cell != vec2({cell});")),
         );
         against_original(
@@ -107,4 +107,32 @@ fn a_misbehaving_original_is_trouble_with_a_clear_message() {
     sandbox.run("compare --original original --timeout 0.3").exits(2).refuses("hangs");
     sandbox.run("compare --original missing").exits(2).refuses("cannot find the original");
     Sandbox::new().run("compare --original /bin/true").exits(2).refuses("needs an X11 display");
+}
+
+#[test]
+fn only_the_overlay_is_masked_and_the_tolerance_can_be_a_share() {
+    let sandbox = Sandbox::new();
+    let plain = sandbox.screenshot("--time 2 --no-overlay");
+    let mut edited = plain.clone();
+    edited.pixels_mut()[..1280 * 2].iter_mut().skip(1).for_each(|pixel| *pixel = [255; 4]);
+    edited.save(sandbox.path("edited.png")).unwrap();
+    let compare = "compare shot.ppm edited.png";
+    sandbox
+        .run(&format!("{compare} --diff d.png"))
+        .exits(1)
+        .prints("2,559")
+        .prints("Nothing was masked");
+    assert_eq!(sandbox.picture("d.png").pixel(9, 1), [255, 40, 200, 255]);
+    sandbox.run(&format!("{compare} --tolerance 2%")).succeeds();
+    sandbox.run(&format!("{compare} --tolerance 2558")).exits(1);
+    against_original(&sandbox, "with-overlay", "--time 2").succeeds().prints("footer were masked");
+}
+
+#[test]
+fn the_renderer_of_each_side_is_named() {
+    let desktop = Desktop::new();
+    desktop.sandbox.write_script("original", r#"exec "$CUBES" "$@""#);
+    desktop.sandbox.run("compare --original original --runs 0").succeeds().prints("Both ran on ");
+    let offloaded = Sandbox::new().with(&[("DRI_PRIME", "1")]);
+    offloaded.run("--screenshot /dev/null").succeeds().prints("DRI_PRIME only moves a window");
 }

@@ -4,9 +4,9 @@ use crate::{desktop::Desktop, harness::*};
 use instanced_cubes::gl::ShaderSet;
 
 const OTHER_SCENES: [&str; 3] =
-    ["--scene groups --particles 50", "--scene models --count 9", "--scene squares"];
+    ["--scene groups --particles 50", "--scene models --count 9", "--scene squares --samples 16"];
 
-fn dump(sandbox: &Sandbox) -> String {
+pub fn dump(sandbox: &Sandbox) -> String {
     sandbox
         .shell("apitrace dump --verbose --color=never --multiline=false calls.trace")
         .succeeds()
@@ -14,7 +14,7 @@ fn dump(sandbox: &Sandbox) -> String {
 }
 
 /// How many calls to any function whose name starts with `prefix`.
-fn calls(dump: &str, prefix: &str) -> usize {
+pub fn calls(dump: &str, prefix: &str) -> usize {
     dump.lines()
         .filter(|line| line.split(' ').nth(1).is_some_and(|call| call.starts_with(prefix)))
         .count()
@@ -120,7 +120,7 @@ fn everything_runs_without_a_gl_error_and_the_same_on_a_strict_3_3_context() {
 /// The program sets `time` as a float, so declaring it otherwise is a real `GL_INVALID_OPERATION`.
 fn provoke_an_error(sandbox: &Sandbox, flags: &str) -> Ended {
     sandbox.run("shaders glsl").succeeds();
-    sandbox.edit("glsl/wave.glsl", "uniform float time;", "uniform int time;");
+    sandbox.edit("glsl/wave/wave.glsl", "uniform float time;", "uniform int time;");
     sandbox.run(&format!("--headless --frames 3 --shaders glsl {flags}")).exits(1)
 }
 
@@ -147,7 +147,7 @@ fn each_experiment_is_one_edit_that_every_technique_follows() {
     ] {
         let sandbox = Sandbox::new();
         sandbox.run("shaders glsl").succeeds();
-        sandbox.edit(&format!("glsl/{file}.glsl"), from, to);
+        sandbox.edit(&format!("glsl/wave/{file}.glsl"), from, to);
         assert!(
             pixels_apart(&plain, &sandbox.screenshot(&format!("{view} --shaders glsl")), 1) > 1000
         );
@@ -160,11 +160,34 @@ fn each_experiment_is_one_edit_that_every_technique_follows() {
     }
 }
 
+fn shader_names(sandbox: &Sandbox) -> Vec<String> {
+    let in_folder = |owner: String| {
+        sandbox
+            .list(&format!("glsl/{owner}"))
+            .into_iter()
+            .map(move |name| format!("{owner}/{name}"))
+    };
+    sandbox.list("glsl").into_iter().flat_map(in_folder).collect()
+}
+
+#[test]
+fn a_shader_outside_its_subfolder_is_never_passed_over() {
+    let sandbox = Sandbox::new();
+    sandbox.run("shaders glsl").succeeds();
+    assert_eq!(sandbox.list("glsl"), ["entities", "overlay", "wave"]);
+    // Version 0.1 kept every file at the top.
+    sandbox.shell("mkdir flat && cp glsl/*/* flat && cp glsl/wave/palette.glsl glsl").succeeds();
+    for (folder, file) in [("flat", "wave.glsl"), ("glsl", "palette.glsl")] {
+        let run = sandbox.run(&format!("--shaders {folder} --screenshot a.png"));
+        run.refuses(&format!("{file} belongs in the subfolder wave/")).prints("shaders NEW");
+    }
+}
+
 #[test]
 fn shaders_saved_on_windows_load() {
     let sandbox = Sandbox::new();
     sandbox.run("shaders glsl").succeeds();
-    for name in sandbox.list("glsl").iter().map(|name| format!("glsl/{name}")) {
+    for name in shader_names(&sandbox).iter().map(|name| format!("glsl/{name}")) {
         sandbox.write(&name, format!("\u{feff}{}", sandbox.text(&name).replace('\n', "\r\n")));
     }
     assert!(sandbox.screenshot("--time 2 --shaders glsl") == sandbox.screenshot("--time 2"));
@@ -179,10 +202,15 @@ fn info_describes_the_chosen_device() {
 /// The reference compiler is stricter about GLSL 330 than drivers are.
 #[test]
 fn every_embedded_shader_is_valid_glsl_with_its_switches_off_and_on() {
-    let (sandbox, set) = (Sandbox::new(), ShaderSet::default());
-    for (name, text) in
-        ShaderSet::EMBEDDED_FILES.iter().filter_map(|(name, _)| Some((name, set.stage(name)?)))
-    {
+    let sandbox = Sandbox::new();
+    sandbox.run("shaders glsl").succeeds();
+    let names = shader_names(&sandbox);
+    let set: ShaderSet =
+        names.iter().map(|name| (name, sandbox.text(&format!("glsl/{name}")))).collect();
+    let stages: Vec<_> = names.iter().filter(|name| !name.ends_with(".glsl")).collect();
+    assert!(stages.len() >= 16);
+    for path in stages {
+        let (name, text) = (path.rsplit('/').next().unwrap(), set.stage(path).unwrap());
         let switches = text
             .lines()
             .filter_map(|line| line.strip_prefix("#ifdef ").or(line.strip_prefix("#ifndef ")));

@@ -36,6 +36,11 @@ impl Desktop {
         }
     }
 
+    /// Asked to end, Xvfb removes its socket.
+    pub fn stop_server(&mut self) {
+        self.server.take().map(|server| server.signal(Signal::TERM));
+    }
+
     /// Starts the program, and waits for its first frame.
     pub fn open(&self, arguments: &str) -> Window<'_> {
         self.open_through("", arguments)
@@ -69,9 +74,8 @@ impl Desktop {
 }
 
 impl Drop for Desktop {
-    /// Asked to end, Xvfb removes its socket.
     fn drop(&mut self) {
-        self.server.take().map(|server| server.signal(Signal::TERM));
+        self.stop_server();
     }
 }
 

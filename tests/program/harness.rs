@@ -142,8 +142,12 @@ impl Running {
         String::from_utf8_lossy(&fs::read(&self.logs[1]).unwrap()).into()
     }
 
-    pub fn signal(self, signal: Signal) -> Ended {
+    pub fn send(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub fn signal(self, signal: Signal) -> Ended {
+        self.send(signal);
         self.wait()
     }
 

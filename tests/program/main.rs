@@ -1,4 +1,4 @@
-//! Runs the built program as a user would. Needs EGL, Xvfb, xdotool, apitrace, ffmpeg and glslang.
+//! Runs the built program as a user would. `scripts/test` installs the tools that it needs.
 
 mod bad_input;
 mod bench;
@@ -6,7 +6,11 @@ mod capture;
 mod compare;
 mod debugging;
 mod desktop;
+mod examples;
 mod harness;
+mod layers;
+mod lost_data;
+mod samples;
 mod scenes;
 mod techniques;
 mod tutorial;

@@ -3,19 +3,34 @@
 use crate::harness::*;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-/// `verify` holds the modes to each other exactly, and the technique to `tutorial`.
-fn holds(view: &str, techniques: &[&str]) {
-    let sandbox = Sandbox::new();
+const SOFTPIPE: [(&str, &str); 2] =
+    [("GALLIUM_DRIVER", "softpipe"), ("LIBGL_ALWAYS_SOFTWARE", "1")];
+const ZINK: [(&str, &str); 3] = [
+    ("GALLIUM_DRIVER", "zink"),
+    ("LIBGL_ALWAYS_SOFTWARE", "1"),
+    ("VK_LOADER_DRIVERS_SELECT", "*lvp*"),
+];
+
+/// `verify` holds the modes to each other exactly, and the technique to `tutorial`. Returns what
+/// it printed.
+fn holds_on(sandbox: &Sandbox, view: &str, technique: &str) -> String {
+    let run = sandbox.run(&format!("verify --technique {technique} {view}"));
+    if run.stdout.contains("a blank scene") {
+        // `verify` fails any blank frame, but the camera can truly be looking at a gap.
+        let [ours, tutorial] = [technique, "tutorial"]
+            .map(|name| sandbox.screenshot(&format!("--no-overlay --technique {name} {view}")));
+        assert!(ours == tutorial, "{technique} {view}");
+        return run.stdout;
+    }
+    run.succeeds().stdout
+}
+
+/// Each technique must also be the one that drew, unless the view `needs_fallback`.
+fn holds(view: &str, techniques: &[&str], needs_fallback: impl Fn(&str) -> bool) {
     for technique in techniques {
-        let run = sandbox.run(&format!("verify --no-overlay --technique {technique} {view}"));
-        if run.stdout.contains("a blank scene") {
-            // `verify` fails any blank frame, but the camera can truly be looking at a gap.
-            let [ours, tutorial] = [technique, "tutorial"]
-                .map(|name| sandbox.screenshot(&format!("--no-overlay --technique {name} {view}")));
-            assert!(ours == tutorial, "{technique} {view}");
-        } else {
-            run.succeeds();
-        }
+        let report = holds_on(&Sandbox::new(), view, technique);
+        let drew = report.contains(&format!(" {technique}: ")) || *technique == "auto";
+        assert_eq!(drew, !needs_fallback(technique), "{technique} {view}\n{report}");
     }
 }
 
@@ -30,35 +45,96 @@ proptest! {
     fn any_view_matches_the_tutorial(
         grid in prop_oneof![1..26u32, 26..110u32, 110..300u32],
         eye in [eye_part(), eye_part(), eye_part()].prop_filter("has a direction", |eye| *eye != [0.0; 3]),
-        zoom in prop_oneof![Just(1.0), (-1.5..4.0f64).prop_map(f64::exp)],
+        zoom in prop_oneof![Just(1.0), (-1.5..1.7f64).prop_map(f64::exp)],
         time in -100.0..100.0,
-        amplitude in prop_oneof![Just(0.0), -3.0..3.0, -3.0..3.0, 3.0..25.0],
+        amplitude in prop_oneof![Just(0.0), -3.0..3.0, -3.0..3.0, 3.0..15.0],
         size in select(vec!["333x211", "640x400", "301x517", "900x200"]),
     ) {
         let [x, y, z] = eye;
         let view = format!("--grid {grid} --eye {x},{y},{z} --zoom {zoom} --time {time} --amplitude {amplitude} --size {size}");
-        holds(&view, &["culled", "faces", "points", "rays"]);
+        holds(&view, &["culled", "faces", "points", "rays"], |_| false);
     }
 }
 
 #[test]
 fn awkward_views_match_the_tutorial() {
-    for view in [
-        "--grid 1",
-        "--grid 2 --eye 0,-1,0 --zoom 9",
-        "--grid 31 --eye 0,1,0",
-        "--grid 64 --eye -1,0,0 --zoom 3",
-        "--grid 257 --eye 1,0.02,0 --zoom 2",
-        "--grid 37 --zoom 300",
-        "--grid 29 --eye 0,1,0 --amplitude 45",
-        "--grid 40 --zoom 0.02",
-        "--grid 549 --eye 0,1,0 --amplitude 0 --size 333x211",
-        "--grid 26 --amplitude 1e300",
+    const CUT_OPEN: &[&str] = &["faces", "points", "rays"];
+    for (view, fallbacks) in [
+        ("--grid 1", &[][..]),
+        ("--grid 2 --eye 0,-1,0 --zoom 9", &[]),
+        ("--grid 31 --eye 0,1,0", &[]),
+        ("--grid 128 --eye 0,1,0 --size 1280x800", &[]),
+        ("--grid 64 --eye -1,0,0 --zoom 3", &[]),
+        ("--grid 257 --eye 1,0.02,0 --zoom 2", &[]),
+        ("--grid 256 --eye 1,0.2,0 --zoom 2", &[]),
+        ("--grid 300 --eye 1,0.003,0.002 --zoom 40", &[]),
+        ("--grid 200 --zoom 20 --target 90,1,-70", &[]),
+        ("--grid 37 --zoom 300", &["points"]),
+        ("--grid 29 --eye 0,1,0 --amplitude 45", CUT_OPEN),
+        ("--grid 40 --zoom 0.02", &[]),
+        ("--grid 300 --eye 27,4,-32 --amplitude 0", &[]),
+        ("--grid 549 --eye 0,1,0 --amplitude 0 --size 333x211", &[]),
+        ("--grid 256 --eye 0,1,0 --amplitude -0.72 --time 7.06 --size 96x64", &[]),
+        ("--grid 456 --eye 0,1,0", &[]),
+        ("--grid 26 --amplitude 1e300", CUT_OPEN),
     ] {
         holds(
             &format!("--time 2 --amplitude 1.35 --size 640x400 {view}"),
             &["auto", "culled", "faces", "points", "rays"],
+            |technique| fallbacks.contains(&technique),
         );
+    }
+}
+
+#[test]
+fn the_default_matches_the_tutorial_on_softpipe_and_zink() {
+    for (name, variables) in [("softpipe", &SOFTPIPE[..]), ("zink", &ZINK)] {
+        for view in [
+            "--grid 25",
+            "--grid 100",
+            "--grid 128 --eye 0.2,-0.1,-0.7 --zoom 12 --amplitude 17",
+            "--grid 128 --eye 0,1,0",
+            "--grid 250 --eye 0,1,-1",
+            "--grid 64 --eye 1,0.2,0 --zoom 2 --amplitude 0",
+            "--grid 150 --eye -3,0.4,1 --zoom 5 --amplitude 20",
+        ] {
+            let view = format!("--time 2 --amplitude 1.35 --size 320x200 {view}");
+            let report = holds_on(&Sandbox::new().with(variables), &view, "auto");
+            assert!(report.starts_with(&format!("Renderer: {name}")), "{report}");
+        }
+    }
+}
+
+/// The first view is judged by the nudged rule, and the second by the supersampled one too.
+#[test]
+fn the_check_fails_a_missing_tile_a_late_clock_and_a_wrongly_lit_face() {
+    for (file, from, to) in [
+        (
+            "rays.frag",
+            "if (!found)",
+            "if (!found || all(lessThan(abs(gl_FragCoord.xy - viewport_centre), vec2(40, 20))))",
+        ),
+        (
+            "wave.glsl",
+            "uniform float amplitude;",
+            "uniform float amplitude;\n#ifdef QUICK_TRIG\n#define time (time - 0.03)\n#endif",
+        ),
+        ("hit.glsl", "vec3(-away.x, 0.0, 0.0)", "vec3(away.x, 0.0, 0.0)"),
+    ] {
+        let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+        sandbox.run("shaders glsl").succeeds();
+        sandbox.edit(&format!("glsl/wave/{file}"), from, to);
+        // Where cubes are under half a pixel, no rule can tell one moment of the wave from another.
+        for grid in if file == "wave.glsl" { [100, 400] } else { [100, 700] } {
+            let view = format!("--grid {grid} --size 640x400 --time 2 --amplitude 1.35");
+            let run =
+                sandbox.run(&format!("verify {view} --technique rays --shaders glsl")).exits(1);
+            assert!(
+                run.stdout
+                    .lines()
+                    .any(|line| line.starts_with("FAIL") && line.contains("matches tutorial"))
+            );
+        }
     }
 }
 

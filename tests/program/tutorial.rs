@@ -39,7 +39,14 @@ fn every_technique_draws_the_originals_frames() {
             let ours = sandbox.screenshot(&format!(
                 "--no-overlay --time {time} --amplitude {amplitude} --technique {technique}"
             ));
-            let allowed = if technique == "tutorial" && on_llvmpipe { 10 } else { 60 };
+            let covered =
+                original.pixels().iter().filter(|pixel| pixel[..3] != [11, 16, 32]).count();
+            let allowed = match technique {
+                "tutorial" if on_llvmpipe => 10,
+                // A ray does not round corners as the original's rasteriser did.
+                "points" | "rays" => covered / 50,
+                _ => 60,
+            };
             let apart = pixels_apart(&original, &ours, 1);
             assert!(apart <= allowed, "{technique} at {time}, {amplitude}: {apart} pixels");
         }
@@ -143,7 +150,7 @@ fn verify_passes_and_reports() {
 fn verify_fails_with_a_diff_when_the_modes_disagree() {
     let sandbox = Sandbox::new();
     sandbox.run("shaders glsl").succeeds();
-    sandbox.edit("glsl/placement.glsl", "? placement.xz :", "? placement.xz + 1.12 :");
+    sandbox.edit("glsl/wave/placement.glsl", "? placement.xz :", "? placement.xz + 1.12 :");
     sandbox.run("verify --time 2 --shaders glsl --json report.json").exits(1).prints("FAIL");
     assert_eq!(sandbox.json("report.json")["passed"], false);
     assert!(sandbox.picture("verify-diff.png").pixels().contains(&[255, 40, 200, 255]));

@@ -36,11 +36,46 @@ fn up_and_down_step_the_amplitude_within_its_limits() {
 #[test]
 fn repeats_and_keys_held_before_the_focus_came_are_ignored() {
     let desktop = Desktop::new();
-    desktop.sandbox.shell("xdotool keydown Down").succeeds();
-    let program = desktop.sandbox.start(&format!("{HELD} --stats live"));
-    let window = desktop.adopt(program);
-    window.xdotool("keyup Down keydown Up sleep 1.2 keyup Up");
-    window.exit().prints("amplitude=1.50;");
+    for key in ["Down", "Escape"] {
+        desktop.sandbox.shell(&format!("xdotool keydown {key}")).succeeds();
+        let window = desktop.adopt(desktop.sandbox.start(HELD));
+        // Long enough for the key to repeat.
+        window.xdotool(&format!("sleep 1 keyup {key} keydown Up sleep 1.2 keyup Up"));
+        window.exit().prints("amplitude=1.50;");
+    }
+}
+
+#[test]
+fn letter_keys_work_under_other_layouts() {
+    let desktop = Desktop::new();
+    for layout in ["ru", "tr"] {
+        let window = desktop.open(HELD);
+        // xdotool's keyboard takes on a layout only once it has typed.
+        window.press("Shift_L");
+        desktop.sandbox.shell(&format!("setxkbmap {layout}")).succeeds();
+        // The key where a US keyboard has I.
+        window.press("31");
+        window.await_frame(layout, |frame| frame["draws"] == 625);
+        window.exit();
+    }
+}
+
+#[test]
+fn the_window_names_its_real_draws_and_s_changes_the_samples() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--time 2 --size 640x400");
+    window.press("h s");
+    window.await_picture_of("--time 2 --size 640x400 --samples 4");
+    let instanced = window.picture();
+    window.press("i");
+    window.await_change_from(&instanced);
+    let individual = window.picture();
+    let changed = |y: &u32| (0..640).any(|x| instanced.pixel(x, *y) != individual.pixel(x, *y));
+    assert!(
+        (0..400).filter(changed).all(|y| (36..82).contains(&y)),
+        "only the title and subtitle change"
+    );
+    window.exit();
 }
 
 #[test]
@@ -89,18 +124,25 @@ fn keys_switch_the_mode_technique_grid_and_figures() {
 }
 
 #[test]
-fn dragging_orbits_and_the_wheel_zooms() {
+fn dragging_orbits_or_pans_and_a_notch_zooms_once_toward_the_pointer() {
     let desktop = Desktop::new();
     let window = desktop.open(&format!("{HELD} --eye 0,0,-1"));
     window.xdotool("mousemove --window $W 300 100 sleep 0.2 mousedown 1 mousemove --window $W 200 200 mouseup 1");
     let (sin, cos) = 0.5f64.sin_cos();
     let turned = format!("{HELD} --eye {},{sin},{}", cos * sin, -cos * cos);
     window.await_picture_of(&turned);
-    let before = window.picture();
-    window.xdotool("click 4");
-    window.await_change_from(&before);
+    window.exit();
+
+    // From above, a pixel is 50/640 units across, and 23.64/303 high.
+    let above = format!("{HELD} --eye 0,1,0");
+    let window = desktop.open(&above);
+    window.xdotool("mousemove --window $W 300 100 sleep 0.2 mousedown 3 mousemove --window $W 172 100 mouseup 3");
+    window.await_picture_of(&format!("{above} --target 10,0,0"));
+    window.xdotool("mousemove --window $W 384 214 sleep 0.2 click 4");
+    let z = -0.5 * 23.64 / 303.0 / 5.0;
+    window.await_picture_of(&format!("{above} --target 11,0,{z} --zoom 1.25"));
     window.xdotool("click 5");
-    window.await_picture_of(&turned);
+    window.await_picture_of(&format!("{above} --target 10,0,0"));
     window.exit();
 }
 
@@ -152,7 +194,9 @@ fn escape_works_in_the_middle_of_a_slow_frame() {
         eventually("the start", || {
             window.program.stdout().contains("cubes=16777216").then_some(())
         });
-        window.xdotool("sleep 0.3");
+        eventually("the title", || {
+            window.xdotool("getwindowname $W").contains("drawing one frame").then_some(())
+        });
         window.exit().prints("Completed 0 frames");
     }
 }
@@ -183,14 +227,18 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_good_one() {
     sandbox.run("shaders glsl").succeeds();
     let window = desktop.open(&format!("{HELD} --shaders glsl"));
     let before = window.picture();
-    sandbox.edit("glsl/wave.glsl", "0.65 * length", "1.3 * length");
+    sandbox.edit("glsl/wave/wave.glsl", "0.65 * length", "1.3 * length");
     window.await_change_from(&before);
     window.await_picture_of(&format!("{HELD} --shaders glsl"));
     let edited = window.picture();
 
-    sandbox.edit("glsl/wave.glsl", "float swell", "flaot swell");
-    let line =
-        sandbox.text("glsl/wave.glsl").lines().position(|line| line.contains("flaot")).unwrap() + 1;
+    sandbox.edit("glsl/wave/wave.glsl", "float swell", "flaot swell");
+    let line = sandbox
+        .text("glsl/wave/wave.glsl")
+        .lines()
+        .position(|line| line.contains("flaot"))
+        .unwrap()
+        + 1;
     eventually("the error", || {
         window.program.stderr().contains(&format!("wave.glsl:{line}:")).then_some(())
     });

@@ -46,6 +46,11 @@ impl Overlay {
             painted.atlas.replace_last(&panel.paint(frame));
             painted.panel = Some(panel.clone());
         }
+        // softpipe blends with the unrounded colours of whichever tiles it still has cached, so
+        // the two modes would differ. A flush rounds them all.
+        if self.gpu.capabilities().renderer == "softpipe" {
+            self.gpu.flush();
+        }
         self.gpu.viewport(frame.into());
         self.gpu.depth(Depth::Off);
         self.gpu.blend(true);

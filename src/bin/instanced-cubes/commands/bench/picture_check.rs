@@ -5,7 +5,10 @@ use crate::{
     commands::wave_reference::WaveReference,
     frame::FrameRequest,
     image_diff::{self, Verdict},
-    scenes::{SceneSettings, wave},
+    scenes::{
+        SceneSettings,
+        wave::{self, Technique, TechniqueChoice},
+    },
 };
 use anyhow::Result;
 use glam::UVec2;
@@ -31,14 +34,15 @@ impl PictureCheck<'_> {
             let (earlier, [runner, ..]) = runners.split_at_mut(index) else { break };
             let twin =
                 earlier.iter().find(|other| other.series.technique == runner.series.technique);
-            let verdict = match (twin, &mut reference) {
+            // The baseline is the reference.
+            let technique = runner
+                .series
+                .technique
+                .filter(|it| *it != TechniqueChoice::Named(Technique::Tutorial));
+            let verdict = match (twin, reference.as_mut().zip(technique)) {
                 (Some(Runner { fault: Some(fault), .. }), _) => Verdict::new(false, fault),
                 (Some(twin), _) => image_diff::identical(&twin.picture, &runner.picture),
-                // The baseline is the reference.
-                (None, Some(_)) if runner.series.technique_name() == Some("tutorial") => {
-                    self.not_blank(runner)?
-                }
-                (None, Some(reference)) => reference.judge(&mut runner.renderer)?.0,
+                (None, Some((reference, technique))) => reference.judge(technique)?.0,
                 (None, None) => self.not_blank(runner)?,
             };
             (runner.checked, runner.fault) = (checked, (!verdict.passed).then_some(verdict.detail));

@@ -142,7 +142,7 @@ impl<'a> Verifier<'a> {
             && settings.technique != TechniqueChoice::Named(Technique::Tutorial)
         {
             let mut reference = WaveReference::new(self.gpu, &self.target, settings, time)?;
-            let (verdict, judged) = reference.judge(renderer)?;
+            let (verdict, judged) = reference.judge(settings.technique)?;
             self.findings.add(
                 case,
                 "matches tutorial",

@@ -3,7 +3,7 @@ use crate::{
     frame::{FrameRenderer, FrameRequest, Samples},
     image_diff::{Verdict, crop},
     scenes::{
-        SceneSettings,
+        SceneSettings, TechniqueUsed,
         wave::{Camera, Settings, Technique, TechniqueChoice},
     },
 };
@@ -16,6 +16,11 @@ use instanced_cubes::{
 
 /// In pixels, on each axis.
 const NUDGE: f64 = 1.0 / 32.0;
+
+/// In pixels. In a view whose cubes line up with the pixels, whole rows of edges can pass exactly
+/// through pixel centres, where a ray and a rasteriser break the tie differently. Moving both
+/// pictures by an odd fraction of a pixel undoes that, and hides no real fault.
+const TIE_BREAKING_SHIFTS: [[f64; 2]; 3] = [[0.371, 0.213], [-0.157, 0.439], [-0.293, -0.337]];
 
 /// The tutorial's pictures of one view at one time. Each is drawn when it is first needed.
 pub struct WaveReference<'a> {
@@ -44,7 +49,7 @@ impl<'a> WaveReference<'a> {
         let tutorial = Picture::from_fn(Default::default(), |_, _| [0; 4]);
         let mut reference =
             Self { gpu, target, settings, time, camera, tutorial, nudged: Vec::new(), truth: None };
-        reference.tutorial = reference.draw(settings, Samples::One)?;
+        reference.tutorial = reference.draw(settings, Samples::One)?.1;
         Ok(reference)
     }
 
@@ -52,16 +57,33 @@ impl<'a> WaveReference<'a> {
         &self.tutorial
     }
 
-    /// Draws the view with `renderer`, at one sample and without the overlay, and judges that.
+    /// Draws the view with `technique`, at one sample and without the overlay, and judges that.
     /// Also returns the part of the picture that was judged.
-    pub fn judge(&mut self, renderer: &mut FrameRenderer) -> Result<(Verdict, Picture)> {
-        let (report, picture) = renderer.capture(&FrameRequest::new(self.target, self.time))?;
-        let picture = self.compared_part(&picture);
+    pub fn judge(&mut self, technique: TechniqueChoice) -> Result<(Verdict, Picture)> {
+        let (used, picture) = self.draw(Settings { technique, ..self.settings }, Samples::One)?;
         let mut verdict = self.judge_picture(&picture)?;
-        if let Some(technique) = report.drawn.technique {
-            verdict.detail = format!("{technique}: {}", verdict.detail);
+        for shift in TIE_BREAKING_SHIFTS {
+            if verdict.passed || rules::is_blank(&picture) {
+                break;
+            }
+            let mut shifted =
+                Self::new(self.gpu, self.target, self.shifted(shift.into()), self.time)?;
+            let (_, picture) =
+                shifted.draw(Settings { technique, ..shifted.settings }, Samples::One)?;
+            if let Verdict { passed: true, detail } = shifted.judge_picture(&picture)? {
+                verdict = Verdict::new(true, format_args!("with both shifted, {detail}"));
+            }
+        }
+        if let Some(used) = used {
+            verdict.detail = format!("{used}: {}", verdict.detail);
         }
         Ok((verdict, picture))
+    }
+
+    fn shifted(&self, pixels: DVec2) -> Settings {
+        let mut settings = self.settings;
+        settings.view.target += self.camera.world_offset(pixels);
+        settings
     }
 
     fn judge_picture(&mut self, picture: &Picture) -> Result<Verdict> {
@@ -75,8 +97,10 @@ impl<'a> WaveReference<'a> {
         // A cube's top is never larger on screen than the cube.
         let top_is_tiny = self.camera.cube_width() * self.camera.forward.y.abs() < 0.5;
         if top_is_tiny && Samples::Sixteen.require_fit(self.gpu, self.target.size()).is_ok() {
-            let truth =
-                self.truth.take().map_or_else(|| self.draw(self.settings, Samples::Sixteen), Ok)?;
+            let truth = match self.truth.take() {
+                Some(truth) => truth,
+                None => self.draw(self.settings, Samples::Sixteen)?.1,
+            };
             let verdict = rules::supersampled(&self.tutorial, self.truth.insert(truth), picture);
             if verdict.passed {
                 return Ok(verdict);
@@ -85,9 +109,8 @@ impl<'a> WaveReference<'a> {
         }
         if self.nudged.is_empty() {
             for diagonal in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
-                let mut settings = self.settings;
-                settings.view.target += self.camera.world_offset(DVec2::from(diagonal) * NUDGE);
-                self.nudged.push(self.draw(settings, Samples::One)?);
+                self.nudged
+                    .push(self.draw(self.shifted(DVec2::from(diagonal) * NUDGE), Samples::One)?.1);
             }
         }
         let verdict = rules::nudged(&self.tutorial, &self.nudged, picture);
@@ -98,11 +121,15 @@ impl<'a> WaveReference<'a> {
         })
     }
 
-    fn draw(&self, settings: Settings, samples: Samples) -> Result<Picture> {
+    fn draw(
+        &self,
+        settings: Settings,
+        samples: Samples,
+    ) -> Result<(Option<TechniqueUsed>, Picture)> {
         let request = FrameRequest { samples, ..FrameRequest::new(self.target, self.time) };
-        let (_, picture) =
+        let (report, picture) =
             FrameRenderer::new(self.gpu, &SceneSettings::Wave(settings))?.capture(&request)?;
-        Ok(self.compared_part(&picture))
+        Ok((report.drawn.technique, self.compared_part(&picture)))
     }
 
     fn compared_part(&self, picture: &Picture) -> Picture {

@@ -61,10 +61,9 @@ pub fn supersampled(tutorial: &Picture, truth: &Picture, picture: &Picture) -> V
     }
     let ratio = ours / theirs.max(1.0);
 
-    let shift = |index: usize| levels(picture.pixels()[index]) - levels(tutorial.pixels()[index]);
+    // Over the covered pixels only: a wide background must not water a wrong colour down.
     let covered = truth.pixels().iter().filter(|pixel| is_cube(pixel)).count().max(1);
-    let color =
-        (0..truth.pixels().len()).map(shift).sum::<DVec3>().abs().max_element() / covered as f64;
+    let color = color_shift(tutorial, picture) / covered as f64;
     Verdict::new(
         ratio <= ALLOWED_DISTANCE_RATIO
             && worst_block <= ALLOWED_BLOCK_LEVELS
@@ -74,6 +73,25 @@ pub fn supersampled(tutorial: &Picture, truth: &Picture, picture: &Picture) -> V
              {worst_block:.1} levels ({ALLOWED_BLOCK_LEVELS}), mean colour {color:.1} ({ALLOWED_MEAN_COLOR_LEVELS})"
         ),
     )
+}
+
+/// How far apart the pictures' totals are, beyond chance. Where rows of cubes line up with the
+/// pixels, rounding flips whole lines at once, so chance is judged from the spread of the lines.
+fn color_shift(a: &Picture, b: &Picture) -> f64 {
+    const STANDARD_ERRORS: f64 = 3.0;
+    let width = a.size().x as usize;
+    let [mut columns, mut rows] =
+        a.size().to_array().map(|lines| vec![DVec3::ZERO; lines as usize]);
+    for (index, (&a, &b)) in a.pixels().iter().zip(b.pixels()).enumerate() {
+        columns[index % width] += levels(a) - levels(b);
+        rows[index / width] += levels(a) - levels(b);
+    }
+    let total: DVec3 = rows.iter().sum();
+    let variance = |lines: &[DVec3]| {
+        lines.iter().map(|line| (*line - total / lines.len() as f64).powf(2.0)).sum::<DVec3>()
+    };
+    let chance = STANDARD_ERRORS * (variance(&columns) + variance(&rows)).powf(0.5);
+    (total.abs() - chance).max_element().max(0.0)
 }
 
 #[cfg(test)]

@@ -1,0 +1,78 @@
+//! `--samples`, in every scene.
+
+use crate::harness::*;
+use instanced_cubes::{Picture, glam::UVec2};
+
+/// Each pixel is the mean of a square of `side` by `side`.
+fn shrunk(picture: &Picture, side: u32) -> Picture {
+    Picture::from_fn(picture.size() / side, |x, y| {
+        let samples =
+            (0..side * side).map(|n| picture.pixel(x * side + n % side, y * side + n / side));
+        let sum =
+            |channel: usize| samples.clone().map(|sample| u32::from(sample[channel])).sum::<u32>();
+        [0, 1, 2, 3].map(|channel| ((sum(channel) + side * side / 2) / (side * side)) as u8)
+    })
+}
+
+fn mean_distance(a: &Picture, b: &Picture) -> f64 {
+    let distance = |(a, b): (&[u8; 4], &[u8; 4])| {
+        (0..3).map(|i| a[i].abs_diff(b[i])).max().map_or(0.0, f64::from)
+    };
+    a.pixels().iter().zip(b.pixels()).map(distance).sum::<f64>() / a.pixels().len() as f64
+}
+
+#[test]
+fn a_supersampled_frame_is_the_mean_of_a_larger_one() {
+    let sandbox = Sandbox::new();
+    for scene in [
+        "--grid 300",
+        "--scene groups --particles 50",
+        "--scene models --count 9",
+        "--scene squares",
+    ] {
+        for side in [2, 4] {
+            let shot = |size: UVec2, samples| {
+                sandbox.screenshot(&format!(
+                    "{scene} --time 1 --no-overlay --size {}x{} --samples {samples}",
+                    size.x, size.y
+                ))
+            };
+            // At this height the wave's viewport scales exactly.
+            let size = UVec2::new(256, 160);
+            assert_eq!(
+                pixels_apart(&shot(size, side * side), &shrunk(&shot(size * side, 1), side), 2),
+                0,
+                "{scene}"
+            );
+        }
+    }
+}
+
+#[test]
+fn sixteen_samples_are_far_closer_to_the_true_picture() {
+    let sandbox = Sandbox::new();
+    let shot = |more: &str| sandbox.screenshot(&format!("--grid 500 --time 2 --no-overlay {more}"));
+    let truth = shrunk(&shot("--size 3072x1920 --technique tutorial"), 12);
+    let [one, sixteen] = [1, 16].map(|samples| {
+        mean_distance(&shot(&format!("--size 256x160 --samples {samples}")), &truth)
+    });
+    assert!(sixteen <= 0.35 * one, "{sixteen} against {one}");
+}
+
+#[test]
+fn the_modes_are_identical_and_the_draws_the_same_at_every_count() {
+    let sandbox = Sandbox::new();
+    for samples in [4, 16] {
+        for scene in ["", "--grid 90", "--grid 60 --technique points", "--scene groups"] {
+            sandbox
+                .run(&format!("verify --size 320x200 --time 2 --samples {samples} {scene}"))
+                .succeeds();
+        }
+    }
+}
+
+#[test]
+fn more_samples_than_a_frame_can_hold_are_refused() {
+    Sandbox::new().run("--headless --size 8192x8192 --samples 16").refuses("at most --samples 4");
+    Sandbox::new().run("--headless --samples 2").refuses("possible values: 1, 4, 16");
+}
