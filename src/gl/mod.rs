@@ -11,6 +11,7 @@
 
 mod buffer;
 mod capabilities;
+mod data_target;
 mod debug;
 mod glsl;
 mod layout;
@@ -24,6 +25,7 @@ mod vertex_array;
 
 pub use buffer::{Buffer, Usage};
 pub use capabilities::Capabilities;
+pub use data_target::DataTarget;
 pub use debug::{DebugMessage, DebugSink, Pass, Severity};
 pub use glsl::ShaderSet;
 pub use layout::{Attribute, Layout};

@@ -14,17 +14,51 @@ pub enum Filter {
     Mipmapped,
 }
 
-/// A repeating RGBA texture. Its picture's top row is at v = 0.
+/// A repeating 2D texture. Its picture's top row is at v = 0.
 #[derive(Debug)]
 pub struct Texture {
     gpu: Gpu,
-    handle: glow::Texture,
+    pub(super) handle: glow::Texture,
 }
 
 impl Texture {
     /// Uploads `picture`.
     pub fn new(gpu: &Gpu, label: &str, picture: &Picture, filter: Filter) -> Result<Self> {
-        let size = picture.size();
+        let texture = Self::without_storage(gpu, label, picture.size(), filter)?;
+        let [width, height] = picture.size().as_ivec2().to_array();
+        let (stored, format, kind) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
+        let pixels = texture.unpack(Some(picture));
+        // SAFETY: `unpack` made GL read exactly the picture's bytes.
+        gpu.allocating(label, |gl| unsafe {
+            gl.tex_image_2d(TEXTURE_2D, 0, stored, width, height, 0, format, kind, pixels);
+            if filter == Filter::Mipmapped {
+                gl.generate_mipmap(TEXTURE_2D);
+            }
+        })?;
+        Ok(texture)
+    }
+
+    pub(super) fn of_float_pairs(gpu: &Gpu, label: &str, size: UVec2) -> Result<Self> {
+        let texture = Self::without_storage(gpu, label, size, Filter::Nearest)?;
+        let ([width, height], none) = (size.as_ivec2().to_array(), texture.unpack(None));
+        // SAFETY: reads no client memory.
+        gpu.allocating(label, |gl| unsafe {
+            gl.tex_image_2d(
+                TEXTURE_2D,
+                0,
+                glow::RG32F as i32,
+                width,
+                height,
+                0,
+                glow::RG,
+                glow::FLOAT,
+                none,
+            );
+        })?;
+        Ok(texture)
+    }
+
+    fn without_storage(gpu: &Gpu, label: &str, size: UVec2, filter: Filter) -> Result<Self> {
         require_sides(label, size, gpu.capabilities().max_texture_side)?;
         let gl = gpu.raw();
         // SAFETY: takes no arguments.
@@ -32,24 +66,16 @@ impl Texture {
         let texture = Self { gpu: gpu.clone(), handle };
         texture.bind();
         gpu.label(glow::TEXTURE, handle.0, label);
-
         let (minify, magnify) = match filter {
             Filter::Nearest => (glow::NEAREST, glow::NEAREST),
             Filter::Linear => (glow::LINEAR, glow::LINEAR),
             Filter::Mipmapped => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
         };
-        let [width, height] = size.as_ivec2().to_array();
-        let (stored, format, kind) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
-        let pixels = texture.unpack(picture);
-        // SAFETY: `unpack` made GL read exactly the picture's bytes.
-        gpu.allocating(label, |gl| unsafe {
+        // SAFETY: sets state only.
+        unsafe {
             gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, minify as i32);
             gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MAG_FILTER, magnify as i32);
-            gl.tex_image_2d(TEXTURE_2D, 0, stored, width, height, 0, format, kind, pixels);
-            if filter == Filter::Mipmapped {
-                gl.generate_mipmap(TEXTURE_2D);
-            }
-        })?;
+        }
         Ok(texture)
     }
 
@@ -59,7 +85,7 @@ impl Texture {
         let [width, height] = picture.size().as_ivec2().to_array();
         let (gl, format, kind) = (self.gpu.raw(), glow::RGBA, glow::UNSIGNED_BYTE);
         self.bind();
-        let pixels = self.unpack(picture);
+        let pixels = self.unpack(Some(picture));
         // SAFETY: `unpack` made GL read exactly the picture's bytes.
         unsafe { gl.tex_sub_image_2d(TEXTURE_2D, 0, x, y, width, height, format, kind, pixels) };
     }
@@ -76,7 +102,7 @@ impl Texture {
     }
 
     /// Resets the unpack state, which a host program may have changed.
-    fn unpack<'a>(&self, picture: &'a Picture) -> PixelUnpackData<'a> {
+    fn unpack<'a>(&self, picture: Option<&'a Picture>) -> PixelUnpackData<'a> {
         let gl = self.gpu.raw();
         // SAFETY: sets state only.
         unsafe {
@@ -87,7 +113,7 @@ impl Texture {
                 gl.pixel_store_i32(name, 0);
             }
         }
-        PixelUnpackData::Slice(Some(picture.pixels().as_flattened()))
+        PixelUnpackData::Slice(picture.map(|picture| picture.pixels().as_flattened()))
     }
 }
 

@@ -68,6 +68,7 @@ fn awkward_views_match_the_tutorial() {
         ("--grid 257 --eye 1,0.02,0 --zoom 2", &[]),
         ("--grid 256 --eye 1,0.2,0 --zoom 2", &[]),
         ("--grid 300 --eye 1,0.003,0.002 --zoom 40", &[]),
+        ("--grid 300 --eye 0.35,0,-0.5 --zoom 20 --amplitude 3", &[]),
         ("--grid 200 --zoom 20 --target 90,1,-70", &[]),
         ("--grid 37 --zoom 300", &["points"]),
         ("--grid 29 --eye 0,1,0 --amplitude 45", CUT_OPEN),

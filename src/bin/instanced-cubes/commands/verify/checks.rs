@@ -184,8 +184,10 @@ fn judge_draws(
             };
             all_placed
                 && together.submitted_draws == apart.draw_calls
-                && (together.draws, apart.draws)
-                    == (overlay + if fell_back { cubes } else { 1 }, overlay + cubes)
+                && together.draw_calls == if fell_back { cubes } else { 1 }
+ && apart.draws == overlay + cubes
+ // Other views may need passes that draw no cube.
+ && (together.draws == overlay + together.draw_calls || !tutorials_view)
         }
         ref scene => {
             // Particles stay instanced in either mode.

@@ -10,12 +10,16 @@ use crate::scenes::wave::{
 };
 
 /// Cubes this many pixels wide are few enough for triangles, whose pixels are the cheapest.
-const FACES_FROM_WIDTH: f64 = 11.0;
-/// Down to this width a GPU draws a point for each cube faster than it walks rays.
-const POINTS_FROM_WIDTH: f64 = 4.0;
+const FACES_FROM_WIDTH: f64 = 16.0;
+/// Down to this width a point for each cube is faster than walking rays: on a GPU, and in software.
+const POINTS_FROM_WIDTH: [f64; 2] = [4.0, 7.5];
 /// Below this sine of the camera's elevation, most cubes are hidden behind others. Only `rays`
 /// never shades those.
 const LEAST_ELEVATION: f64 = 0.25;
+/// Rays that cross fewer cells than this hit within a few dozen steps.
+const HORIZON_FROM_CELLS: f64 = 150.0;
+/// In a band of fewer rows, walking every ray costs less than the horizon's passes.
+const HORIZON_FROM_ROWS: f64 = 40.0;
 
 /// What the choice needs to know of the driver.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,14 +45,26 @@ impl ViewMetrics<'_> {
         }
     }
 
+    /// Whether rays run so far, in so many pixels, that it pays to find each column's horizon first.
+    pub fn needs_horizon(&self) -> bool {
+        let run = self.camera.cells_crossed(self.reach).min(self.grid.into());
+        let rows =
+            self.camera.rows_covered(self.grid, self.reach).min(self.camera.viewport.size.y.into());
+        run >= HORIZON_FROM_CELLS && rows >= HORIZON_FROM_ROWS && self.is_low()
+    }
+
+    fn is_low(&self) -> bool {
+        self.camera.forward.y.abs() < LEAST_ELEVATION
+    }
+
     fn auto(&self) -> Technique {
-        let width = self.camera.cube_width();
-        let is_low = self.camera.forward.y.abs() < LEAST_ELEVATION;
+        let (width, is_low) = (self.camera.cube_width(), self.is_low());
+        let points_from_width = POINTS_FROM_WIDTH[usize::from(self.driver.is_software)];
         if !self.can_draw(Technique::Faces) {
             Technique::Culled
         } else if self.grid <= TUTORIAL_GRID || (!is_low && width >= FACES_FROM_WIDTH) {
             Technique::Faces
-        } else if !is_low && width >= POINTS_FROM_WIDTH && !self.driver.is_software {
+        } else if !is_low && width >= points_from_width {
             Technique::Points
         } else {
             Technique::Rays

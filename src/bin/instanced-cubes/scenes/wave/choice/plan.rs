@@ -20,12 +20,21 @@ pub struct PlanInputs {
     pub driver: Driver,
 }
 
+impl PlanInputs {
+    /// How far a cube can rise or sink.
+    pub fn reach(&self) -> f64 {
+        self.wave_reach * self.settings.amplitude.abs()
+    }
+}
+
 pub struct Plan {
     pub inputs: PlanInputs,
     pub camera: Camera,
     pub technique: Technique,
     pub order: Order,
     pub tile_side: u32,
+    /// The instanced rays start from each column's horizon.
+    pub has_horizon: bool,
     /// What the instanced path draws.
     pub tiles: Tiles,
     /// What the individual path draws.
@@ -34,11 +43,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(inputs: PlanInputs) -> Self {
-        let PlanInputs { settings, frame, scale, wave_reach, driver } = inputs;
-        let (grid, reach) = (settings.view.grid, wave_reach * settings.amplitude.abs());
+        let PlanInputs { settings, frame, scale, driver, .. } = inputs;
+        let (grid, reach) = (settings.view.grid, inputs.reach());
         let camera = settings.camera(frame, scale);
-        let technique =
-            ViewMetrics { camera: &camera, grid, reach, driver }.choose(settings.technique);
+        let metrics = ViewMetrics { camera: &camera, grid, reach, driver };
+        let technique = metrics.choose(settings.technique);
+        let has_horizon = technique == Technique::Rays && metrics.needs_horizon();
         let order = technique.order(driver.is_software);
         let to_draw = |side| match technique {
             Technique::Tutorial => Tiles::all_cubes(grid),
@@ -46,6 +56,13 @@ impl Plan {
         };
         let tile_side = technique.tile_side(grid, &camera, reach);
         let (tiles, cubes) = (to_draw(tile_side), to_draw(1));
-        Self { inputs, technique, order, tile_side, tiles, cubes, camera }
+        Self { inputs, technique, order, tile_side, has_horizon, tiles, cubes, camera }
+    }
+
+    /// The macros that its shaders are compiled with.
+    pub fn defines(&self) -> Vec<&'static str> {
+        let quick_trig = self.inputs.driver.is_software && !self.technique.draws_whole_cubes();
+        let all = [("QUICK_TRIG", quick_trig), ("HORIZON", self.has_horizon)];
+        all.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The GL side of the wave: one instanced draw, or one draw for each cube.
 
+mod horizon;
 mod modes;
 mod renderer;
 mod shaders;

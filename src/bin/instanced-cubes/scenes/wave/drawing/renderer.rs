@@ -1,5 +1,7 @@
 use super::{
+    horizon::{self, HorizonPasses},
     modes::{Individual, Instanced},
+    shaders::recipe,
     uniforms,
 };
 use crate::scenes::{
@@ -14,8 +16,11 @@ use instanced_cubes::{
 
 /// The GL objects of one technique at one tile size.
 pub struct TechniqueRenderer {
-    made_for: (Technique, u32),
+    /// The technique, and whether it has a horizon.
+    shaders_for: (Technique, bool),
+    tile_side: u32,
     program: Program,
+    horizon: Option<HorizonPasses>,
     instanced: Instanced,
     individual: Individual,
 }
@@ -23,14 +28,28 @@ pub struct TechniqueRenderer {
 impl TechniqueRenderer {
     /// Keeps what it can of the `earlier` one.
     pub fn for_plan(gpu: &Gpu, plan: &Plan, earlier: Option<Self>) -> Result<Self> {
-        let made_for = (plan.technique, plan.tile_side);
-        let program = match earlier {
-            Some(earlier) if earlier.made_for == made_for => return Ok(earlier),
-            Some(earlier) if earlier.made_for.0 == plan.technique => earlier.program,
-            _ => Program::new(gpu, plan.technique.program(plan.inputs.driver.is_software))?,
+        let (shaders_for, tile_side) = ((plan.technique, plan.has_horizon), plan.tile_side);
+        let (program, horizon) = match earlier.filter(|earlier| earlier.shaders_for == shaders_for)
+        {
+            Some(earlier) if earlier.tile_side == tile_side => return Ok(earlier),
+            Some(earlier) => (earlier.program, earlier.horizon),
+            None => (
+                Program::new(gpu, recipe(plan.technique.shaders(), plan.defines()))?,
+                plan.has_horizon.then(|| HorizonPasses::new(gpu, plan)).transpose()?,
+            ),
         };
         let (instanced, individual) = (Instanced::new(gpu, plan)?, Individual::new(gpu, plan)?);
-        Ok(Self { made_for, program, instanced, individual })
+        Ok(Self { shaders_for, tile_side, program, horizon, instanced, individual })
+    }
+
+    /// Runs the passes that come before the cubes, and that draw none.
+    pub fn prepare(&mut self, gpu: &Gpu, plan: &Plan, request: &DrawRequest) -> Result<()> {
+        match &mut self.horizon {
+            Some(horizon) if request.mode == Mode::Instanced => {
+                horizon.run(gpu, plan, request.time)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Returns the mode in which the cubes were drawn, or `None` if the frame was cancelled.
@@ -48,6 +67,9 @@ impl TechniqueRenderer {
         gpu.program_point_size(plan.technique == Technique::Points);
         let program = self.program.bind();
         uniforms::set(&program, plan, request.time);
+        if plan.has_horizon {
+            horizon::set_uniforms(&program, plan);
+        }
 
         if request.mode == Mode::Instanced {
             match self.instanced.draw(&program, plan) {

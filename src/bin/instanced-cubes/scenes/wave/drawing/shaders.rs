@@ -1,9 +1,14 @@
 //! The wave's GLSL, and what the program reads from it.
 
 use anyhow::{Context, Result};
-use instanced_cubes::gl::ShaderSet;
+use instanced_cubes::gl::{Recipe, ShaderSet};
 
 pub const SHADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wave_shaders.rs"));
+
+/// The program of the files called `name`.
+pub fn recipe(name: &str, defines: Vec<&'static str>) -> Recipe {
+    Recipe::Files { name: format!("wave/{name}"), defines, snippets: Vec::new() }
+}
 
 /// `WAVE_REACH`, read from the shader so that culling follows an edited wave.
 pub fn wave_reach(shaders: &ShaderSet) -> Result<f64> {

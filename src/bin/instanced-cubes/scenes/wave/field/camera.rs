@@ -95,13 +95,27 @@ impl Camera {
         (2.0 * HALF_SIDE * spans / self.pixel_size()).max_element()
     }
 
+    /// About how many cells a ray crosses on its way through a wave this high.
+    pub fn cells_crossed(&self, reach: f64) -> f64 {
+        2.0 * (reach + HALF_SIDE) / self.forward.y.abs() / PITCH
+    }
+
+    /// How many rows of pixels a wave this high takes up, or would if the viewport had them.
+    pub fn rows_covered(&self, grid: u32, reach: f64) -> f64 {
+        2.0 * self.up.abs().dot(half_field(grid, reach)) / self.pixel_size().y
+    }
+
     /// Whether a wave this high could reach the near plane, which cuts cubes open. The far
     /// plane is farther from the origin, so it never cuts first.
     pub fn may_cut_cubes(&self, grid: u32, reach: f64) -> bool {
-        let across = last_cell(grid) * PITCH;
-        let field = DVec3::new(across, reach, across) + HALF_SIDE;
-        self.forward.abs().dot(field) >= self.distance - NEAR
+        self.forward.abs().dot(half_field(grid, reach)) >= self.distance - NEAR
     }
+}
+
+/// From the middle to a corner of the box that holds every cube.
+fn half_field(grid: u32, reach: f64) -> DVec3 {
+    let across = last_cell(grid) * PITCH;
+    DVec3::new(across, reach, across) + HALF_SIDE
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 use super::shapes;
-use crate::scenes::wave::field::{Camera, HALF_SIDE, Order, PITCH, TUTORIAL_GRID};
+use crate::scenes::wave::field::{Camera, Order, TUTORIAL_GRID};
 use instanced_cubes::{
     Gpu, Result,
-    gl::{Geometry, Primitive, Recipe},
+    gl::{Geometry, Primitive},
 };
 
 /// Each removes one more kind of work than the one before.
@@ -74,11 +74,9 @@ impl Technique {
         matches!(self, Self::Tutorial | Self::Culled)
     }
 
-    pub fn program(self, is_software: bool) -> Recipe {
-        let files = if self.draws_whole_cubes() { "cubes" } else { self.name() };
-        let quick_trig = (is_software && !self.draws_whole_cubes()).then_some("QUICK_TRIG");
-        let defines = quick_trig.into_iter().collect();
-        Recipe::Files { name: format!("wave/{files}"), defines, snippets: Vec::new() }
+    /// The name of its files in `shaders/wave/`.
+    pub fn shaders(self) -> &'static str {
+        if self.draws_whole_cubes() { "cubes" } else { self.name() }
     }
 
     pub fn order(self, is_software: bool) -> Order {
@@ -101,8 +99,7 @@ impl Technique {
             Self::Rays => {
                 // A ray is cast anew in each tile that it meets, so a tile is many times as wide
                 // as a ray's run through the wave.
-                let run = 2.0 * (reach + HALF_SIDE) / camera.forward.y.abs() / PITCH;
-                ((16.0 * run) as u32).max(256).min(grid).next_power_of_two()
+                ((16.0 * camera.cells_crossed(reach)) as u32).max(256).min(grid).next_power_of_two()
             }
         }
     }

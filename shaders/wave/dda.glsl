@@ -1,0 +1,27 @@
+// A DDA: visits, in order, the cells whose cubes a ray passes over or under.
+#include "tile_box.glsl"
+#include "ray.glsl"
+
+struct Walk {
+    vec2 cell;     // The next to try.
+    float reached; // No cube that is left to try begins before this, along the ray.
+};
+
+// Starts so far along the ray, in the nearest cell from `least` to `most`.
+Walk begin_walk(vec3 origin, float from, vec2 least, vec2 most) {
+    vec2 start = (origin.xz + from * forward.xz) / PITCH;
+    return Walk(clamp(round(start + last_cell) - last_cell, least, most), from);
+}
+
+// Steps past each slab of the cell's `cube` that the ray has left before it can meet another.
+// Where it runs along the gap between two rows, that is many cells at once.
+void advance(inout Walk walk, Slabs cube, float half_side) {
+    vec2 gap = (PITCH - 2.0 * half_side - FLOAT_SLACK) * abs(inverse_forward.xz);
+    vec2 next_enter = cube.leave.xz + gap;
+    float clear_until = max(min(next_enter.x, next_enter.y), max(cube.enter.x, cube.enter.z));
+    bvec2 has_left = lessThan(cube.leave.xz, vec2(clear_until));
+    vec2 passed = (clear_until - cube.leave.xz) * (abs(forward.xz) / PITCH) - 2.0 * FLOAT_SLACK / PITCH;
+    walk.cell += max(ceil(passed), vec2(has_left)) * away.xz;
+    vec2 entered = mix(cube.enter.xz, next_enter, has_left);
+    walk.reached = max(entered.x, entered.y);
+}

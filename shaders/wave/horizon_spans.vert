@@ -1,0 +1,2 @@
+#version 330 core
+#include "whole_viewport.glsl"
