@@ -14,14 +14,19 @@ Walk begin_walk(vec3 origin, float from, vec2 least, vec2 most) {
 }
 
 // Steps past each slab of the cell's `cube` that the ray has left before it can meet another.
-// Where it runs along the gap between two rows, that is many cells at once.
-void advance(inout Walk walk, Slabs cube, float half_side) {
-    vec2 gap = (PITCH - 2.0 * half_side - FLOAT_SLACK) * abs(inverse_forward.xz);
+void advance(inout Walk walk, Slabs cube) {
+    vec2 gap = (PITCH - 2.0 * HALF_SIDE - FLOAT_SLACK) * abs(inverse_forward.xz);
     vec2 next_enter = cube.leave.xz + gap;
+#ifdef HORIZON
+    // A low ray can run along the gap between two rows, and then passes many cells at once.
     float clear_until = max(min(next_enter.x, next_enter.y), max(cube.enter.x, cube.enter.z));
     bvec2 has_left = lessThan(cube.leave.xz, vec2(clear_until));
     vec2 passed = (clear_until - cube.leave.xz) * (abs(forward.xz) / PITCH) - 2.0 * FLOAT_SLACK / PITCH;
     walk.cell += max(ceil(passed), vec2(has_left)) * away.xz;
+#else
+    bvec2 has_left = lessThanEqual(cube.leave.xz, next_enter.yx);
+    walk.cell += vec2(has_left) * away.xz;
+#endif
     vec2 entered = mix(cube.enter.xz, next_enter, has_left);
     walk.reached = max(entered.x, entered.y);
 }

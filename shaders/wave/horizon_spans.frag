@@ -3,14 +3,12 @@
 #include "dda.glsl"
 #include "horizon.glsl"
 
-// Covers the rounding of a height. A ray that only just misses the span gains nothing from it.
+// Covers the rounding of a height. A ray within it may walk the whole field, so it is kept small.
 uniform float height_slack;
 
 out vec2 span;
 
 void main() {
-    // Each pixel's own ray is rounded a little differently from the column's.
-    const float WIDE_HALF_SIDE = HALF_SIDE + 0.1 * FLOAT_SLACK;
     vec3 origin = centre_ray + (gl_FragCoord.x + first_column - viewport_centre.x) * pixel_right;
     Slabs field = box_slabs(origin, vec3(0.0), tile_half_size(vec2(last_cell)));
     int segment = int(gl_FragCoord.y);
@@ -21,11 +19,11 @@ void main() {
     Walk walk = begin_walk(origin, from, vec2(-last_cell), vec2(last_cell));
     while (walk.reached < end) {
         vec3 centre = cube_centre(walk.cell);
-        Slabs cube = box_slabs(origin, centre, vec3(WIDE_HALF_SIDE));
+        Slabs cube = cube_slabs(origin, centre);
         bool is_crossed = max(cube.enter.x, cube.enter.z) <= min(cube.leave.x, cube.leave.z);
         float height = dot(centre, up);
         centres = is_crossed ? vec2(min(centres.x, height), max(centres.y, height)) : centres;
-        advance(walk, cube, WIDE_HALF_SIDE);
+        advance(walk, cube);
     }
     span = centres + vec2(-1.0, 1.0) * (dot(abs(up), vec3(HALF_SIDE)) + height_slack);
 }

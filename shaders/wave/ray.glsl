@@ -11,7 +11,7 @@ uniform vec3 pixel_up;
 
 vec3 ray_origin() {
     vec2 offset = gl_FragCoord.xy - viewport_centre;
-    return centre_ray + (offset.x * pixel_right + offset.y * pixel_up);
+    return centre_ray + offset.x * pixel_right + offset.y * pixel_up;
 }
 
 // How far along the ray it enters and leaves a box's extent on each axis.

@@ -5,8 +5,6 @@
 #include "hit.glsl"
 #include "horizon.glsl"
 
-uniform bool individual;
-
 flat in vec2 middle_cell;
 flat in vec2 cells_each_side;
 
@@ -18,9 +16,7 @@ void main() {
     float from = entry_distance(tile);
     float end = exit_distance(tile);
 #ifdef HORIZON
-    if (!individual) {
-        from = max(from, first_possible_hit(origin));
-    }
+    from = max(from, first_possible_hit(origin));
 #endif
     Walk walk = begin_walk(origin, from, middle_cell - cells_each_side, middle_cell + cells_each_side);
 
@@ -32,7 +28,7 @@ void main() {
         centre = cube_centre(walk.cell);
         Slabs cube = cube_slabs(origin, centre);
         found = is_hit(cube);
-        advance(walk, cube, HALF_SIDE);
+        advance(walk, cube);
     }
 
     if (!found) {

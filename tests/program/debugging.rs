@@ -3,8 +3,12 @@
 use crate::{desktop::Desktop, harness::*};
 use instanced_cubes::gl::ShaderSet;
 
-const OTHER_SCENES: [&str; 3] =
-    ["--scene groups --particles 50", "--scene models --count 9", "--scene squares --samples 16"];
+const OTHER_SCENES: [&str; 4] = [
+    "--grid 160 --eye 1,0,1 --zoom 20",
+    "--scene groups --particles 50",
+    "--scene models --count 9",
+    "--scene squares --samples 16",
+];
 
 pub fn dump(sandbox: &Sandbox) -> String {
     sandbox
@@ -177,7 +181,7 @@ fn a_shader_outside_its_subfolder_is_never_passed_over() {
     assert_eq!(sandbox.list("glsl"), ["entities", "overlay", "wave"]);
     // Version 0.1 kept every file at the top.
     sandbox.shell("mkdir flat && cp glsl/*/* flat && cp glsl/wave/palette.glsl glsl").succeeds();
-    for (folder, file) in [("flat", "wave.glsl"), ("glsl", "palette.glsl")] {
+    for (folder, file) in [("flat", ".glsl"), ("glsl", "palette.glsl")] {
         let run = sandbox.run(&format!("--shaders {folder} --screenshot a.png"));
         run.refuses(&format!("{file} belongs in the subfolder wave/")).prints("shaders NEW");
     }

@@ -125,8 +125,8 @@ fn the_check_fails_a_missing_tile_a_late_clock_and_a_wrongly_lit_face() {
         let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
         sandbox.run("shaders glsl").succeeds();
         sandbox.edit(&format!("glsl/wave/{file}"), from, to);
-        // Where cubes are under half a pixel, no rule can tell one moment of the wave from another.
-        for grid in if file == "wave.glsl" { [100, 400] } else { [100, 700] } {
+        // Where the tops are under half a pixel, no rule can tell one moment of the wave from another.
+        for grid in if file == "wave.glsl" { [100, 200] } else { [100, 700] } {
             let view = format!("--grid {grid} --size 640x400 --time 2 --amplitude 1.35");
             let run =
                 sandbox.run(&format!("verify {view} --technique rays --shaders glsl")).exits(1);
@@ -182,4 +182,22 @@ fn the_largest_grid_is_one_small_draw() {
         figures(frame, ["draws", "submitted_draws", "uploaded_bytes"]),
         [2, 4096 * 4096, 4096]
     );
+}
+
+/// `points` casts the same rays at every cube, and skips none.
+#[test]
+fn starting_from_the_horizon_skips_no_cube() {
+    let sandbox = Sandbox::new();
+    for eye in ["0.35,0,-0.5", "1,0.002,0.0005", "-27,-0.3,32", "0,0.01,1"] {
+        let view = format!(
+            "--grid 300 --zoom 15 --amplitude 3 --time 1 --size 400x250 --no-overlay --eye {eye}"
+        );
+        let [rays, points] = ["rays", "points"]
+            .map(|name| sandbox.screenshot(&format!("{view} --technique {name}")));
+        assert!(pixels_apart(&rays, &points, 1) <= 2, "{eye}");
+        assert_eq!(
+            figures(&sandbox.frames(&format!("{view} --frames 1"))[0], ["draws", "draw_calls"]),
+            [4, 1]
+        );
+    }
 }

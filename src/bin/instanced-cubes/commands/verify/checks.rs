@@ -183,11 +183,10 @@ fn judge_draws(
                 tile => together.instances * tile >= cubes,
             };
             all_placed
-                && together.submitted_draws == apart.draw_calls
-                && together.draw_calls == if fell_back { cubes } else { 1 }
- && apart.draws == overlay + cubes
- // Other views may need passes that draw no cube.
- && (together.draws == overlay + together.draw_calls || !tutorials_view)
+                && (together.submitted_draws, apart.draw_calls) == (cubes, cubes)
+&& together.draw_calls == if fell_back { cubes } else { 1 }
+// Other views may need passes that draw no cube.
+&& (!tutorials_view || [together, apart].iter().all(|it| it.draws == overlay + it.draw_calls))
         }
         ref scene => {
             // Particles stay instanced in either mode.

@@ -17,10 +17,15 @@ use instanced_cubes::{
 /// In pixels, on each axis.
 const NUDGE: f64 = 1.0 / 32.0;
 
-/// In pixels. In a view whose cubes line up with the pixels, whole rows of edges can pass exactly
-/// through pixel centres, where a ray and a rasteriser break the tie differently. Moving both
-/// pictures by an odd fraction of a pixel undoes that, and hides no real fault.
-const TIE_BREAKING_SHIFTS: [[f64; 2]; 3] = [[0.371, 0.213], [-0.157, 0.439], [-0.293, -0.337]];
+/// Further tries, each a shift of both pictures and a smaller nudge, in pixels. Neither hides a
+/// real fault, and each undoes a coincidence. Where cubes line up with the pixels, whole rows of
+/// edges can pass exactly through pixel centres, and a ray and a rasteriser break such ties
+/// differently. And on a cube about a pixel wide, the usual nudge steps right over the bright rim.
+const RETRIES: [([f64; 2], f64); 3] = [
+    ([0.371, 0.213], 1.0 / 128.0),
+    ([-0.157, 0.439], 1.0 / 256.0),
+    ([-0.293, -0.337], 1.0 / 128.0),
+];
 
 /// The tutorial's pictures of one view at one time. Each is drawn when it is first needed.
 pub struct WaveReference<'a> {
@@ -61,8 +66,8 @@ impl<'a> WaveReference<'a> {
     /// Also returns the part of the picture that was judged.
     pub fn judge(&mut self, technique: TechniqueChoice) -> Result<(Verdict, Picture)> {
         let (used, picture) = self.draw(Settings { technique, ..self.settings }, Samples::One)?;
-        let mut verdict = self.judge_picture(&picture)?;
-        for shift in TIE_BREAKING_SHIFTS {
+        let mut verdict = self.judge_picture(&picture, NUDGE)?;
+        for (shift, nudge) in RETRIES {
             if verdict.passed || rules::is_blank(&picture) {
                 break;
             }
@@ -70,7 +75,7 @@ impl<'a> WaveReference<'a> {
                 Self::new(self.gpu, self.target, self.shifted(shift.into()), self.time)?;
             let (_, picture) =
                 shifted.draw(Settings { technique, ..shifted.settings }, Samples::One)?;
-            if let Verdict { passed: true, detail } = shifted.judge_picture(&picture)? {
+            if let Verdict { passed: true, detail } = shifted.judge_picture(&picture, nudge)? {
                 verdict = Verdict::new(true, format_args!("with both shifted, {detail}"));
             }
         }
@@ -86,7 +91,7 @@ impl<'a> WaveReference<'a> {
         settings
     }
 
-    fn judge_picture(&mut self, picture: &Picture) -> Result<Verdict> {
+    fn judge_picture(&mut self, picture: &Picture, nudge: f64) -> Result<Verdict> {
         let direct = rules::direct(&self.tutorial, picture);
         if rules::is_blank(picture) && self.settings.crop.is_none() {
             return Ok(Verdict::new(false, "the frame is blank"));
@@ -110,7 +115,7 @@ impl<'a> WaveReference<'a> {
         if self.nudged.is_empty() {
             for diagonal in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
                 self.nudged
-                    .push(self.draw(self.shifted(DVec2::from(diagonal) * NUDGE), Samples::One)?.1);
+                    .push(self.draw(self.shifted(DVec2::from(diagonal) * nudge), Samples::One)?.1);
             }
         }
         let verdict = rules::nudged(&self.tutorial, &self.nudged, picture);

@@ -87,7 +87,7 @@ impl Scene for Wave {
         let earlier = renderer.take();
         let renderer = renderer.insert(TechniqueRenderer::for_plan(gpu, plan, earlier)?);
 
-        renderer.prepare(gpu, plan, request)?;
+        renderer.prepare(gpu, plan, request.time)?;
         let mut drawn_in = None;
         frame.scene_pass(|| {
             drawn_in = renderer.draw(gpu, plan, request)?;

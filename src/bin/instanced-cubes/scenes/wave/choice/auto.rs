@@ -9,10 +9,11 @@ use crate::scenes::wave::{
     techniques::{Technique, TechniqueChoice, point_size},
 };
 
-/// Cubes this many pixels wide are few enough for triangles, whose pixels are the cheapest.
-const FACES_FROM_WIDTH: f64 = 16.0;
-/// Down to this width a point for each cube is faster than walking rays: on a GPU, and in software.
-const POINTS_FROM_WIDTH: [f64; 2] = [4.0, 7.5];
+/// Cubes this many pixels wide are few enough for triangles, whose pixels are the cheapest: on a
+/// GPU, and in software.
+const FACES_FROM_WIDTH: [f64; 2] = [9.0, 16.0];
+/// Down to this width a point for each cube is faster than walking rays: likewise.
+const POINTS_FROM_WIDTH: [f64; 2] = [2.0, 7.5];
 /// Below this sine of the camera's elevation, most cubes are hidden behind others. Only `rays`
 /// never shades those.
 const LEAST_ELEVATION: f64 = 0.25;
@@ -59,10 +60,11 @@ impl ViewMetrics<'_> {
 
     fn auto(&self) -> Technique {
         let (width, is_low) = (self.camera.cube_width(), self.is_low());
-        let points_from_width = POINTS_FROM_WIDTH[usize::from(self.driver.is_software)];
+        let [faces_from_width, points_from_width] = [FACES_FROM_WIDTH, POINTS_FROM_WIDTH]
+            .map(|widths| widths[usize::from(self.driver.is_software)]);
         if !self.can_draw(Technique::Faces) {
             Technique::Culled
-        } else if self.grid <= TUTORIAL_GRID || (!is_low && width >= FACES_FROM_WIDTH) {
+        } else if self.grid <= TUTORIAL_GRID || (!is_low && width >= faces_from_width) {
             Technique::Faces
         } else if !is_low && width >= points_from_width {
             Technique::Points
@@ -99,6 +101,7 @@ mod tests {
         for (grid, zoom, eye, reach, expected) in [
             (25, 1.0, usual, 1.8, [Faces, Faces]),
             (25, 0.01, low, 1.8, [Faces, Faces]),
+            (50, 1.0, usual, 1.8, [Points, Faces]),
             (100, 1.0, usual, 1.8, [Rays, Points]),
             (316, 1.0, usual, 1.8, [Rays, Rays]),
             (4096, 0.001, usual, 1.8, [Rays, Rays]),

@@ -33,7 +33,7 @@ pub struct Plan {
     pub technique: Technique,
     pub order: Order,
     pub tile_side: u32,
-    /// The instanced rays start from each column's horizon.
+    /// The rays start from each column's horizon.
     pub has_horizon: bool,
     /// What the instanced path draws.
     pub tiles: Tiles,

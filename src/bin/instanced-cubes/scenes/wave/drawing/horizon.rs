@@ -13,14 +13,11 @@ use instanced_cubes::{
     },
 };
 
-/// Each is then at most 60 cells long. More would shorten the walks less than they cost.
-const SEGMENTS: u32 = 127;
-/// Its square is at least `SEGMENTS`, so that two passes take in every earlier segment.
-const SCAN_TAPS: i32 = 12;
-
-/// How far two programs may disagree on a height, as a share of it. A float holds the wave's phase
-/// at the edge of the largest grid to about this many radians.
-const HEIGHT_ERROR: f64 = 3e-4;
+/// How many segments a column has, on a GPU and in software. More would shorten the walks by less
+/// than they cost.
+const SEGMENTS: [u32; 2] = [255, 127];
+/// A few roundings of a float, as a share of it.
+const HEIGHT_ERROR: f64 = 2e-6;
 
 pub struct HorizonPasses {
     spans: Program,
@@ -44,7 +41,7 @@ impl HorizonPasses {
     /// Leaves the result bound as the texture.
     pub fn run(&mut self, gpu: &Gpu, plan: &Plan, time: f64) -> Result<()> {
         let _pass = gpu.pass("horizon");
-        let size = UVec2::new(plan.camera.viewport.size.x, SEGMENTS);
+        let size = UVec2::new(plan.camera.viewport.size.x, segments(plan));
         let [result, spare] = match self.targets.take().filter(|[target, _]| target.size() == size)
         {
             Some(targets) => self.targets.insert(targets),
@@ -62,8 +59,10 @@ impl HorizonPasses {
         result.draw_into(|| triangle.draw());
 
         let scan = self.scan.bind();
-        scan.set("taps", SCAN_TAPS);
-        for (stride, from, to) in [(1, &result, &spare), (SCAN_TAPS, &spare, &result)] {
+        // Two passes of this many take in every earlier segment.
+        let taps = size.y.isqrt() as i32 + 1;
+        scan.set("taps", taps);
+        for (stride, from, to) in [(1, &result, &spare), (taps, &spare, &result)] {
             scan.set("stride", stride);
             from.texture().bind();
             to.draw_into(|| triangle.draw());
@@ -71,6 +70,10 @@ impl HorizonPasses {
         result.texture().bind();
         Ok(())
     }
+}
+
+fn segments(plan: &Plan) -> u32 {
+    SEGMENTS[usize::from(plan.inputs.driver.is_software)]
 }
 
 /// What both the passes and the rays need.
@@ -87,12 +90,12 @@ pub fn set_uniforms(program: &BoundProgram, plan: &Plan) {
     let start = ends[0].min(ends[1]).clamp(-half_field, half_field);
     let end = ends[0].max(ends[1]).clamp(-half_field, half_field);
 
-    program.set("segments", SEGMENTS as i32);
+    program.set("segments", segments(plan) as i32);
     program.set("first_column", camera.viewport.origin.x as f32);
     program.set("up", camera.up.as_vec3());
     program.set("ground_axis", axis.as_vec2());
     program.set("ground_start", start as f32);
-    program.set("segment_length", ((end - start) / f64::from(SEGMENTS)) as f32);
+    program.set("segment_length", ((end - start) / f64::from(segments(plan))) as f32);
     program.set(
         "height_slack",
         (HEIGHT_ERROR * (plan.inputs.reach() + half_field * camera.forward.y.abs() + 1.0)) as f32,

@@ -43,13 +43,8 @@ impl TechniqueRenderer {
     }
 
     /// Runs the passes that come before the cubes, and that draw none.
-    pub fn prepare(&mut self, gpu: &Gpu, plan: &Plan, request: &DrawRequest) -> Result<()> {
-        match &mut self.horizon {
-            Some(horizon) if request.mode == Mode::Instanced => {
-                horizon.run(gpu, plan, request.time)
-            }
-            _ => Ok(()),
-        }
+    pub fn prepare(&mut self, gpu: &Gpu, plan: &Plan, time: f64) -> Result<()> {
+        self.horizon.as_mut().map_or(Ok(()), |horizon| horizon.run(gpu, plan, time))
     }
 
     /// Returns the mode in which the cubes were drawn, or `None` if the frame was cancelled.
