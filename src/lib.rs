@@ -11,7 +11,8 @@
 //! |---|---|
 //! | `headless` | `context::headless`, an EGL context that needs no display |
 //! | `window` | `context::GlWindow`, an X11 window, and `winit` |
-//! | `files` | `mesh::Model::load`, `Picture::load` and `Picture::save` |
+//! | `levels` | `Mesh::levels`, which makes levels of detail |
+//! | `files` | `levels`, `mesh::Model::load`, `Picture::load` and `Picture::save` |
 //! | `cli` (default) | all of these, and the `instanced-cubes` program |
 #![warn(missing_docs, missing_debug_implementations)]
 

@@ -1,9 +1,5 @@
 #version 330 core
-// The program defines the switches below as the material and the mesh ask.
-
-uniform sampler2D picture;
-uniform vec4 material_color;
-uniform float ambient;
+#include "shading.glsl"
 
 flat in uint packed_color;
 in float facing_light;
@@ -24,8 +20,7 @@ void main() {
 #else
     float side = 1.0;
 #endif
-    ivec3 levels = ivec3(packed_color) >> ivec3(0, 8, 16) & 255;
-    pixel = material_color * vec4(vec3(levels) / 255.0, 1.0);
+    pixel = base_color(packed_color);
 #ifdef VERTEX_COLORS
     pixel *= tint;
 #endif
@@ -35,10 +30,5 @@ void main() {
 #ifdef CUSTOM_SURFACE
     pixel = surface(pixel, world_position, side * normalize(world_normal), surface_uv);
 #endif
-#ifdef LIT
-    pixel.rgb *= mix(max(side * facing_light, 0.0), 1.0, ambient);
-#endif
-#ifndef BLENDED
-    pixel.a = 1.0;
-#endif
+    pixel = shaded(pixel, side * facing_light);
 }

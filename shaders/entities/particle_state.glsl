@@ -2,7 +2,6 @@
 
 uniform uint capacity;
 uniform uint seed;
-uniform vec3 origin;
 uniform float height;
 uniform float radius;
 
@@ -13,7 +12,7 @@ uniform vec2 living_ages; // Only these ages were launched while the emitter was
 struct Particle {
     bool alive;
     float progress; // From 0 at launch to 1 on landing.
-    vec3 position;
+    vec3 position; // From the emitter.
 };
 
 float random(uint number, uint stream) {
@@ -33,5 +32,5 @@ Particle particle(uint number) {
     vec2 drift = radius * sqrt(random(number, 2u)) * age * vec2(cos(bearing), sin(bearing));
     float rise = 4.0 * height * age * (speed - age);
     bool alive = progress < 1.0 && age > living_ages.x && age <= living_ages.y;
-    return Particle(alive, progress, origin + vec3(drift.x, rise, drift.y));
+    return Particle(alive, progress, vec3(drift.x, rise, drift.y));
 }

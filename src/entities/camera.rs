@@ -1,4 +1,4 @@
-use glam::{Mat4, Vec3, camera::rh};
+use glam::{DVec3, Mat4, Vec3, camera::rh};
 
 /// Any view and any projection with OpenGL's depth range, left- or right-handed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,12 +14,25 @@ impl Camera {
     /// sees from a hundredth of the distance to `target` to a hundred times that distance.
     pub fn looking_at(eye: Vec3, target: Vec3, aspect_ratio: f32) -> Self {
         let (sight, fov) = (target - eye, 50f32.to_radians());
-        let up = if sight.x == 0.0 && sight.z == 0.0 { Vec3::NEG_Z } else { Vec3::Y };
         let (near, far) = (sight.length() / 100.0, sight.length() * 100.0);
-        Self {
-            view: rh::view::look_at_mat4(eye, target, up),
-            projection: rh::proj::opengl::perspective(fov, aspect_ratio, near, far),
-        }
+        Self::looking_to(
+            eye.as_dvec3(),
+            sight,
+            rh::proj::opengl::perspective(fov, aspect_ratio, near, far),
+        )
+    }
+
+    /// A right-handed camera with any `projection`, and +Y up (or -Z, if it looks along Y).
+    ///
+    /// It stays steady far from the origin, where a view matrix alone would round the eye's place:
+    /// what that matrix cannot hold is folded into the projection.
+    pub fn looking_to(eye: DVec3, direction: Vec3, projection: Mat4) -> Self {
+        let up = if direction.x == 0.0 && direction.z == 0.0 { Vec3::NEG_Z } else { Vec3::Y };
+        let mut view = rh::view::look_to_mat4(Vec3::ZERO, direction.normalize(), up);
+        let shift = view.as_dmat4().transform_vector3(-eye);
+        view.w_axis = shift.as_vec3().extend(1.0);
+        let remainder = (shift - shift.as_vec3().as_dvec3()).as_vec3();
+        Self { view, projection: projection * Mat4::from_translation(remainder) }
     }
 
     /// From the world to clip coordinates.

@@ -1,6 +1,11 @@
 //! Why did this not group?
 
-use super::{EntityId, MeshId, Settings, batch::Batch, batcher::Batcher};
+use super::{
+    drawing::CachedView,
+    handles::{EntityId, MeshId},
+    settings::Settings,
+    storage::Batcher,
+};
 use std::{collections::HashMap, fmt};
 
 /// An entity that had a draw to itself.
@@ -8,7 +13,7 @@ use std::{collections::HashMap, fmt};
 pub struct Single {
     /// Which.
     pub entity: EntityId,
-    /// Why. Where several reasons hold, this is the first in [`Reason`]'s order.
+    /// Why. Where several reasons hold, this is the one that most directly kept it apart.
     pub reason: Reason,
 }
 
@@ -32,6 +37,8 @@ pub enum Reason {
     DuplicateMesh(MeshId),
     /// No other entity in view has its mesh.
     Alone,
+    /// The others with its mesh and material are at other levels of detail.
+    OwnLevel,
 }
 
 impl fmt::Display for Reason {
@@ -48,18 +55,20 @@ impl fmt::Display for Reason {
             Self::DuplicateMesh(_) => {
                 "its mesh is a duplicate of another: share one handle instead"
             }
+            Self::OwnLevel => "no other entity in view has its level of detail",
             Self::Alone => "no other entity in view has its mesh",
         })
     }
 }
 
-pub fn singles(batcher: &Batcher, settings: &Settings) -> Vec<Single> {
-    let mut groups_of_mesh = HashMap::<_, u32>::new();
+pub fn singles(batcher: &Batcher, view: &CachedView, settings: &Settings) -> Vec<Single> {
+    let drawn = || view.drawn.iter().map(|&id| (batcher.batch(id), &view.lists[id].selection));
+    let mut batches_of_mesh = HashMap::<_, u32>::new();
     let mut windings = HashMap::<_, u32>::new();
     // Two meshes of a kind are enough to give each a twin to name.
     let mut equal_meshes = HashMap::<_, Vec<MeshId>>::new();
-    for (_, Batch { key, .. }) in batcher.drawn_groups() {
-        *groups_of_mesh.entry(key.mesh).or_default() += 1;
+    for key in drawn().map(|(batch, _)| &batch.key) {
+        *batches_of_mesh.entry(key.mesh).or_default() += 1;
         *windings.entry(key.rank).or_default() += 1;
         let equals = equal_meshes.entry(key.content_hash).or_default();
         if equals.len() < 2 && !equals.contains(&key.mesh) {
@@ -69,23 +78,28 @@ pub fn singles(batcher: &Batcher, settings: &Settings) -> Vec<Single> {
 
     let limit = settings.max_instances.get() as usize;
     let mut singles = Vec::new();
-    for (_, group) in batcher.drawn_groups() {
-        let (key, count) = (&group.key, group.packed().len());
+    for (batch, selection) in drawn() {
+        let key = &batch.key;
         let twin = equal_meshes[&key.content_hash].iter().find(|&&mesh| mesh != key.mesh);
-        let (first_single, reason) = match count {
-            _ if key.blended => (0, Reason::Blended),
-            _ if key.raw => (0, Reason::RawShader),
-            _ if !settings.grouping => (0, Reason::GroupingOff),
-            2.. if limit == 1 => (0, Reason::Overflow),
-            2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
-            _ if windings[&key.rank] > 1 => (0, Reason::Mirrored),
-            _ if groups_of_mesh[&key.mesh] > 1 => (0, Reason::DifferentMaterial),
-            _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
-        };
-        singles.extend(
-            (first_single..count)
-                .map(|slot| Single { entity: group.member_in_slot(slot).id, reason }),
-        );
+        for list in &selection.lists {
+            let count = list.len();
+            let (first_single, reason) = match count {
+                _ if key.blended => (0, Reason::Blended),
+                _ if key.raw => (0, Reason::RawShader),
+                _ if !settings.grouping => (0, Reason::GroupingOff),
+                2.. if limit == 1 => (0, Reason::Overflow),
+                2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
+                _ if selection.count() > 1 => (0, Reason::OwnLevel),
+                _ if windings[&key.rank] > 1 => (0, Reason::Mirrored),
+                _ if batches_of_mesh[&key.mesh] > 1 => (0, Reason::DifferentMaterial),
+                _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
+            };
+            singles.extend(
+                list[first_single..]
+                    .iter()
+                    .map(|&slot| Single { entity: batcher.entity_in(batch, slot), reason }),
+            );
+        }
     }
     singles
 }

@@ -85,6 +85,15 @@ impl<H: Handle, T> Store<H, T> {
         self.slots.remove(slot).ok_or_else(Self::stale)
     }
 
+    /// The part of a handle that differs within one store.
+    pub fn local_key(handle: H) -> DefaultKey {
+        handle.key().slot
+    }
+
+    pub fn handle(&self, local_key: DefaultKey) -> H {
+        H::wrap(Key { slot: local_key, store: self.number })
+    }
+
     pub fn values(&self) -> impl ExactSizeIterator<Item = &T> {
         self.slots.values()
     }

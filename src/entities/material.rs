@@ -59,15 +59,27 @@ impl Default for Material {
     }
 }
 
+/// What a material's program depends on besides the material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variant {
+    pub has_vertex_colors: bool,
+    /// The instance buffer lists the numbers of records, and not the records.
+    pub is_indexed: bool,
+    pub is_impostor: bool,
+    pub shows_level: bool,
+}
+
 impl Material {
-    pub(super) fn recipe(&self, has_vertex_colors: bool) -> Recipe {
+    pub(super) fn recipe(&self, variant: Variant) -> Recipe {
         let surface = match self.shader.clone() {
             Shader::Raw { vertex, fragment } => return Recipe::Text { vertex, fragment },
             Shader::Surface(text) => Some(text),
             Shader::Standard => None,
         };
         let switches = [
-            ("VERTEX_COLORS", has_vertex_colors),
+            ("VERTEX_COLORS", variant.has_vertex_colors),
+            ("INDEXED", variant.is_indexed),
+            ("SHOW_LEVELS", variant.shows_level),
             ("TEXTURED", self.texture.is_some()),
             ("LIT", self.lit),
             ("TWO_SIDED", self.two_sided),
@@ -77,7 +89,7 @@ impl Material {
         let defines = switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
         let snippet = surface.map(|text| Snippet { stage: "frag", label: "surface shader", text });
         Recipe::Files {
-            name: "entities/entity".into(),
+            name: if variant.is_impostor { "entities/impostor" } else { "entities/entity" }.into(),
             defines,
             snippets: snippet.into_iter().collect(),
         }

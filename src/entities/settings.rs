@@ -9,6 +9,11 @@ pub struct Settings {
     pub grouping: bool,
     /// Leave out entities whose bounds are outside the view.
     pub culling: bool,
+    /// How far a level of detail may stray from the full mesh on screen, in pixels. 0 draws
+    /// everything at full detail.
+    pub lod_error: f32,
+    /// Colour each entity by its level of detail.
+    pub show_levels: bool,
     /// The most entities in one draw: 4,096 by default.
     pub max_instances: NonZeroU32,
     /// The direction in which the one light shines.
@@ -25,6 +30,8 @@ impl Default for Settings {
         Self {
             grouping: true,
             culling: true,
+            lod_error: 0.5,
+            show_levels: false,
             max_instances: const { NonZeroU32::new(4096).unwrap() },
             light_direction: Vec3::new(-0.4, -0.8, -0.45),
             ambient: 0.35,

@@ -1,13 +1,13 @@
 use super::{
-    Camera, Emitter, EmitterId, Entity, EntityId, Material, MaterialId, MeshId, Settings, Single,
-    TextureId,
-    assets::Assets,
-    batcher::{Batcher, View},
-    buffers::InstanceBuffers,
-    explain,
-    handles::Store,
-    particles::ParticleSystem,
-    renderer::Renderer,
+    camera::Camera,
+    drawing::{Assets, Emitter, ParticleSystem, Renderer, Views},
+    entity::Entity,
+    explain::{self, Single},
+    handles::{EmitterId, EntityId, MaterialId, MeshId, Store, TextureId},
+    material::Material,
+    settings::Settings,
+    storage::Batcher,
+    visibility::View,
 };
 use crate::{
     Error, Gpu, Picture, Result,
@@ -15,7 +15,7 @@ use crate::{
         Rect,
         query::{Count, Frame, FrameStats, Meter},
     },
-    mesh::Mesh,
+    mesh::{Level, Mesh},
 };
 use glam::Affine3A;
 
@@ -27,7 +27,8 @@ use glam::Affine3A;
 /// # GL state
 ///
 /// Drawing goes to the bound framebuffer, and clears nothing. It changes the program in use,
-/// `GL_ARRAY_BUFFER`, the active texture unit, unit 0's 2D texture and sampler, the viewport and
+/// the array and copy buffer bindings, the active texture unit, unit 0's 2D texture and sampler,
+/// the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and
 /// scissor box, and the depth test, blending and face culling with their functions. It ends with
 /// no vertex array bound, the scissor test off, depth writes on and anticlockwise front faces.
 /// Adding a texture also resets the unpack state, and any allocation clears GL's error flags.
@@ -42,7 +43,7 @@ pub struct World {
     gpu: Gpu,
     assets: Assets,
     batcher: Batcher,
-    buffers: InstanceBuffers,
+    views: Views,
     emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
     drawn_with: Settings,
@@ -61,7 +62,7 @@ impl World {
             gpu: gpu.clone(),
             assets: Assets::default(),
             batcher: Batcher::default(),
-            buffers: InstanceBuffers::default(),
+            views: Views::default(),
             emitters: Store::default(),
             drawn_with: Settings::default(),
             meter: None,
@@ -69,10 +70,19 @@ impl World {
         }
     }
 
-    /// Uploads a mesh. Entities group by this handle: adding an equal mesh again makes another.
+    /// Uploads a mesh, which is drawn exactly as it is given.
+    ///
+    /// Entities group by this handle: adding an equal mesh again makes another.
     /// Fails if a position is not finite.
     pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<MeshId> {
-        self.assets.add_mesh(&self.gpu, mesh)
+        self.assets.add_mesh(&self.gpu, mesh, None)
+    }
+
+    /// The same, with simpler stand-ins for it: your own, or those of `Mesh::levels`. Each entity
+    /// gets the coarsest whose error on screen is within [`Settings::lod_error`], and one that is
+    /// only a few pixels wide may become a point. Fails unless the errors are in rising order.
+    pub fn add_mesh_with_levels(&mut self, mesh: &Mesh, levels: &[Level]) -> Result<MeshId> {
+        self.assets.add_mesh(&self.gpu, mesh, Some(levels))
     }
 
     /// Frees a mesh. Fails while an entity has it.
@@ -88,34 +98,51 @@ impl World {
         self.assets.add_texture(&self.gpu, picture)
     }
 
-    /// Compiles a material, which lives as long as the world. Equal materials get the same handle.
+    /// Adds a material, which lives as long as the world. Equal materials get the same handle.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId> {
         self.assets.add_material(&self.gpu, material)
     }
 
-    /// Uploads a model. Returns an entity for each of its parts, ready to be spawned.
+    /// Uploads a model with levels of detail. Returns an entity for each of its parts, ready to be
+    /// spawned.
     #[cfg(feature = "files")]
     pub fn add_model(&mut self, model: &crate::mesh::Model) -> Result<Vec<Entity>> {
+        self.add_model_with_levels(model, &model.levels(|_| {}))
+    }
+
+    /// The same, with each part's levels made beforehand, such as by
+    /// [`Model::levels`](crate::mesh::Model::levels). A part past their end is drawn as it is.
+    #[cfg(feature = "files")]
+    pub fn add_model_with_levels(
+        &mut self,
+        model: &crate::mesh::Model,
+        levels: &[Vec<Level>],
+    ) -> Result<Vec<Entity>> {
         let textures = model
             .textures
             .iter()
             .map(|picture| self.add_texture(picture))
             .collect::<Result<Vec<_>>>()?;
-        let entities = model.parts.iter().map(|part| {
+        let entities = model.parts.iter().enumerate().map(|(index, part)| {
             let material = Material {
                 color: part.color,
                 blend: Some(part.opacity).filter(|&opacity| opacity < 1.0),
                 texture: part.texture.and_then(|index| textures.get(index).copied()),
                 ..Material::default()
             };
-            Ok(Entity::new(self.add_mesh(&part.mesh)?, self.add_material(&material)?))
+            let mesh = self.assets.add_mesh(
+                &self.gpu,
+                &part.mesh,
+                levels.get(index).map(Vec::as_slice),
+            )?;
+            Ok(Entity::new(mesh, self.add_material(&material)?))
         });
         entities.collect()
     }
 
     /// Adds an entity. Fails if its transform is not finite, or the memory is full.
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityId> {
-        self.batcher.spawn(&entity, self.assets.batch_key(&self.gpu, &entity)?)
+        self.batcher.spawn(&entity, self.assets.batch_key(&entity)?)
     }
 
     /// Spawns a copy that shares the mesh. The copy is visible, so a template can be hidden.
@@ -151,8 +178,8 @@ impl World {
 
     /// Gives an entity another material.
     pub fn set_material(&mut self, id: EntityId, material: MaterialId) -> Result<()> {
-        let key = self.assets.batch_key(&self.gpu, &Entity { material, ..self.get(id)? })?;
-        self.batcher.regroup(id, key)
+        let key = self.assets.batch_key(&Entity { material, ..self.get(id)? })?;
+        self.batcher.move_to_batch(id, key)
     }
 
     /// Removes an entity. Its handle is stale from now on.
@@ -199,21 +226,25 @@ impl World {
 
     /// Like [`Self::render`], as part of a larger frame that the caller measures.
     pub fn draw(&mut self, frame: &mut Frame, camera: &Camera, viewport: Rect) -> Result<()> {
-        let Self { settings, time, gpu, assets, batcher, buffers, emitters, .. } = self;
-        let view = View { view_projection: camera.view_projection(), culling: settings.culling };
-        if !view.view_projection.is_finite() || !time.is_finite() {
-            return Err(Error::Invalid("the camera's matrices and the time must be finite".into()));
+        let Self { settings, time, gpu, assets, batcher, views, emitters, .. } = self;
+        let view = View::new(camera, viewport, settings)?;
+        if !time.is_finite() {
+            return Err(Error::Invalid("the time must be finite".into()));
         }
         self.drawn_with = *settings;
         gpu.viewport(viewport);
+        let mut full_detail_triangles = emitters.values().map(ParticleSystem::triangles).sum();
         let drawn = frame.scene_pass(|| {
-            buffers.update(gpu, assets, batcher, view)?;
-            let renderer = Renderer::new(gpu, assets, batcher, buffers, settings, camera);
+            views.update(gpu, assets, batcher, view)?;
+            let cached = views.current().expect("the view was just updated");
+            let renderer = Renderer { gpu, assets, batcher, views, cached, settings, camera };
+            full_detail_triangles += renderer.full_detail_triangles()?;
             let mut submitted = renderer.draw_opaque()?;
-            emitters.values().for_each(|fountain| fountain.draw(gpu, camera, *time));
+            emitters.values().for_each(|emitter| emitter.draw(gpu, camera, *time));
             submitted.objects += renderer.draw_blended()?;
             Ok(submitted)
         });
+        frame.add_full_detail_triangles(full_detail_triangles);
         let counted = drawn.and_then(|()| {
             emitters
                 .values()
@@ -225,7 +256,8 @@ impl World {
 
     /// Each entity that had a draw to itself in the last frame, and why.
     pub fn explain(&self) -> Vec<Single> {
-        explain::singles(&self.batcher, &self.drawn_with)
+        let singles = |view| explain::singles(&self.batcher, view, &self.drawn_with);
+        self.views.current().map(singles).unwrap_or_default()
     }
 }
 

@@ -2,7 +2,7 @@ use super::Gpu;
 use crate::{Error, Result};
 use bytemuck::Pod;
 use glow::HasContext;
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, ops::Range, rc::Rc};
 
 /// How often a buffer's contents will be replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +74,34 @@ impl Buffer {
         }
         self.write([(0, items)]);
         Ok(())
+    }
+
+    /// `glCopyBufferSubData`: copies the bytes `from` in `source` to the offset `to` here, with no
+    /// upload.
+    ///
+    /// # Panics
+    ///
+    /// If either range is past its buffer's end.
+    pub fn copy_from(&self, source: &Self, from: Range<usize>, to: usize) {
+        let fits = from.end <= source.bytes() && to.saturating_add(from.len()) <= self.bytes();
+        assert!(fits, "copy past the end of {} or {}", source.0.label, self.0.label);
+        let (read, write) = (glow::COPY_READ_BUFFER, glow::COPY_WRITE_BUFFER);
+        source.bind(read);
+        self.bind(write);
+        // SAFETY: reads no client memory.
+        unsafe {
+            self.0.gpu.raw().copy_buffer_sub_data(
+                read,
+                write,
+                from.start as i32,
+                to as i32,
+                from.len() as i32,
+            )
+        };
+    }
+
+    pub(super) fn handle(&self) -> glow::Buffer {
+        self.0.handle
     }
 
     pub(super) fn allocate_as(&self, target: u32, bytes: usize, usage: u32) -> Result<()> {

@@ -26,6 +26,8 @@ pub struct Capabilities {
     pub max_texture_side: u32,
     /// The longest side of a [`Target`](super::Target).
     pub max_target_side: u32,
+    /// How much of a [`BufferTexture`](super::BufferTexture) can be read: at least 65,536.
+    pub max_buffer_texels: u32,
     /// How many attribute locations there are.
     pub max_attributes: u32,
     /// `GL_SUBPIXEL_BITS`: a lower bound on the rasteriser's precision.
@@ -74,6 +76,7 @@ impl Capabilities {
             traced: has("GL_GREMEDY_frame_terminator") || has("GL_EXT_debug_tool"),
             max_texture_side: number(glow::MAX_TEXTURE_SIZE),
             max_target_side: number(glow::MAX_RENDERBUFFER_SIZE),
+            max_buffer_texels: number(glow::MAX_TEXTURE_BUFFER_SIZE),
             max_attributes: number(glow::MAX_VERTEX_ATTRIBS),
             subpixel_bits: number(glow::SUBPIXEL_BITS),
             max_point_size: point_sizes[1],

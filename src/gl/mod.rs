@@ -10,6 +10,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod buffer_texture;
 mod capabilities;
 mod data_target;
 mod debug;
@@ -24,6 +25,7 @@ mod uniform;
 mod vertex_array;
 
 pub use buffer::{Buffer, Usage};
+pub use buffer_texture::BufferTexture;
 pub use capabilities::Capabilities;
 pub use data_target::DataTarget;
 pub use debug::{DebugMessage, DebugSink, Pass, Severity};

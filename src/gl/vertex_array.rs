@@ -55,6 +55,10 @@ impl Geometry {
         // A count past GL's range turns negative, which GL refuses: see `Gpu::check`.
         Self { primitive, count: count as i32, vertices: None, indices: None }
     }
+
+    fn triangle_count(&self) -> u64 {
+        if self.primitive == Primitive::Triangles { self.count.max(0) as u64 / 3 } else { 0 }
+    }
 }
 
 /// A vertex array object: a [`Geometry`], and perhaps a buffer of one record per instance.
@@ -64,6 +68,8 @@ pub struct VertexArray {
     handle: glow::VertexArray,
     geometry: Geometry,
     instances: Option<(Buffer, Layout)>,
+    /// 1, or 0 where each record is one point.
+    divisor: u32,
     /// The record at which the instance attributes point.
     first_instance: Cell<usize>,
 }
@@ -77,6 +83,22 @@ impl VertexArray {
         geometry: Geometry,
         instances: Option<(Buffer, Layout)>,
     ) -> Result<Self> {
+        Self::with_divisor(gpu, label, geometry, instances, 1)
+    }
+
+    /// Each of `records` is one point, for [`BoundVertexArray::draw_records`]. A GPU starts a
+    /// vertex about ten times as fast as an instance.
+    pub fn of_points(gpu: &Gpu, label: &str, records: (Buffer, Layout)) -> Result<Self> {
+        Self::with_divisor(gpu, label, Geometry::generated(Primitive::Points, 1), Some(records), 0)
+    }
+
+    fn with_divisor(
+        gpu: &Gpu,
+        label: &str,
+        geometry: Geometry,
+        instances: Option<(Buffer, Layout)>,
+        divisor: u32,
+    ) -> Result<Self> {
         let [per_vertex, per_instance] = [&geometry.vertices, &instances].map(|source| {
             source.as_ref().map_or(Ok(0..0), |(_, layout)| layout.validate(gpu, label))
         });
@@ -86,8 +108,14 @@ impl VertexArray {
         }
         // SAFETY: takes no arguments.
         let handle = unsafe { gpu.raw().create_vertex_array() }.map_err(Error::Gl)?;
-        let array =
-            Self { gpu: gpu.clone(), handle, geometry, instances, first_instance: Cell::new(0) };
+        let array = Self {
+            gpu: gpu.clone(),
+            handle,
+            geometry,
+            instances,
+            divisor,
+            first_instance: Cell::new(0),
+        };
         array.bind();
         gpu.label(glow::VERTEX_ARRAY, handle.0, label);
         if let Some(indices) = &array.geometry.indices {
@@ -97,7 +125,7 @@ impl VertexArray {
             layout.point_at(gpu, buffer, 0, 0);
         }
         if let Some((buffer, layout)) = &array.instances {
-            layout.point_at(gpu, buffer, 0, 1);
+            layout.point_at(gpu, buffer, 0, divisor);
         }
         Ok(array)
     }
@@ -157,7 +185,7 @@ impl BoundVertexArray<'_> {
                 None => gpu.raw().draw_arrays(mode, 0, geometry.count),
             }
         }
-        gpu.count(|counters| counters.add_draw(1));
+        gpu.count(|counters| counters.add_draw(1, geometry.triangle_count()));
     }
 
     /// `glDrawElementsInstanced` or `glDrawArraysInstanced`: the geometry once for each of
@@ -167,12 +195,8 @@ impl BoundVertexArray<'_> {
     ///
     /// If the instance buffer lacks any of the records, or they pass `i32::MAX`.
     pub fn draw_instanced(&self, records: Range<usize>) {
-        let VertexArray { gpu, geometry, instances, first_instance, .. } = self.current();
-        let records = if records.is_empty() { 0..0 } else { records };
-        let stored = instances
-            .as_ref()
-            .and_then(|(buffer, layout)| buffer.bytes().checked_div(layout.stride()));
-        assert!(records.end <= stored.unwrap_or(i32::MAX as usize), "draw past the last record");
+        let VertexArray { gpu, geometry, instances, first_instance, divisor, .. } = self.current();
+        let records = self.checked(records);
         let gl = gpu.raw();
         let has_base = gpu.capabilities().base_instance && geometry.indices.is_some();
         let base = if has_base { records.start } else { 0 };
@@ -180,7 +204,7 @@ impl BoundVertexArray<'_> {
             // OpenGL 3.3 itself has no base instance, so the attributes move instead.
             let first = records.start - base;
             if first_instance.replace(first) != first {
-                layout.point_at(gpu, buffer, first, 1);
+                layout.point_at(gpu, buffer, first, *divisor);
             }
         }
 
@@ -196,6 +220,37 @@ impl BoundVertexArray<'_> {
                 ),
             }
         }
-        gpu.count(|counters| counters.add_draw(records.len() as u64));
+        gpu.count(|counters| counters.add_draw(records.len() as u64, geometry.triangle_count()));
+    }
+
+    /// One call for all of `records`: a point for each if the array is
+    /// [of points](VertexArray::of_points), and otherwise an instance.
+    ///
+    /// # Panics
+    ///
+    /// As [`Self::draw_instanced`].
+    pub fn draw_records(&self, records: Range<usize>) {
+        let VertexArray { gpu, instances, first_instance, divisor, .. } = self.current();
+        let (0, Some((buffer, layout))) = (divisor, instances) else {
+            return self.draw_instanced(records);
+        };
+        let records = self.checked(records);
+        if first_instance.replace(0) != 0 {
+            layout.point_at(gpu, buffer, 0, 0);
+        }
+        // SAFETY: the records were checked above.
+        unsafe { gpu.raw().draw_arrays(glow::POINTS, records.start as i32, records.len() as i32) };
+        gpu.count(|counters| counters.add_draw(1, 0));
+    }
+
+    fn checked(&self, records: Range<usize>) -> Range<usize> {
+        let records = if records.is_empty() { 0..0 } else { records };
+        let stored = self
+            .0
+            .instances
+            .as_ref()
+            .and_then(|(buffer, layout)| buffer.bytes().checked_div(layout.stride()));
+        assert!(records.end <= stored.unwrap_or(i32::MAX as usize), "draw past the last record");
+        records
     }
 }

@@ -187,10 +187,16 @@ impl Frame<'_> {
         stats.draw_calls += after.draws - before.draws;
         stats.instanced_draws += after.instanced_draws - before.instanced_draws;
         stats.instances += after.instances - before.instances;
+        stats.triangles += after.triangles - before.triangles;
         stats.uploaded_bytes += after.uploaded_bytes - before.uploaded_bytes;
         stats.submitted_draws += submitted.objects;
         stats.instance_groups += submitted.groups;
         Ok(())
+    }
+
+    /// Adds to [`FrameStats::full_detail_triangles`], which GL cannot tell from the draws.
+    pub fn add_full_detail_triangles(&mut self, triangles: u64) {
+        self.record.stats.full_detail_triangles += triangles;
     }
 
     /// Finds out how many instances are alive in a draw of `capacity` instances, which a scene

@@ -15,7 +15,7 @@ pub struct FrameStats<N = u64> {
     pub frame: u64,
     /// Every draw of the frame, inside the scene pass or not.
     pub draws: u64,
-    /// The draws of the scene pass, which the next six fields also describe.
+    /// The draws of the scene pass, which the next eight fields also describe.
     pub draw_calls: u64,
     /// Draws that carried more than one instance.
     pub instanced_draws: N,
@@ -27,6 +27,10 @@ pub struct FrameStats<N = u64> {
     pub instance_groups: N,
     /// `GL_PRIMITIVES_GENERATED`, or 0 where counting them was turned off.
     pub primitives: N,
+    /// The triangles of those draws.
+    pub triangles: u64,
+    /// The triangles that the same objects have at full detail.
+    pub full_detail_triangles: u64,
     /// Bytes written to buffers.
     pub uploaded_bytes: u64,
     /// The time taken to issue the frame.
@@ -49,6 +53,8 @@ impl FrameStats {
             submitted_draws: counted(self.submitted_draws),
             instance_groups: counted(self.instance_groups),
             primitives: Count::Pending,
+            triangles: self.triangles,
+            full_detail_triangles: self.full_detail_triangles,
             uploaded_bytes: self.uploaded_bytes,
             cpu_ms: self.cpu_ms,
             gpu_ms: None,
@@ -71,11 +77,13 @@ pub(in crate::gl) struct Counters {
     pub draws: u64,
     pub instanced_draws: u64,
     pub instances: u64,
+    pub triangles: u64,
     pub uploaded_bytes: u64,
 }
 
 impl Counters {
-    pub fn add_draw(&mut self, instances: u64) {
+    pub fn add_draw(&mut self, instances: u64, triangles_each: u64) {
+        self.triangles += instances * triangles_each;
         self.draws += 1;
         self.instanced_draws += u64::from(instances > 1);
         self.instances += instances;

@@ -14,7 +14,7 @@ mod parse;
 mod text;
 mod triangulate;
 
-use super::Mesh;
+use super::{Level, Mesh, levels_of_parts};
 use crate::{Error, Picture, Result};
 use glam::DVec3;
 use std::path::{Path, PathBuf};
@@ -87,6 +87,11 @@ impl Model {
     /// The triangles of all the parts.
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.mesh.triangles().len()).sum()
+    }
+
+    /// The levels of detail of each part: see [`levels_of_parts`].
+    pub fn levels(&self, progress: impl Fn(f32) + Sync) -> Vec<Vec<Level>> {
+        levels_of_parts(&self.parts.iter().map(|part| &part.mesh).collect::<Vec<_>>(), progress)
     }
 
     fn load_with(path: &Path, adjust: impl FnOnce(&mut parse::Obj)) -> Result<Self> {

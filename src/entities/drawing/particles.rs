@@ -1,8 +1,9 @@
 //! Fountains of particles that live wholly on the GPU.
 
-use super::{Camera, renderer::unit_color};
+use super::renderer::unit_color;
 use crate::{
     Error, Gpu, Result,
+    entities::camera::Camera,
     gl::{
         BoundProgram, Cull, Depth, Geometry, Primitive, Program, Recipe, VertexArray, query::Frame,
     },
@@ -70,7 +71,6 @@ impl Emitter {
         let cycles_since = |moment: f64| ((time - moment) / self.cycle).clamp(-1.0, 2.0) as f32;
         program.set("capacity", self.capacity);
         program.set("seed", self.seed);
-        program.set("origin", self.position);
         program.set("height", self.height);
         program.set("radius", self.radius);
         program.set("phase", (time / self.cycle).rem_euclid(1.0) as f32);
@@ -118,12 +118,18 @@ impl ParticleSystem {
         gpu.cull(Cull::NONE);
         let program = self.programs[0].bind();
         self.emitter.set_uniforms(&program, time);
-        program.set("view", camera.view);
+        // The fountain's place joins the camera in double precision, which keeps it steady far out.
+        let place = glam::DMat4::from_translation(self.emitter.position.as_dvec3());
+        program.set("view", (camera.view.as_dmat4() * place).as_mat4());
         program.set("projection", camera.projection);
         program.set("size", self.emitter.size);
         program.set("launch_color", unit_color(self.emitter.colors[0]));
         program.set("landing_color", unit_color(self.emitter.colors[1]));
         self.sprite.bind().draw_instanced(0..self.emitter.capacity as usize);
+    }
+
+    pub fn triangles(&self) -> u64 {
+        self.emitter.capacity.into()
     }
 
     pub fn count_living(&self, frame: &mut Frame, time: f64, counts_as_group: bool) -> Result<()> {

@@ -1,13 +1,7 @@
 //! Whether a box can be in view.
 
+use crate::entities::storage::Bounds;
 use glam::{Mat4, Vec3A, Vec4};
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub centre: Vec3A,
-    pub half_size: Vec3A,
-}
 
 /// The view's six planes, laid out so that four are tested at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,13 +13,8 @@ pub struct Frustum {
 
 impl Frustum {
     pub fn new(view_projection: Mat4) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
-        // A little wider than GL's own clipping, so that rounding never culls what it would draw.
-        let w = w * 1.000_01;
-        let planes = [
-            Mat4::from_cols(w + x, w - x, w + y, w - y),
-            Mat4::from_cols(w + z, w - z, Vec4::W, Vec4::W),
-        ];
+        let [a, b, c, d, near, far] = unit_planes(view_projection);
+        let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(near, far, Vec4::W, Vec4::W)];
         let planes = planes.map(|planes| planes.transpose());
         Self { planes, magnitudes: planes.map(|planes| planes.abs()) }
     }
@@ -44,3 +33,18 @@ impl Frustum {
         !(farthest_inside(0).cmplt(Vec4::ZERO) | farthest_inside(1).cmplt(Vec4::ZERO)).any()
     }
 }
+
+/// Each gives a point's distance inside the view.
+pub fn unit_planes(view_projection: Mat4) -> [Vec4; 6] {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row).as_dvec4());
+    // A little wider than GL's own clipping, so that rounding never culls what it would draw.
+    let w = w * 1.000_01;
+    [w + x, w - x, w + y, w - y, w + z, w - z].map(|plane| {
+        Some((plane / plane.truncate().length()).as_vec4())
+            .filter(|plane| plane.is_finite())
+            .unwrap_or(NO_PLANE)
+    })
+}
+
+/// Everything is far inside it.
+pub const NO_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);

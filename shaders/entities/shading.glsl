@@ -1,0 +1,29 @@
+// What meshes and impostors share of a pixel's colour. The program defines the switches as the
+// material, the mesh and the settings ask.
+
+uniform sampler2D picture;
+uniform vec4 material_color;
+uniform float ambient;
+uniform vec3 level_color;
+
+vec4 unpack_bytes(uint word) {
+    return vec4(ivec4(word) >> ivec4(0, 8, 16, 24) & 255);
+}
+
+vec4 base_color(uint entity_color) {
+    return material_color * vec4(unpack_bytes(entity_color).rgb / 255.0, 1.0);
+}
+
+// `facing_light` is the cosine between the normal and the light.
+vec4 shaded(vec4 color, float facing_light) {
+#ifdef SHOW_LEVELS
+    color.rgb = level_color;
+#endif
+#ifdef LIT
+    color.rgb *= mix(max(facing_light, 0.0), 1.0, ambient);
+#endif
+#ifndef BLENDED
+    color.a = 1.0;
+#endif
+    return color;
+}

@@ -1,0 +1,132 @@
+//! Meshes, textures and materials, on the GPU.
+
+use super::stored_mesh::StoredMesh;
+use crate::{
+    Error, Gpu, Picture, Result,
+    entities::{
+        entity::Entity,
+        handles::{MaterialId, MeshId, Store, TextureId},
+        material::{Material, MaterialKey, Shader, Variant},
+        storage::{Batch, BatchKey, is_mirrored},
+        visibility::Detail,
+    },
+    gl::{Filter, Program, Recipe, Texture},
+    mesh::{Level, Mesh, impostor},
+};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, hash_map::Entry},
+};
+
+/// Fewer entities than this do not repay an impostor's megabyte, or the time to make it.
+const LEAST_ENTITIES_FOR_IMPOSTOR: usize = 64;
+
+pub struct StoredMaterial {
+    pub material: Material,
+    /// Each is linked when it is first needed.
+    programs: RefCell<Vec<(Variant, Program)>>,
+    rank: u64,
+}
+
+#[derive(Default)]
+pub struct Assets {
+    pub meshes: Store<MeshId, StoredMesh>,
+    pub textures: Store<TextureId, Texture>,
+    pub materials: Store<MaterialId, StoredMaterial>,
+    material_ids: HashMap<MaterialKey, MaterialId>,
+    /// Materials that differ only in their uniforms share these.
+    programs: RefCell<HashMap<Recipe, Program>>,
+    added: u64,
+}
+
+impl Assets {
+    pub fn add_mesh(&mut self, gpu: &Gpu, mesh: &Mesh, levels: Option<&[Level]>) -> Result<MeshId> {
+        let stored = StoredMesh::new(gpu, self.next_rank(), mesh, levels)?;
+        Ok(self.meshes.insert(stored))
+    }
+
+    pub fn add_texture(&mut self, gpu: &Gpu, picture: &Picture) -> Result<TextureId> {
+        let label = format!("texture {}", self.next_rank());
+        Ok(self.textures.insert(Texture::new(gpu, &label, picture, Filter::Mipmapped)?))
+    }
+
+    pub fn add_material(&mut self, gpu: &Gpu, material: &Material) -> Result<MaterialId> {
+        if let Some(opacity) = material.blend.filter(|opacity| !(0.0..=1.0).contains(opacity)) {
+            return Err(Error::Invalid(format!("an opacity must be from 0 to 1, not {opacity}")));
+        }
+        material.texture.map(|texture| self.textures.get(texture)).transpose()?;
+        let key = MaterialKey(material.clone());
+        if let Some(&id) = self.material_ids.get(&key) {
+            return Ok(id);
+        }
+        let stored = StoredMaterial {
+            material: material.clone(),
+            programs: RefCell::default(),
+            rank: self.next_rank(),
+        };
+        // A fault in the caller's GLSL must show now, and not in some later frame.
+        if material.shader != Shader::Standard {
+            self.program(gpu, &stored, Variant::default())?;
+        }
+        let id = self.materials.insert(stored);
+        self.material_ids.insert(key, id);
+        Ok(id)
+    }
+
+    pub fn program(&self, gpu: &Gpu, stored: &StoredMaterial, variant: Variant) -> Result<Program> {
+        let mut own = stored.programs.borrow_mut();
+        if let Some((_, program)) = own.iter().find(|(known, _)| *known == variant) {
+            return Ok(program.clone());
+        }
+        let program = match self.programs.borrow_mut().entry(stored.material.recipe(variant)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let program = Program::new(gpu, new.key().clone())?;
+                new.insert(program).clone()
+            }
+        };
+        own.push((variant, program.clone()));
+        Ok(program)
+    }
+
+    /// Fails if a handle is stale or the transform is not finite.
+    pub fn batch_key(&self, entity: &Entity) -> Result<BatchKey> {
+        let (mesh, stored) = (self.meshes.get(entity.mesh)?, self.materials.get(entity.material)?);
+        Ok(BatchKey {
+            mesh: entity.mesh,
+            material: entity.material,
+            mirrored: is_mirrored(&entity.transform)?,
+            rank: [mesh.rank, stored.rank],
+            bounds: mesh.bounds,
+            content_hash: mesh.content_hash,
+            blended: stored.material.blend.is_some(),
+            raw: stored.material.is_raw(),
+        })
+    }
+
+    /// The levels that the batch's entities may take.
+    pub fn detail(&self, gpu: &Gpu, batch: &Batch) -> Result<Detail<'_>> {
+        let (mesh, material) =
+            (self.meshes.get(batch.key.mesh)?, &self.materials.get(batch.key.material)?.material);
+        // A raw shader may put a mesh anywhere, and without a depth test the spawn order must hold.
+        if material.is_raw() || !material.depth_test {
+            return Ok(Detail::default());
+        }
+        let is_plain = material.shader == Shader::Standard && material.blend.is_none();
+        if !(is_plain
+            && mesh.can_have_impostor()
+            && batch.entity_count() >= LEAST_ENTITIES_FOR_IMPOSTOR)
+        {
+            return Ok(Detail { errors: &mesh.errors, impostor: None });
+        }
+        // A point must hold the picture's corners, whichever way they turn.
+        let widest = gpu.capabilities().max_point_size / 4.0;
+        let finer = mesh.errors.partition_point(|&error| error < impostor::ERROR);
+        Ok(Detail { errors: &mesh.errors[..finer], impostor: Some((impostor::ERROR, widest)) })
+    }
+
+    fn next_rank(&mut self) -> u64 {
+        self.added += 1;
+        self.added
+    }
+}

@@ -1,0 +1,139 @@
+//! One list of entities on the GPU, joined to the mesh that they share.
+
+use super::list_diff::{ListDiff, coalesce};
+use crate::{
+    Gpu, Result,
+    entities::{
+        storage::{Batch, Record},
+        visibility::{Selection, positions_in},
+    },
+    gl::{
+        Attribute::{Bits, Floats},
+        Buffer, Geometry, Layout, Usage, VertexArray,
+    },
+};
+use std::ops::Range;
+
+/// What an instance buffer holds for each entity. The pixels are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Its record, which is the quickest to draw from.
+    Packed,
+    /// Its slot among the resident records, which is the quickest to send.
+    Indexed,
+}
+
+impl Form {
+    fn layout(self) -> Layout {
+        match self {
+            Self::Packed => {
+                Layout { first_location: 4, attributes: &[Floats(4), Floats(4), Floats(4), Bits] }
+            }
+            Self::Indexed => Layout { first_location: 4, attributes: &[Bits] },
+        }
+    }
+
+    fn item_bytes(self) -> usize {
+        if self == Self::Packed { size_of::<Record>() } else { size_of::<u32>() }
+    }
+}
+
+pub struct InstanceBuffer {
+    pub form: Form,
+    pub array: VertexArray,
+    buffer: Buffer,
+    /// The list that the buffer holds.
+    slots: Vec<u32>,
+}
+
+impl InstanceBuffer {
+    /// Without a `geometry`, each entity is a point.
+    pub fn new(gpu: &Gpu, label: &str, geometry: Option<Geometry>, form: Form) -> Result<Self> {
+        let buffer = Buffer::new(gpu, &format!("{label}: instances"))?;
+        let items = (buffer.clone(), form.layout());
+        let array = match geometry {
+            Some(geometry) => VertexArray::new(gpu, label, geometry, Some(items))?,
+            None => VertexArray::of_points(gpu, label, items)?,
+        };
+        Ok(Self { form, array, buffer, slots: Vec::new() })
+    }
+
+    /// Call after each update of the `selection`. If it fails, drop this.
+    pub fn follow(
+        &mut self,
+        gpu: &Gpu,
+        batch: &Batch,
+        selection: &Selection,
+        level: usize,
+    ) -> Result<()> {
+        let (list, item_bytes) = (&selection.lists[level], self.form.item_bytes());
+        if selection.edited.is_none() && self.form == Form::Packed {
+            self.slots.clear();
+        }
+        let mut diff = ListDiff::default();
+        if selection.lists_changed || self.slots.is_empty() {
+            diff = ListDiff::new(&self.slots, list);
+            reserve(gpu, &self.buffer, list.len() * item_bytes, !self.slots.is_empty())?;
+            self.slots.clone_from(list);
+        }
+        if let Some(((first, _), (last, _))) = diff.moves.first().zip(diff.moves.last()) {
+            // GL cannot copy between stretches that overlap.
+            let aside =
+                copy_of(gpu, &self.buffer, first.start * item_bytes..last.end * item_bytes)?;
+            for (from, to) in &diff.moves {
+                let from =
+                    (from.start - first.start) * item_bytes..(from.end - first.start) * item_bytes;
+                self.buffer.copy_from(&aside, from, to * item_bytes);
+            }
+        }
+        if let (Form::Packed, Some(edited)) = (self.form, &selection.edited) {
+            diff.uploads.extend(positions_in(list, edited).map(|position| position..position + 1));
+        }
+        self.upload(batch.records(), coalesce(diff.uploads));
+        Ok(())
+    }
+
+    fn upload(&self, records: &[Record], stretches: Vec<Range<usize>>) {
+        /// Small enough to stay in the cache between gathering and sending.
+        const CHUNK: usize = 4096;
+        if self.form == Form::Indexed {
+            return self.buffer.write(stretches.into_iter().map(|to| (to.start, &self.slots[to])));
+        }
+        // Neighbours in the batch are sent from where they lie.
+        let in_batch = |to: &Range<usize>| {
+            let (first, last) = (self.slots[to.start] as usize, self.slots[to.end - 1] as usize);
+            (last - first + 1 == to.len()).then(|| (to.start, &records[first..=last]))
+        };
+        self.buffer.write(stretches.iter().filter_map(in_batch));
+        let mut gathered = Vec::new();
+        for to in stretches.iter().filter(|to| in_batch(to).is_none()) {
+            for (slots, first) in
+                self.slots[to.clone()].chunks(CHUNK).zip(to.clone().step_by(CHUNK))
+            {
+                gathered.clear();
+                gathered.extend(slots.iter().map(|&slot| records[slot as usize]));
+                self.buffer.write([(first, &gathered[..])]);
+            }
+        }
+    }
+}
+
+/// Makes `buffer` hold at least `bytes`, with room to grow, and perhaps with what it held.
+pub fn reserve(gpu: &Gpu, buffer: &Buffer, bytes: usize, keep_contents: bool) -> Result<()> {
+    let held = 0..buffer.bytes();
+    if bytes > held.end {
+        let aside = (keep_contents && !held.is_empty())
+            .then(|| copy_of(gpu, buffer, held.clone()))
+            .transpose()?;
+        buffer.allocate(bytes + bytes / 4 + 512, Usage::Dynamic)?;
+        aside.inspect(|aside| buffer.copy_from(aside, held, 0));
+    }
+    Ok(())
+}
+
+fn copy_of(gpu: &Gpu, buffer: &Buffer, bytes: Range<usize>) -> Result<Buffer> {
+    let copy = Buffer::new(gpu, "instances being moved")?;
+    copy.allocate(bytes.len(), Usage::Static)?;
+    copy.copy_from(buffer, bytes, 0);
+    Ok(copy)
+}

@@ -1,0 +1,15 @@
+//! The GL side of a world: its assets, each camera's instance buffers, and the draws.
+
+mod assets;
+mod instance_buffer;
+mod list_diff;
+mod particles;
+mod renderer;
+mod resident;
+mod stored_mesh;
+mod views;
+
+pub use assets::Assets;
+pub use particles::{Emitter, ParticleSystem};
+pub use renderer::Renderer;
+pub use views::{CachedView, Views};

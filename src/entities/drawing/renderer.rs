@@ -1,0 +1,205 @@
+//! Issues the draws of one view's lists.
+
+use super::{
+    assets::Assets,
+    instance_buffer::Form,
+    resident::RECORDS_UNIT,
+    stored_mesh::{IMPOSTOR_UNIT, StoredMesh},
+    views::{CachedView, Views},
+};
+use crate::{
+    Gpu, Result,
+    entities::{
+        camera::Camera,
+        handles::MaterialId,
+        material::Variant,
+        settings::Settings,
+        storage::{BatchId, Batcher},
+    },
+    gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
+    mesh::impostor,
+};
+use glam::{Mat4, U8Vec3, Vec3, Vec4};
+use std::ops::Range;
+
+/// For [`Settings::show_levels`], from the full mesh on. An impostor is the last.
+const LEVEL_COLORS: [[u8; 3]; 8] = [
+    [255, 255, 255],
+    [255, 90, 90],
+    [255, 170, 60],
+    [240, 240, 80],
+    [90, 220, 110],
+    [80, 210, 240],
+    [100, 120, 255],
+    [230, 110, 255],
+];
+
+/// Draws one frame's entities.
+pub struct Renderer<'a> {
+    pub gpu: &'a Gpu,
+    pub assets: &'a Assets,
+    pub batcher: &'a Batcher,
+    pub views: &'a Views,
+    pub cached: &'a CachedView,
+    pub settings: &'a Settings,
+    pub camera: &'a Camera,
+}
+
+/// A material, whether the entities are mirrored, and which of its programs they need.
+type MaterialState = (MaterialId, bool, Variant);
+
+struct BoundMaterial {
+    state: MaterialState,
+    program: Program,
+    color: Vec4,
+}
+
+impl Renderer<'_> {
+    pub fn draw_opaque(&self) -> Result<Submitted> {
+        let _pass = self.gpu.pass("opaque");
+        let (mut submitted, mut bound) = (Submitted::default(), None);
+        for &id in self.cached.drawn.iter().filter(|&&id| !self.batcher.batch(id).key.blended) {
+            let shares_draws = self.settings.grouping && !self.batcher.batch(id).key.raw;
+            let limit = if shares_draws { self.settings.max_instances.get() as usize } else { 1 };
+            for (level, count) in
+                self.cached.lists[id].selection.lists.iter().map(Vec::len).enumerate()
+            {
+                if count > 0 {
+                    let draws =
+                        (0..count).step_by(limit).map(|first| first..count.min(first + limit));
+                    self.draw_list(id, level, draws, &mut bound)?;
+                }
+                submitted.objects += count as u64;
+                submitted.groups += u64::from(shares_draws && count > 1);
+            }
+        }
+        Ok(submitted)
+    }
+
+    /// Returns how many it drew.
+    pub fn draw_blended(&self) -> Result<u64> {
+        let _pass = self.gpu.pass("blended");
+        let mut bound = None;
+        for run in self.cached.blended.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let draws = run.iter().map(|&(_, _, position)| position..position + 1);
+            self.draw_list(run[0].0, run[0].1, draws, &mut bound)?;
+        }
+        Ok(self.cached.blended.len() as u64)
+    }
+
+    /// What the entities in view have at full detail.
+    pub fn full_detail_triangles(&self) -> Result<u64> {
+        let of_batch = |&id: &BatchId| {
+            let mesh = self.assets.meshes.get(self.batcher.batch(id).key.mesh)?;
+            Ok(mesh.levels[0].triangles as u64 * self.cached.lists[id].selection.count() as u64)
+        };
+        self.cached.drawn.iter().map(of_batch).sum()
+    }
+
+    /// Each of `draws` is a stretch of the level's list. `bound` spares setting a material twice.
+    fn draw_list(
+        &self,
+        id: BatchId,
+        level: usize,
+        draws: impl Iterator<Item = Range<usize>>,
+        bound: &mut Option<BoundMaterial>,
+    ) -> Result<()> {
+        let (batch, lists, cache) =
+            (self.batcher.batch(id), &self.cached.lists[id], &self.views.batches[id]);
+        let mesh = self.assets.meshes.get(batch.key.mesh)?;
+        let instances = lists.buffers[level].as_ref().expect("a list with entities has a buffer");
+        let variant = Variant {
+            has_vertex_colors: mesh.has_vertex_colors,
+            is_indexed: instances.form == Form::Indexed,
+            is_impostor: lists.has_impostor && level + 1 == lists.buffers.len(),
+            shows_level: self.settings.show_levels,
+        };
+        let state = (batch.key.material, batch.key.mirrored, variant);
+        let BoundMaterial { program, color, .. } = match bound {
+            Some(bound) if bound.state == state => bound,
+            _ => bound.insert(self.bind_material(state)?),
+        };
+        if let Some(resident) = cache.resident.as_ref().filter(|_| variant.is_indexed) {
+            resident.bind();
+        }
+        if let Some(texture) = cache.impostor.as_ref().filter(|_| variant.is_impostor) {
+            texture.bind(IMPOSTOR_UNIT);
+            self.set_impostor_uniforms(&program.bind(), mesh);
+        }
+        if variant.shows_level {
+            let last = LEVEL_COLORS.len() - 1;
+            let shown = if variant.is_impostor { last } else { level.min(last - 1) };
+            program.bind().set("level_color", unit_color(LEVEL_COLORS[shown]));
+        }
+
+        let (array, raw) = (instances.array.bind(), batch.key.raw.then(|| program.bind()));
+        for positions in draws {
+            if let Some(program) = &raw {
+                let record =
+                    &batch.records()[lists.selection.lists[level][positions.start] as usize];
+                program.set("model", Mat4::from(record.transform()));
+                program.set("color", *color * unit_color(record.color()).extend(1.0));
+            }
+            array.draw_records(positions);
+        }
+        if variant.is_impostor {
+            self.gpu.program_point_size(false);
+        }
+        Ok(())
+    }
+
+    fn bind_material(&self, state: MaterialState) -> Result<BoundMaterial> {
+        let (gpu, (id, mirrored, variant)) = (self.gpu, state);
+        let stored = self.assets.materials.get(id)?;
+        let material = &stored.material;
+        gpu.depth(match (material.depth_test, material.blend) {
+            (false, _) => Depth::Off,
+            (true, Some(_)) => Depth::Test,
+            (true, None) => Depth::TestAndWrite,
+        });
+        gpu.blend(material.blend.is_some());
+        gpu.cull(Cull {
+            back_faces: !material.two_sided,
+            clockwise_front: self.camera.is_left_handed() != mirrored,
+        });
+        if let Some(texture) = material.texture {
+            self.assets.textures.get(texture)?.bind();
+        }
+
+        let program = self.assets.program(gpu, stored, variant)?;
+        let (uniforms, color) =
+            (program.bind(), unit_color(material.color).extend(material.blend.unwrap_or(1.0)));
+        uniforms.set("toward_light", -self.settings.light_direction.normalize_or_zero());
+        uniforms.set("ambient", self.settings.ambient);
+        if material.is_raw() {
+            uniforms.set("view_projection", self.camera.view_projection());
+        } else {
+            uniforms.set("view_projection", self.cached.view.view_projection);
+            uniforms.set("origin", self.cached.view.origin);
+            uniforms.set("material_color", color);
+            uniforms.set("handedness", if mirrored { -1.0 } else { 1.0 });
+        }
+        if variant.is_indexed {
+            uniforms.set("records", i32::from(RECORDS_UNIT));
+        }
+        drop(uniforms);
+        Ok(BoundMaterial { state, program, color })
+    }
+
+    fn set_impostor_uniforms(&self, program: &BoundProgram, mesh: &StoredMesh) {
+        let view = &self.cached.view;
+        let half = view.viewport.size.as_vec2() / 2.0;
+        self.gpu.program_point_size(true);
+        program.set("impostor", i32::from(IMPOSTOR_UNIT));
+        program.set("directions", impostor::DIRECTIONS as i32);
+        program.set("side", impostor::SIDE as i32);
+        program.set("sphere", mesh.bounds.aabb.centre.extend(mesh.bounds.radius));
+        program.set("uv_density", mesh.uv_density);
+        program.set("eye", view.eye());
+        program.set("viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
+    }
+}
+
+pub fn unit_color(color: [u8; 3]) -> Vec3 {
+    U8Vec3::from(color).as_vec3() / 255.0
+}

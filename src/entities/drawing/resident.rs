@@ -1,0 +1,63 @@
+//! All of a batch's records, kept on the GPU, so that a moving camera need only send their numbers.
+
+use super::{instance_buffer::reserve, list_diff::coalesce};
+use crate::{
+    Gpu, Result,
+    entities::storage::{Batch, Record, Version},
+    gl::{Buffer, BufferTexture},
+};
+use bytemuck::{Pod, Zeroable};
+
+pub const RECORDS_UNIT: u8 = 1;
+
+/// Four whole texels.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PaddedRecord(Record, [u32; 3]);
+
+pub struct ResidentRecords {
+    texture: BufferTexture,
+    version: Version,
+}
+
+impl ResidentRecords {
+    pub fn can_hold(gpu: &Gpu, batch: &Batch) -> bool {
+        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
+            .min(1 << 30);
+        batch.records().len() * size_of::<PaddedRecord>() <= limit
+    }
+
+    pub fn new(gpu: &Gpu, label: &str) -> Result<Self> {
+        let texture = BufferTexture::new(gpu, label, Buffer::new(gpu, label)?, RECORDS_UNIT)?;
+        Ok(Self { texture, version: Version::default() })
+    }
+
+    pub fn follow(&mut self, gpu: &Gpu, batch: &Batch) -> Result<()> {
+        const CHUNK: usize = 4096;
+        let (records, buffer) = (batch.records(), self.texture.buffer());
+        // If this fails half way, all are sent next time.
+        let edited = batch.edited_since(std::mem::take(&mut self.version));
+        reserve(gpu, buffer, records.len() * size_of::<PaddedRecord>(), edited.is_some())?;
+        let stretches = match edited {
+            Some(slots) => {
+                coalesce(slots.into_iter().map(|slot| slot as usize..slot as usize + 1).collect())
+            }
+            None => std::iter::once(0..records.len()).collect(),
+        };
+        let mut padded = Vec::new();
+        for stretch in stretches {
+            for (chunk, first) in records[stretch.clone()].chunks(CHUNK).zip(stretch.step_by(CHUNK))
+            {
+                padded.clear();
+                padded.extend(chunk.iter().map(|&record| PaddedRecord(record, [0; 3])));
+                buffer.write([(first, &padded[..])]);
+            }
+        }
+        self.version = batch.version();
+        Ok(())
+    }
+
+    pub fn bind(&self) {
+        self.texture.bind(RECORDS_UNIT);
+    }
+}

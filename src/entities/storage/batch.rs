@@ -1,0 +1,181 @@
+//! The entities that could share a draw. Each has a slot, and the slots are in spawn order.
+
+use super::{
+    edit_log::{EditLog, Version},
+    record::{MeshBounds, Record},
+};
+use crate::entities::handles::{MaterialId, MeshId};
+use glam::{Affine3A, Vec4};
+use slotmap::DefaultKey;
+use std::collections::TryReserveError;
+
+/// What a batch's entities have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct BatchKey {
+    pub mesh: MeshId,
+    pub material: MaterialId,
+    pub mirrored: bool,
+    /// When the mesh and the material were added, which orders the draws.
+    pub rank: [u64; 2],
+    pub bounds: MeshBounds,
+    /// Equal for meshes with the same vertices and triangles.
+    pub content_hash: u64,
+    pub blended: bool,
+    pub raw: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    /// Its entity's handle, less the number of the world.
+    pub entity: DefaultKey,
+    /// Its place in the spawn order.
+    pub serial: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Visibility {
+    Visible,
+    Hidden,
+    /// Removed, but still holding its slot until the batch is compacted.
+    Removed,
+}
+
+pub struct Batch {
+    pub key: BatchKey,
+    // One of each of these four for every slot.
+    members: Vec<Member>,
+    records: Vec<Record>,
+    visibility: Vec<Visibility>,
+    /// Apart from the records, since culling reads nothing else of most entities. NaN unless visible.
+    spheres: Vec<Vec4>,
+    removed: usize,
+    out_of_order: bool,
+    log: EditLog,
+}
+
+impl Batch {
+    pub fn new(key: BatchKey) -> Self {
+        Self {
+            key,
+            members: Vec::new(),
+            records: Vec::new(),
+            visibility: Vec::new(),
+            spheres: Vec::new(),
+            removed: 0,
+            out_of_order: false,
+            log: EditLog::new(),
+        }
+    }
+
+    pub fn entity_count(&self) -> usize {
+        self.members.len() - self.removed
+    }
+
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn spheres(&self) -> &[Vec4] {
+        &self.spheres
+    }
+
+    pub fn member(&self, slot: usize) -> Member {
+        self.members[slot]
+    }
+
+    pub fn visibility(&self, slot: usize) -> Visibility {
+        self.visibility[slot]
+    }
+
+    pub fn version(&self) -> Version {
+        self.log.version()
+    }
+
+    /// See [`EditLog::since`].
+    pub fn edited_since(&self, version: Version) -> Option<Vec<u32>> {
+        self.log.since(version)
+    }
+
+    /// Makes sure that one more member can be added without allocating much.
+    pub fn reserve(&mut self) -> Result<(), TryReserveError> {
+        self.members.try_reserve(1)?;
+        self.records.try_reserve(1)?;
+        self.visibility.try_reserve(1)?;
+        self.spheres.try_reserve(1)
+    }
+
+    /// Returns the new member's slot.
+    pub fn add(&mut self, member: Member, record: Record, visibility: Visibility) -> usize {
+        let is_latest = self.members.last().is_none_or(|last| last.serial < member.serial);
+        // One that comes back from another batch takes its old slot, which spares a sort.
+        let find_old_slot =
+            || self.members.binary_search_by_key(&member.serial, |other| other.serial).ok();
+        let slot = if let Some(slot) = (!is_latest).then(find_old_slot).flatten() {
+            (self.records[slot], self.removed) = (record, self.removed - 1);
+            slot
+        } else {
+            self.out_of_order |= !is_latest;
+            self.members.push(member);
+            self.records.push(record);
+            self.visibility.push(visibility);
+            self.spheres.push(Vec4::NAN);
+            self.members.len() - 1
+        };
+        self.store_visibility(slot, visibility);
+        slot
+    }
+
+    #[inline]
+    pub fn set_transform(&mut self, slot: usize, transform: &Affine3A) {
+        if self.records[slot].set_transform(transform) {
+            if self.visibility[slot] == Visibility::Visible {
+                self.spheres[slot] = self.key.bounds.sphere(transform);
+            }
+            self.log.push(slot, self.records.len());
+        }
+    }
+
+    pub fn set_color(&mut self, slot: usize, color: [u8; 3]) {
+        if self.records[slot].set_color(color) {
+            self.log.push(slot, self.records.len());
+        }
+    }
+
+    pub fn set_visibility(&mut self, slot: usize, visibility: Visibility) {
+        if self.visibility[slot] != visibility {
+            self.removed += usize::from(visibility == Visibility::Removed);
+            self.store_visibility(slot, visibility);
+        }
+    }
+
+    fn store_visibility(&mut self, slot: usize, visibility: Visibility) {
+        self.visibility[slot] = visibility;
+        self.spheres[slot] = match visibility {
+            Visibility::Visible => self.key.bounds.sphere(&self.records[slot].transform()),
+            _ => Vec4::NAN,
+        };
+        self.log.push(slot, self.records.len());
+    }
+
+    /// Restores the spawn order and drops the removed, if either is due. Tells `moved` each
+    /// member's new slot.
+    pub fn compact(&mut self, mut moved: impl FnMut(Member, usize)) {
+        if !self.out_of_order && self.removed <= self.members.len() / 2 {
+            return;
+        }
+        let mut kept: Vec<_> = (0..self.members.len())
+            .filter(|&slot| self.visibility[slot] != Visibility::Removed)
+            .collect();
+        kept.sort_by_key(|&slot| self.members[slot].serial);
+        fn keep<T: Copy>(values: &mut Vec<T>, slots: &[usize]) {
+            *values = slots.iter().map(|&slot| values[slot]).collect();
+        }
+        keep(&mut self.members, &kept);
+        keep(&mut self.records, &kept);
+        keep(&mut self.visibility, &kept);
+        keep(&mut self.spheres, &kept);
+        self.members.iter().enumerate().for_each(|(slot, &member)| moved(member, slot));
+        (self.removed, self.out_of_order) = (0, false);
+        self.log.reset();
+    }
+}

@@ -1,0 +1,202 @@
+//! Every entity, sorted into batches, and the order in which those are drawn.
+
+use super::{
+    batch::{Batch, BatchKey, Member, Visibility},
+    record::{Record, is_mirrored},
+};
+use crate::{
+    Error, Result,
+    entities::{
+        entity::Entity,
+        handles::{EntityId, Store},
+    },
+};
+use glam::Affine3A;
+use slotmap::SlotMap;
+use std::collections::{BTreeMap, TryReserveError};
+
+slotmap::new_key_type! { pub struct BatchId; }
+
+#[derive(Clone, Copy)]
+struct Place {
+    batch: BatchId,
+    slot: u32,
+}
+
+struct BatchEntry {
+    batch: Batch,
+    is_touched: bool,
+}
+
+#[derive(Default)]
+pub struct Batcher {
+    places: Store<EntityId, Place>,
+    batches: SlotMap<BatchId, BatchEntry>,
+    /// The batches in drawing order.
+    by_rank: BTreeMap<([u64; 2], bool), BatchId>,
+    /// The batches edited since they were last settled.
+    touched: Vec<BatchId>,
+    /// Rises whenever edits are settled.
+    revision: u64,
+    spawned: u64,
+}
+
+fn out_of_memory(_: TryReserveError) -> Error {
+    Error::OutOfMemory("another entity".into())
+}
+
+fn visibility(visible: bool) -> Visibility {
+    if visible { Visibility::Visible } else { Visibility::Hidden }
+}
+
+impl Batcher {
+    pub fn len(&self) -> usize {
+        self.places.values().len()
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn batch(&self, id: BatchId) -> &Batch {
+        &self.batches[id].batch
+    }
+
+    /// In drawing order.
+    pub fn batches(&self) -> impl Iterator<Item = (BatchId, &Batch)> {
+        self.by_rank.values().map(|&id| (id, self.batch(id)))
+    }
+
+    pub fn entity_in(&self, batch: &Batch, slot: u32) -> EntityId {
+        self.places.handle(batch.member(slot as usize).entity)
+    }
+
+    pub fn uses_mesh(&self, rank: u64) -> bool {
+        let mut batches = self.by_rank.range(([rank, 0], false)..([rank + 1, 0], false));
+        batches.any(|(_, &id)| self.batch(id).entity_count() > 0)
+    }
+
+    pub fn spawn(&mut self, entity: &Entity, key: BatchKey) -> Result<EntityId> {
+        self.places.reserve().map_err(out_of_memory)?;
+        let batch = self.batch_with_room(key)?;
+        let id = self.places.insert(Place { batch, slot: 0 });
+        self.spawned += 1;
+        let member = Member { entity: Store::<_, Place>::local_key(id), serial: self.spawned };
+        self.join(
+            batch,
+            member,
+            Record::new(&entity.transform, entity.color),
+            visibility(entity.visible),
+        )?;
+        Ok(id)
+    }
+
+    pub fn get(&self, id: EntityId) -> Result<Entity> {
+        let place = self.places.get(id)?;
+        let (batch, slot) = (self.batch(place.batch), place.slot as usize);
+        Ok(Entity {
+            mesh: batch.key.mesh,
+            material: batch.key.material,
+            transform: batch.records()[slot].transform(),
+            color: batch.records()[slot].color(),
+            visible: batch.visibility(slot) == Visibility::Visible,
+        })
+    }
+
+    #[inline]
+    pub fn set_transform(&mut self, id: EntityId, transform: &Affine3A) -> Result<()> {
+        let mirrored = is_mirrored(transform)?;
+        let (mut batch, mut slot) = self.edit(id)?;
+        if mirrored != batch.key.mirrored {
+            let key = BatchKey { mirrored, ..batch.key };
+            self.move_to_batch(id, key)?;
+            (batch, slot) = self.edit(id)?;
+        }
+        batch.set_transform(slot, transform);
+        Ok(())
+    }
+
+    pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
+        self.edit(id).map(|(batch, slot)| batch.set_color(slot, color))
+    }
+
+    pub fn set_visible(&mut self, id: EntityId, visible: bool) -> Result<()> {
+        self.edit(id).map(|(batch, slot)| batch.set_visibility(slot, visibility(visible)))
+    }
+
+    pub fn remove(&mut self, id: EntityId) -> Result<()> {
+        let (batch, slot) = self.edit(id)?;
+        batch.set_visibility(slot, Visibility::Removed);
+        self.places.remove(id).map(drop)
+    }
+
+    /// The entity keeps its place in the spawn order.
+    pub fn move_to_batch(&mut self, id: EntityId, key: BatchKey) -> Result<()> {
+        let new_batch = self.batch_with_room(key)?;
+        if new_batch == self.places.get(id)?.batch {
+            return Ok(());
+        }
+        let (batch, slot) = self.edit(id)?;
+        let (member, record, visibility) =
+            (batch.member(slot), batch.records()[slot], batch.visibility(slot));
+        batch.set_visibility(slot, Visibility::Removed);
+        self.join(new_batch, member, record, visibility)
+    }
+
+    /// Readies the edited batches for a frame, and returns those that have ceased to exist.
+    pub fn settle(&mut self) -> Vec<BatchId> {
+        self.revision += u64::from(!self.touched.is_empty());
+        let mut emptied = Vec::new();
+        for id in self.touched.drain(..) {
+            let BatchEntry { batch, is_touched } = &mut self.batches[id];
+            *is_touched = false;
+            batch.compact(|member, slot| {
+                if let Ok(place) = self.places.get_mut(self.places.handle(member.entity)) {
+                    place.slot = slot as u32;
+                }
+            });
+            if batch.entity_count() == 0 {
+                self.by_rank.remove(&(batch.key.rank, batch.key.mirrored));
+                self.batches.remove(id);
+                emptied.push(id);
+            }
+        }
+        emptied
+    }
+
+    fn batch_with_room(&mut self, key: BatchKey) -> Result<BatchId> {
+        let new_batch =
+            || self.batches.insert(BatchEntry { batch: Batch::new(key), is_touched: false });
+        let id = *self.by_rank.entry((key.rank, key.mirrored)).or_insert_with(new_batch);
+        self.touch(id).reserve().map_err(out_of_memory)?;
+        Ok(id)
+    }
+
+    fn join(
+        &mut self,
+        batch: BatchId,
+        member: Member,
+        record: Record,
+        visibility: Visibility,
+    ) -> Result<()> {
+        let slot = self.touch(batch).add(member, record, visibility) as u32;
+        *self.places.get_mut(self.places.handle(member.entity))? = Place { batch, slot };
+        Ok(())
+    }
+
+    #[inline]
+    fn edit(&mut self, id: EntityId) -> Result<(&mut Batch, usize)> {
+        let place = *self.places.get(id)?;
+        Ok((self.touch(place.batch), place.slot as usize))
+    }
+
+    #[inline]
+    fn touch(&mut self, id: BatchId) -> &mut Batch {
+        let entry = &mut self.batches[id];
+        if !entry.is_touched {
+            entry.is_touched = true;
+            self.touched.push(id);
+        }
+        &mut entry.batch
+    }
+}

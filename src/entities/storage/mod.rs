@@ -1,0 +1,11 @@
+//! Entities as plain data, in batches of those that could share a draw.
+
+mod batch;
+mod batcher;
+mod edit_log;
+mod record;
+
+pub use batch::{Batch, BatchKey};
+pub use batcher::{BatchId, Batcher};
+pub use edit_log::Version;
+pub use record::{Bounds, MeshBounds, Record, is_mirrored};

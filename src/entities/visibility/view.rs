@@ -1,0 +1,81 @@
+use crate::{
+    Error, Result,
+    entities::{camera::Camera, settings::Settings},
+    gl::Rect,
+};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec4};
+
+/// Nearer than this to the world's origin, a float holds a position to a hundred-thousandth.
+const FAR_FROM_ORIGIN: f64 = 128.0;
+
+/// All that decides which entities show, and at which level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// A point near the camera, which positions are taken from: see `record.glsl`.
+    pub origin: Vec3,
+    /// From positions taken from `origin` to clip coordinates.
+    pub view_projection: Mat4,
+    pub viewport: Rect,
+    pub culling: bool,
+    pub lod_error: f32,
+}
+
+impl View {
+    pub fn new(camera: &Camera, viewport: Rect, settings: &Settings) -> Result<Self> {
+        if !(0.0..f32::INFINITY).contains(&settings.lod_error) {
+            return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
+        }
+        let whole = camera.projection.as_dmat4() * camera.view.as_dmat4();
+        let origin = Some(origin_for(whole))
+            .filter(|origin| origin.is_finite() && origin.length() > FAR_FROM_ORIGIN);
+        let origin = origin.unwrap_or_default().as_vec3();
+        let view_projection = (whole * DMat4::from_translation(origin.as_dvec3())).as_mat4();
+        if !view_projection.is_finite() {
+            return Err(Error::Invalid("the camera's matrices must be finite".into()));
+        }
+        Ok(Self {
+            origin,
+            view_projection,
+            viewport,
+            culling: settings.culling,
+            lod_error: settings.lod_error,
+        })
+    }
+
+    /// Homogeneous: from a point p, `xyz - w * p` points toward the camera.
+    pub fn eye(&self) -> Vec4 {
+        homogeneous_eye(self.view_projection.as_dmat4()).normalize_or_zero().as_vec4()
+    }
+
+    /// The pixels that a length of 1 takes where clip w is 1.
+    pub fn pixels_per_unit(&self) -> f32 {
+        let along = |axis: usize| {
+            self.view_projection.row(axis).truncate().length() * self.viewport.size[axis] as f32
+        };
+        along(0).max(along(1)) / 2.0
+    }
+
+    /// How unlike two views are. It only ranks them.
+    pub fn distance(&self, other: &Self) -> f32 {
+        if self.viewport != other.viewport {
+            return f32::INFINITY;
+        }
+        let moved = other.view_projection * Mat4::from_translation(self.origin - other.origin);
+        (self.view_projection - moved).to_cols_array().iter().map(|part| part.abs()).sum()
+    }
+}
+
+fn homogeneous_eye(view_projection: DMat4) -> DVec4 {
+    -view_projection.inverse().z_axis
+}
+
+/// The eye. An orthographic camera has none, and may stand any distance back, so there it is the
+/// point on its axis that is in view and nearest to the world's origin.
+fn origin_for(view_projection: DMat4) -> DVec3 {
+    if view_projection.row(3).truncate() != DVec3::ZERO {
+        let eye = homogeneous_eye(view_projection);
+        return eye.truncate() / eye.w;
+    }
+    let [near, far] = [-1.0, 1.0].map(|z| view_projection.inverse().project_point3(DVec3::Z * z));
+    near.lerp(far, (near.dot(near - far) / near.distance_squared(far)).clamp(0.0, 1.0))
+}
