@@ -2,7 +2,8 @@
 mod file;
 
 use crate::{Error, Result};
-use glam::UVec2;
+use glam::{U8Vec4, U64Vec4, UVec2};
+use std::num::NonZeroU32;
 
 /// Eight-bit RGBA pixels, top row first: a texture to upload, or a frame read back.
 #[derive(Clone, PartialEq, Eq)]
@@ -46,6 +47,19 @@ impl Picture {
     /// Every pixel, to paint on.
     pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
+    }
+
+    /// Each square of `side` by `side` pixels becomes one of their mean. What is left over at the
+    /// right and the bottom is dropped.
+    pub fn downsampled(&self, side: NonZeroU32) -> Self {
+        let (side, count) = (side.get(), u64::from(side.get()).pow(2));
+        Self::from_fn(self.size / side, |x, y| {
+            let square = (0..side)
+                .flat_map(|row| (0..side).map(move |column| (x * side + column, y * side + row)));
+            let sum: U64Vec4 =
+                square.map(|(x, y)| U8Vec4::from(self.pixel(x, y)).as_u64vec4()).sum();
+            ((sum + count / 2) / count).as_u8vec4().to_array()
+        })
     }
 
     /// The pixel in column `x` of row `y`.

@@ -68,8 +68,8 @@ fn every_count_of_models_draws_the_same_named_mesh() {
         .run("bench --scene models --counts 1,10 --size 64x40 --seconds 4 --json b.json")
         .succeeds();
     let report = sandbox.json("b.json");
-    let [few, many] = [0, 2].map(|row| figures(&report["results"][row], ["primitives"])[0]);
-    assert_eq!((many, &report["model"]), (10 * few, &"knot".into()));
+    let [few, many] = [0, 4].map(|row| figures(&report["results"][row], ["primitives"])[0]);
+    assert_eq!((many, &report["model"]), (10 * few, &"generated".into()));
 }
 
 #[test]

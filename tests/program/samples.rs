@@ -5,13 +5,7 @@ use instanced_cubes::{Picture, glam::UVec2};
 
 /// Each pixel is the mean of a square of `side` by `side`.
 fn shrunk(picture: &Picture, side: u32) -> Picture {
-    Picture::from_fn(picture.size() / side, |x, y| {
-        let samples =
-            (0..side * side).map(|n| picture.pixel(x * side + n % side, y * side + n / side));
-        let sum =
-            |channel: usize| samples.clone().map(|sample| u32::from(sample[channel])).sum::<u32>();
-        [0, 1, 2, 3].map(|channel| ((sum(channel) + side * side / 2) / (side * side)) as u8)
-    })
+    picture.downsampled(side.try_into().unwrap())
 }
 
 fn mean_distance(a: &Picture, b: &Picture) -> f64 {

@@ -87,6 +87,7 @@ impl InstanceBuffer {
             }
         }
         if let (Form::Packed, Some(edited)) = (self.form, &selection.edited) {
+            diff.uploads.reserve(edited.len());
             diff.uploads.extend(positions_in(list, edited).map(|position| position..position + 1));
         }
         self.upload(batch.records(), coalesce(diff.uploads));
@@ -104,9 +105,14 @@ impl InstanceBuffer {
             let (first, last) = (self.slots[to.start] as usize, self.slots[to.end - 1] as usize);
             (last - first + 1 == to.len()).then(|| (to.start, &records[first..=last]))
         };
-        self.buffer.write(stretches.iter().filter_map(in_batch));
+        let mut scattered = Vec::new();
+        self.buffer.write(stretches.iter().filter_map(|to| {
+            let neighbours = in_batch(to);
+            scattered.extend(neighbours.is_none().then_some(to));
+            neighbours
+        }));
         let mut gathered = Vec::new();
-        for to in stretches.iter().filter(|to| in_batch(to).is_none()) {
+        for to in scattered {
             for (slots, first) in
                 self.slots[to.clone()].chunks(CHUNK).zip(to.clone().step_by(CHUNK))
             {

@@ -13,7 +13,6 @@ use crate::{
     },
     gl::BufferTexture,
 };
-use slotmap::SecondaryMap;
 
 /// Enough for the faces of a cube map and two more.
 const MAX_VIEWS: usize = 8;
@@ -47,12 +46,14 @@ pub struct BatchLists {
 
 pub struct CachedView {
     pub view: View,
+    tests: ViewTests,
     /// The one before it in this cache.
     previous: Option<View>,
     /// The batcher's, when the lists were made. `None` if they are not for this `view`.
     revision: Option<u64>,
     last_drawn: u64,
-    pub lists: SecondaryMap<BatchId, BatchLists>,
+    /// By `BatchId`.
+    pub lists: Vec<BatchLists>,
     /// The batches with anything in view, in drawing order.
     pub drawn: Vec<BatchId>,
     /// The batch, level and place in its list of each blended entity, back to front.
@@ -63,7 +64,8 @@ pub struct CachedView {
 pub struct Views {
     /// The one drawn last is last.
     cached: Vec<CachedView>,
-    pub batches: SecondaryMap<BatchId, BatchCache>,
+    /// By `BatchId`.
+    pub batches: Vec<BatchCache>,
     frames: u64,
 }
 
@@ -81,25 +83,31 @@ impl Views {
         view: View,
     ) -> Result<()> {
         for id in batcher.settle() {
-            self.batches.remove(id);
+            self.batches.get_mut(id).map(std::mem::take);
             for cached in &mut self.cached {
-                cached.lists.remove(id);
+                cached.lists.get_mut(id).map(std::mem::take);
                 // A view that is not drawn now must not name it either.
                 cached.drawn.clear();
             }
         }
-        // If the update fails, this view is dropped, and made afresh next time.
-        let mut cached = self.take_nearest(view);
-        if cached.revision != Some(batcher.revision()) {
-            self.update_lists(gpu, assets, batcher, &mut cached)?;
+        self.frames += 1;
+        if self.cached.len() != 1 || self.cached[0].view != view {
+            let nearest = self.take_nearest(view);
+            self.cached.push(nearest);
         }
-        self.cached.push(cached);
-        Ok(())
+        let cached = self.cached.last_mut().expect("there is a view");
+        cached.last_drawn = self.frames;
+        if cached.revision == Some(batcher.revision()) {
+            return Ok(());
+        }
+        // A view whose update fails is dropped, and made afresh next time.
+        cached
+            .update(gpu, assets, batcher, &mut self.batches)
+            .inspect_err(|_| _ = self.cached.pop())
     }
 
     /// The cache of the camera that `view` most likely comes from, or a new one.
     fn take_nearest(&mut self, view: View) -> CachedView {
-        self.frames += 1;
         self.cached.retain(|cached| self.frames - cached.last_drawn < IDLE_FRAMES);
         let distance = |cached: &CachedView| {
             if cached.view == view { -1.0 } else { cached.view.distance(&view) }
@@ -120,6 +128,7 @@ impl Views {
             }
             Some(cached) => CachedView {
                 view,
+                tests: ViewTests::new(&view),
                 previous: Some(cached.view),
                 revision: None,
                 last_drawn,
@@ -129,6 +138,7 @@ impl Views {
                 let (lists, drawn, blended) = Default::default();
                 CachedView {
                     view,
+                    tests: ViewTests::new(&view),
                     previous: None,
                     revision: None,
                     last_drawn,
@@ -139,44 +149,13 @@ impl Views {
             }
         }
     }
-
-    fn update_lists(
-        &mut self,
-        gpu: &Gpu,
-        assets: &Assets,
-        batcher: &Batcher,
-        cached: &mut CachedView,
-    ) -> Result<()> {
-        let (tests, view_changed) = (ViewTests::new(&cached.view), cached.revision.is_none());
-        let mut blended_changed = view_changed || cached.drawn.is_empty();
-        cached.drawn.clear();
-        for (id, batch) in batcher.batches() {
-            let (lists, cache) = (entry(&mut cached.lists, id), entry(&mut self.batches, id));
-            if view_changed || lists.selection.is_behind(batch) {
-                let detail = assets.detail(gpu, batch)?;
-                if lists.has_impostor != detail.impostor.is_some() {
-                    *lists = BatchLists {
-                        has_impostor: detail.impostor.is_some(),
-                        ..BatchLists::default()
-                    };
-                }
-                cache.index.follow(batch);
-                lists.selection.update(batch, &mut cache.index, detail, &tests, view_changed);
-                lists.upload(gpu, assets, batch, cache, view_changed)?;
-                blended_changed |= batch.key.blended;
-            }
-            cached.drawn.extend((lists.selection.count() > 0).then_some(id));
-        }
-        if blended_changed {
-            cached.blended = cached.blended_back_to_front(batcher);
-        }
-        cached.revision = Some(batcher.revision());
-        Ok(())
-    }
 }
 
-fn entry<T: Default>(map: &mut SecondaryMap<BatchId, T>, id: BatchId) -> &mut T {
-    map.entry(id).expect("the batch exists").or_default()
+fn entry<T: Default>(by_batch: &mut Vec<T>, id: BatchId) -> &mut T {
+    if id >= by_batch.len() {
+        by_batch.resize_with(id + 1, T::default);
+    }
+    &mut by_batch[id]
 }
 
 impl BatchLists {
@@ -245,6 +224,40 @@ fn repays_indexing(gpu: &Gpu, batch: &Batch, list_len: usize, vertices: usize) -
 }
 
 impl CachedView {
+    fn update(
+        &mut self,
+        gpu: &Gpu,
+        assets: &Assets,
+        batcher: &Batcher,
+        caches: &mut Vec<BatchCache>,
+    ) -> Result<()> {
+        let view_changed = self.revision.is_none();
+        let mut blended_changed = view_changed || self.drawn.is_empty();
+        self.drawn.clear();
+        for (id, batch) in batcher.batches() {
+            let (lists, cache) = (entry(&mut self.lists, id), entry(caches, id));
+            if view_changed || lists.selection.is_behind(batch) {
+                let detail = assets.detail(gpu, batch)?;
+                if lists.has_impostor != detail.impostor.is_some() {
+                    *lists = BatchLists {
+                        has_impostor: detail.impostor.is_some(),
+                        ..BatchLists::default()
+                    };
+                }
+                cache.index.follow(batch);
+                lists.selection.update(batch, &mut cache.index, detail, &self.tests, view_changed);
+                lists.upload(gpu, assets, batch, cache, view_changed)?;
+                blended_changed |= batch.key.blended;
+            }
+            self.drawn.extend((lists.selection.count() > 0).then_some(id));
+        }
+        if blended_changed {
+            self.blended = self.blended_back_to_front(batcher);
+        }
+        self.revision = Some(batcher.revision());
+        Ok(())
+    }
+
     fn blended_back_to_front(&self, batcher: &Batcher) -> Vec<(BatchId, usize, usize)> {
         // Clip z grows with distance under any projection.
         let clip_z = self.view.view_projection.row(2);

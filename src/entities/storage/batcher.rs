@@ -12,15 +12,26 @@ use crate::{
     },
 };
 use glam::Affine3A;
-use slotmap::SlotMap;
+use slab::Slab;
 use std::collections::{BTreeMap, TryReserveError};
 
-slotmap::new_key_type! { pub struct BatchId; }
+/// It is given to another batch only after [`Batcher::settle`] has returned it.
+pub type BatchId = usize;
 
 #[derive(Clone, Copy)]
 struct Place {
-    batch: BatchId,
+    batch: u32,
     slot: u32,
+}
+
+impl Place {
+    fn new(batch: BatchId, slot: usize) -> Self {
+        Self { batch: batch as u32, slot: slot as u32 }
+    }
+
+    fn parts(self) -> (BatchId, usize) {
+        (self.batch as usize, self.slot as usize)
+    }
 }
 
 struct BatchEntry {
@@ -31,7 +42,7 @@ struct BatchEntry {
 #[derive(Default)]
 pub struct Batcher {
     places: Store<EntityId, Place>,
-    batches: SlotMap<BatchId, BatchEntry>,
+    batches: Slab<BatchEntry>,
     /// The batches in drawing order.
     by_rank: BTreeMap<([u64; 2], bool), BatchId>,
     /// The batches edited since they were last settled.
@@ -79,7 +90,7 @@ impl Batcher {
     pub fn spawn(&mut self, entity: &Entity, key: BatchKey) -> Result<EntityId> {
         self.places.reserve().map_err(out_of_memory)?;
         let batch = self.batch_with_room(key)?;
-        let id = self.places.insert(Place { batch, slot: 0 });
+        let id = self.places.insert(Place::new(batch, 0));
         self.spawned += 1;
         let member = Member { entity: Store::<_, Place>::local_key(id), serial: self.spawned };
         self.join(
@@ -92,8 +103,8 @@ impl Batcher {
     }
 
     pub fn get(&self, id: EntityId) -> Result<Entity> {
-        let place = self.places.get(id)?;
-        let (batch, slot) = (self.batch(place.batch), place.slot as usize);
+        let (batch, slot) = self.places.get(id)?.parts();
+        let batch = self.batch(batch);
         Ok(Entity {
             mesh: batch.key.mesh,
             material: batch.key.material,
@@ -133,7 +144,7 @@ impl Batcher {
     /// The entity keeps its place in the spawn order.
     pub fn move_to_batch(&mut self, id: EntityId, key: BatchKey) -> Result<()> {
         let new_batch = self.batch_with_room(key)?;
-        if new_batch == self.places.get(id)?.batch {
+        if new_batch == self.places.get(id)?.parts().0 {
             return Ok(());
         }
         let (batch, slot) = self.edit(id)?;
@@ -179,15 +190,15 @@ impl Batcher {
         record: Record,
         visibility: Visibility,
     ) -> Result<()> {
-        let slot = self.touch(batch).add(member, record, visibility) as u32;
-        *self.places.get_mut(self.places.handle(member.entity))? = Place { batch, slot };
+        let slot = self.touch(batch).add(member, record, visibility);
+        *self.places.get_mut(self.places.handle(member.entity))? = Place::new(batch, slot);
         Ok(())
     }
 
     #[inline]
     fn edit(&mut self, id: EntityId) -> Result<(&mut Batch, usize)> {
-        let place = *self.places.get(id)?;
-        Ok((self.touch(place.batch), place.slot as usize))
+        let (batch, slot) = self.places.get(id)?.parts();
+        Ok((self.touch(batch), slot))
     }
 
     #[inline]

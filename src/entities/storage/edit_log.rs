@@ -26,11 +26,11 @@ impl EditLog {
         Version(self.start + self.slots.len() as u64)
     }
 
-    /// Keeps edits of at least an eighth of the batch. For one who is further behind, a pass over
+    /// Keeps edits of at least a sixteenth of the batch. For one who is further behind, a pass over
     /// the whole batch beats sorting and visiting them.
     #[inline]
     pub fn push(&mut self, slot: usize, batch_len: usize) {
-        if self.slots.len() >= batch_len / 4 + 64 {
+        if self.slots.len() >= batch_len / 8 + 64 {
             self.forget(self.slots.len() / 2);
         }
         self.slots.push(slot as u32);

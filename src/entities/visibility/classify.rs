@@ -121,7 +121,7 @@ impl<'a> Classifier<'a> {
 
     #[inline(always)]
     fn judge_each(&self, count: usize, slot_at: impl Fn(usize) -> u32, lists: &mut [Vec<u32>]) {
-        const BLOCK: usize = 256;
+        const BLOCK: usize = 64;
         lists.iter_mut().for_each(Vec::clear);
         for start in (0..count).step_by(BLOCK) {
             // Those that show are gathered without a branch, which would be mispredicted.

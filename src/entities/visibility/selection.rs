@@ -18,6 +18,8 @@ pub struct Selection {
     /// Whether the last update may have changed the lists.
     pub lists_changed: bool,
     version: Version,
+    /// Where the edited entities are judged into.
+    judged: Vec<Vec<u32>>,
 }
 
 impl Selection {
@@ -46,10 +48,10 @@ impl Selection {
         self.lists_changed = true;
 
         if let Some(edited) = self.edited.as_ref().filter(|_| !view_changed && !is_new) {
-            let mut judged = vec![Vec::new(); self.lists.len()];
-            classifier.judge(edited, &mut judged);
+            self.judged.resize(self.lists.len(), Vec::new());
+            classifier.judge(edited, &mut self.judged);
             let patched =
-                self.lists.iter_mut().zip(judged).map(|(list, now)| patch(list, edited, now));
+                self.lists.iter_mut().zip(&self.judged).map(|(list, now)| patch(list, edited, now));
             self.lists_changed = patched.fold(false, |any, changed| any | changed);
         } else if is_sparse
             && view.culls()
@@ -64,11 +66,11 @@ impl Selection {
 }
 
 /// Leaves in `list`, of the `edited` slots, just those in `now`. Says whether that changed it.
-fn patch(list: &mut Vec<u32>, edited: &[u32], now: Vec<u32>) -> bool {
-    let before: Vec<_> = positions_in(list, edited).collect();
-    if before.iter().map(|&position| list[position]).eq(now.iter().copied()) {
+fn patch(list: &mut Vec<u32>, edited: &[u32], now: &[u32]) -> bool {
+    if positions_in(list, edited).map(|position| &list[position]).eq(now) {
         return false;
     }
+    let before: Vec<_> = positions_in(list, edited).collect();
     let mut edited = before.iter().peekable();
     let mut position = 0;
     list.retain(|_| {

@@ -6,7 +6,7 @@ use crate::{
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec4};
 
 /// Nearer than this to the world's origin, a float holds a position to a hundred-thousandth.
-const FAR_FROM_ORIGIN: f64 = 128.0;
+const FAR_FROM_ORIGIN: f32 = 128.0;
 
 /// All that decides which entities show, and at which level.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,9 +26,11 @@ impl View {
             return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
         }
         let whole = camera.projection.as_dmat4() * camera.view.as_dmat4();
-        let origin = Some(origin_for(whole))
-            .filter(|origin| origin.is_finite() && origin.length() > FAR_FROM_ORIGIN);
-        let origin = origin.unwrap_or_default().as_vec3();
+        let is_far = camera.view.w_axis.truncate().length() > FAR_FROM_ORIGIN;
+        let origin = is_far
+            .then(|| origin_for(whole).as_vec3())
+            .filter(|origin| origin.is_finite())
+            .unwrap_or_default();
         let view_projection = (whole * DMat4::from_translation(origin.as_dvec3())).as_mat4();
         if !view_projection.is_finite() {
             return Err(Error::Invalid("the camera's matrices must be finite".into()));

@@ -5,7 +5,7 @@ use crate::{
     commands::ShowOptions,
     frame::Samples,
     scenes::{
-        SceneSettings, models,
+        CopiesSettings, Detail, SceneSettings, field, models,
         wave::{self, TechniqueChoice, View},
     },
 };
@@ -21,9 +21,14 @@ pub enum SceneName {
     Groups,
     /// Many copies of an OBJ model
     Models,
+    /// A flight over very many meshes, with levels of detail
+    Field,
     /// Eleven spinning textured squares
     Squares,
 }
+
+/// The scenes that show many copies of a model.
+pub const COPIES: &[SceneName] = &[SceneName::Models, SceneName::Field];
 
 impl std::fmt::Display for SceneName {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -75,12 +80,15 @@ pub struct SceneArguments {
     /// groups: add a fountain of N particles
     #[arg(long, value_name = "N", value_parser = values::particles)]
     particles: Option<u32>,
-    /// models: the OBJ file to show [default: a knot]
+    /// models, field: the OBJ file to show [default: generated shapes]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// models: how many copies, up to 4000000 [default: 1000]
+    /// models, field: how many copies, up to 4000000 [default: 1000, and 100000]
     #[arg(long, value_name = "N", value_parser = values::model_count)]
     pub count: Option<u32>,
+    /// models, field: how far a level of detail may stray, in pixels; 0 is full detail [default: 0.5]
+    #[arg(long, value_name = "PIXELS", value_parser = values::lod_error)]
+    lod_error: Option<f32>,
     /// squares: the PNG or JPEG file to show [default: a pinwheel]
     #[arg(long, value_name = "FILE")]
     texture: Option<PathBuf>,
@@ -89,27 +97,29 @@ pub struct SceneArguments {
 impl SceneArguments {
     /// Refuses an option that the chosen scene would ignore.
     fn check(&self) -> Result<()> {
-        use SceneName::{Groups, Models, Squares, Wave};
+        use SceneName::{Groups, Squares, Wave};
         [
-            ("--amplitude", self.amplitude.is_some(), Wave),
-            ("--grid", self.grid.is_some(), Wave),
-            ("--eye", self.eye.is_some(), Wave),
-            ("--target", self.target.is_some(), Wave),
-            ("--zoom", self.zoom.is_some(), Wave),
-            ("--technique", self.technique.is_some(), Wave),
-            ("--instance-budget", self.instance_budget.is_some(), Wave),
-            ("--particles", self.particles.is_some(), Groups),
-            ("--model", self.model.is_some(), Models),
-            ("--count", self.count.is_some(), Models),
-            ("--texture", self.texture.is_some(), Squares),
+            ("--amplitude", self.amplitude.is_some(), &[Wave][..]),
+            ("--grid", self.grid.is_some(), &[Wave]),
+            ("--eye", self.eye.is_some(), &[Wave]),
+            ("--target", self.target.is_some(), &[Wave]),
+            ("--zoom", self.zoom.is_some(), &[Wave]),
+            ("--technique", self.technique.is_some(), &[Wave]),
+            ("--instance-budget", self.instance_budget.is_some(), &[Wave]),
+            ("--particles", self.particles.is_some(), &[Groups]),
+            ("--model", self.model.is_some(), COPIES),
+            ("--count", self.count.is_some(), COPIES),
+            ("--lod-error", self.lod_error.is_some(), COPIES),
+            ("--texture", self.texture.is_some(), &[Squares]),
         ]
         .into_iter()
         .filter(|&(_, given, _)| given)
         .try_for_each(|(flag, _, owner)| self.require_scene(flag, owner))
     }
 
-    pub fn require_scene(&self, flag: &str, owner: SceneName) -> Result<()> {
-        if self.scene != owner {
+    pub fn require_scene(&self, flag: &str, owners: &[SceneName]) -> Result<()> {
+        if !owners.contains(&self.scene) {
+            let owner = owners.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
             bail!("{flag} does not apply to --scene {}; it is for --scene {owner}", self.scene);
         }
         Ok(())
@@ -120,14 +130,8 @@ impl SceneArguments {
         let scene = match self.scene {
             SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
             SceneName::Groups => SceneSettings::Groups { particles: self.particles.unwrap_or(0) },
-            SceneName::Models => {
-                let count = self.count.unwrap_or(models::DEFAULT_COUNT);
-                SceneSettings::Models(models::Settings {
-                    file: self.model,
-                    count,
-                    knot_detail_for: count,
-                })
-            }
+            SceneName::Models => SceneSettings::Models(self.copies_settings(models::DEFAULT_COUNT)),
+            SceneName::Field => SceneSettings::Field(self.copies_settings(field::DEFAULT_COUNT)),
             SceneName::Squares => SceneSettings::Squares { texture: self.texture },
         };
         let Self { size, time, samples, no_overlay, .. } = self;
@@ -136,6 +140,12 @@ impl SceneArguments {
 
     pub fn has_amplitude(&self) -> bool {
         self.amplitude.is_some()
+    }
+
+    fn copies_settings(&self, usual_count: u32) -> CopiesSettings {
+        let (count, usual) = (self.count.unwrap_or(usual_count), Detail::default());
+        let detail = Detail { lod_error: self.lod_error.unwrap_or(usual.lod_error), ..usual };
+        CopiesSettings { file: self.model.clone(), count, shaped_for: count, detail }
     }
 
     fn wave_settings(&self) -> wave::Settings {

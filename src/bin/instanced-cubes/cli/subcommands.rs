@@ -1,6 +1,6 @@
 use super::{
     gl::GlArguments,
-    scene::{SceneArguments, SceneName},
+    scene::{COPIES, SceneArguments, SceneName},
     values,
 };
 use crate::{
@@ -70,7 +70,7 @@ pub struct BenchArguments {
     /// wave: the techniques to time beside `tutorial` [default: all]
     #[arg(long, value_name = "NAME,..", value_delimiter = ',', value_parser = values::technique(), hide_possible_values = true, conflicts_with = "technique")]
     techniques: Vec<TechniqueChoice>,
-    /// models: the counts to time [default: 100,1000,10000]
+    /// models, field: the counts to time [default: from 100, and 1000, by tens to 1000000]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = values::model_count, conflicts_with = "count")]
     counts: Vec<u32>,
     /// The modes to time
@@ -95,9 +95,9 @@ impl BenchArguments {
     fn into_options(self) -> Result<bench::Options> {
         let Self { grids, mut techniques, counts, modes, seconds, json, plot, scene, gl } = self;
         for (flag, given, owner) in [
-            ("--grids", grids.len(), SceneName::Wave),
-            ("--techniques", techniques.len(), SceneName::Wave),
-            ("--counts", counts.len(), SceneName::Models),
+            ("--grids", grids.len(), &[SceneName::Wave][..]),
+            ("--techniques", techniques.len(), &[SceneName::Wave]),
+            ("--counts", counts.len(), COPIES),
         ] {
             if given > 0 {
                 scene.require_scene(flag, owner)?;

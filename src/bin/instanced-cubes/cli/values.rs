@@ -5,8 +5,7 @@ use crate::{
     frame::Samples,
     layout::MAX_FRAME_SIDE,
     scenes::{
-        Mode,
-        models::MAX_ENTITIES,
+        MAX_ENTITIES, Mode,
         wave::{MAX_GRID, TechniqueChoice, ZOOMS},
     },
 };
@@ -48,6 +47,10 @@ pub fn particles(text: &str) -> Parsed<u32> {
 
 pub fn zoom(text: &str) -> Parsed<f64> {
     within(text, "a number", ZOOMS)
+}
+
+pub fn lod_error(text: &str) -> Parsed<f32> {
+    within(text, "pixels,", 0.0..=1000.0)
 }
 
 pub fn fps(text: &str) -> Parsed<f64> {

@@ -3,6 +3,7 @@
 
 pub mod bench;
 pub mod compare;
+mod detail_reference;
 mod dispatch;
 mod info;
 pub mod run;

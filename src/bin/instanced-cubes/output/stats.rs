@@ -45,6 +45,8 @@ impl StatsFile {
             "submitted_draws": stats.submitted_draws,
             "instance_groups": stats.instance_groups,
             "primitives": stats.primitives,
+            "triangles": stats.triangles,
+            "full_detail_triangles": stats.full_detail_triangles,
             "uploaded_bytes": stats.uploaded_bytes,
             "cpu_ms": to_nanosecond(stats.cpu_ms),
             "gpu_ms": stats.gpu_ms.map(to_nanosecond),

@@ -2,7 +2,7 @@
 
 use super::canvas::{Anchor, BOLD, Canvas, Patch, Pen, REGULAR};
 use crate::layout;
-use glam::{UVec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 
 pub const ACCENT: u32 = 0x6ee7dc;
 pub const PANEL: u32 = 0x152a35;
@@ -12,8 +12,8 @@ pub const PANEL_EDGE: u32 = 0x30525e;
 pub struct Card {
     pub title: String,
     pub subtitle: String,
-    /// A colour to lay under the subtitle, which keeps it readable over the scene.
-    pub subtitle_backdrop: Option<[u8; 3]>,
+    /// A colour to lay under the small text, which keeps it readable over the scene.
+    pub backdrop: Option<[u8; 3]>,
     pub keys: &'static str,
     pub coverage: Coverage,
 }
@@ -32,21 +32,19 @@ impl Card {
         Self {
             title: title.into(),
             subtitle: subtitle.into(),
-            subtitle_backdrop: None,
+            backdrop: None,
             keys: "SPACE  pause     R  reset     ESC  exit",
             coverage: Coverage::Ink,
         }
     }
 
     pub(super) fn paint(&self, frame: UVec2) -> Vec<Patch> {
-        let label = |anchor, at: glam::Vec2, width: f32, pen: Pen, text: &str| {
-            let mut canvas = Canvas::new(frame, anchor, [at, at + vec2(width, 1.25 * pen.1)]);
-            canvas.text(at, pen, text);
-            canvas
-        };
         const TITLE_ROOM: f32 = 950.0;
         let mut title_pen = Pen(&BOLD, 49.0, 0xf2f5ff);
         title_pen.1 *= (TITLE_ROOM / title_pen.width(&self.title)).min(1.0);
+        let mut title =
+            Canvas::new(frame, Anchor::TOP_LEFT, [vec2(44.0, 72.0), vec2(1034.0, 133.25)]);
+        title.text(vec2(44.0, 72.0), title_pen, &self.title);
         let mut heading =
             Canvas::new(frame, Anchor::TOP_LEFT, [vec2(46.0, 38.0), vec2(400.0, 62.0)]);
         heading.rounded_box([vec2(46.0, 38.0), vec2(54.0, 62.0)], 3.0, ACCENT, 1.0);
@@ -62,19 +60,25 @@ impl Card {
         let canvases = [
             heading,
             pill,
-            label(Anchor::TOP_LEFT, vec2(44.0, 72.0), 990.0, title_pen, &self.title),
-            self.paint_subtitle(frame),
-            label(
+            title,
+            self.small_text(
+                frame,
+                Anchor::TOP_LEFT,
+                vec2(47.0, 136.0),
+                Pen(&REGULAR, 18.0, 0x97a7bd),
+                &self.subtitle,
+            ),
+            self.small_text(
+                frame,
                 Anchor::BOTTOM_LEFT,
                 vec2(48.0, 751.0),
-                900.0,
                 Pen(&REGULAR, 15.0, 0xa7b7cb),
                 self.keys,
             ),
-            label(
+            self.small_text(
+                frame,
                 Anchor::BOTTOM_RIGHT,
                 vec2(1030.0, 751.0),
-                210.0,
                 Pen(&REGULAR, 15.0, ACCENT),
                 "OpenGL 3.3 instancing",
             ),
@@ -87,14 +91,13 @@ impl Card {
             .collect()
     }
 
-    fn paint_subtitle(&self, frame: UVec2) -> Canvas {
-        let (at, pen) = (vec2(47.0, 136.0), Pen(&REGULAR, 18.0, 0x97a7bd));
-        let corners = [at - vec2(9.0, 2.0), at + vec2(pen.width(&self.subtitle) + 9.0, 25.0)];
-        let mut canvas = Canvas::new(frame, Anchor::TOP_LEFT, corners);
-        if let Some([red, green, blue]) = self.subtitle_backdrop {
+    fn small_text(&self, frame: UVec2, anchor: Anchor, at: Vec2, pen: Pen, text: &str) -> Canvas {
+        let corners = [at - vec2(9.0, 2.0), at + vec2(pen.width(text) + 9.0, pen.1 + 7.0)];
+        let mut canvas = Canvas::new(frame, anchor, corners);
+        if let Some([red, green, blue]) = self.backdrop {
             canvas.rounded_box(corners, 6.0, u32::from_be_bytes([0, red, green, blue]), 0.9);
         }
-        canvas.text(at, pen, &self.subtitle);
+        canvas.text(at, pen, text);
         canvas
     }
 }

@@ -41,7 +41,7 @@ impl Panel {
         let mut at = vec2(12.0, 9.0);
         for (name, value) in &self.rows {
             canvas.text(at, Pen(&REGULAR, 12.0, 0x97a7bd), name);
-            canvas.text(at + vec2(72.0, 0.0), Pen(&REGULAR, 12.0, 0xf2f5ff), value);
+            canvas.text(at + vec2(80.0, 0.0), Pen(&REGULAR, 12.0, 0xf2f5ff), value);
             at.y += ROW_HEIGHT;
         }
 

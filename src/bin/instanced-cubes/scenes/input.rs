@@ -14,6 +14,8 @@ pub enum Key {
     Technique,
     Samples,
     Figures,
+    Levels,
+    LevelColors,
 }
 
 /// Distances and places are in pixels, from the frame's top-left corner.

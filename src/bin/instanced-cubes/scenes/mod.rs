@@ -1,6 +1,8 @@
 //! What can be shown. A new scene implements [`Scene`] and joins [`SceneSettings`].
 
+mod copies;
 mod entity_scene;
+pub mod field;
 mod groups;
 mod input;
 pub mod models;
@@ -10,6 +12,8 @@ mod settings;
 mod squares;
 pub mod wave;
 
+pub use copies::{CopiesSettings, MAX_ENTITIES};
+pub use entity_scene::Detail;
 pub use input::{Input, Key};
 pub use palette::BACKGROUND;
 pub use scene::{DrawRequest, Drawn, Mode, Scene, TechniqueUsed};

@@ -1,8 +1,10 @@
 //! The list of scenes.
 
 use super::{
+    copies::CopiesSettings,
+    field::Field,
     groups::{self, Groups},
-    models::{self, Models},
+    models::Models,
     scene::Scene,
     squares::{self, Squares},
     wave::{self, Wave},
@@ -16,7 +18,8 @@ use std::path::PathBuf;
 pub enum SceneSettings {
     Wave(wave::Settings),
     Groups { particles: u32 },
-    Models(models::Settings),
+    Models(CopiesSettings),
+    Field(CopiesSettings),
     Squares { texture: Option<PathBuf> },
 }
 
@@ -26,6 +29,7 @@ impl SceneSettings {
             Self::Wave(settings) => Box::new(Wave::new(gpu, *settings)?),
             Self::Groups { particles } => Box::new(Groups::new(gpu, *particles)?),
             Self::Models(settings) => Box::new(Models::new(gpu, settings)?),
+            Self::Field(settings) => Box::new(Field::new(gpu, settings)?),
             Self::Squares { texture } => Box::new(Squares::new(gpu, texture.as_deref())?),
         })
     }
@@ -35,8 +39,26 @@ impl SceneSettings {
             Self::Wave(_) => "wave",
             Self::Groups { .. } => "groups",
             Self::Models(_) => "models",
+            Self::Field(_) => "field",
             Self::Squares { .. } => "squares",
         }
+    }
+
+    /// The settings of a scene that shows copies of a model.
+    pub fn copies(&self) -> Option<&CopiesSettings> {
+        match self {
+            Self::Models(settings) | Self::Field(settings) => Some(settings),
+            _ => None,
+        }
+    }
+
+    /// The same scene, with those settings changed if it has them.
+    pub fn with_copies(&self, change: impl FnOnce(&mut CopiesSettings)) -> Self {
+        let mut changed = self.clone();
+        if let Self::Models(settings) | Self::Field(settings) = &mut changed {
+            change(settings);
+        }
+        changed
     }
 
     /// What the scene is made of, and how many.
@@ -44,7 +66,7 @@ impl SceneSettings {
         match self {
             Self::Wave(settings) => ("cubes", settings.cube_count()),
             Self::Groups { .. } => ("entities", groups::ENTITY_COUNT),
-            Self::Models(settings) => ("models", settings.count.into()),
+            Self::Models(settings) | Self::Field(settings) => ("models", settings.count.into()),
             Self::Squares { .. } => ("squares", squares::COUNT.into()),
         }
     }

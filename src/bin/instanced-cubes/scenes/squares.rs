@@ -1,7 +1,7 @@
 //! Eleven textured squares in one draw, after the XNA "Hardware Instancing" tutorial.
 
 use super::{
-    entity_scene::EntityScene,
+    entity_scene::{Detail, EntityScene},
     palette::rainbow,
     scene::{DrawRequest, Drawn, Mode, Scene},
 };
@@ -28,10 +28,10 @@ pub struct Squares {
 impl Squares {
     pub fn new(gpu: &Gpu, file: Option<&Path>) -> Result<Self> {
         let picture = file.map_or_else(|| Ok(pinwheel()), Picture::load)?;
-        let mut scene = EntityScene::new(gpu, [0; 3]);
-        let world = &mut scene.world;
         // The tutorial draws all eleven, although the last ones lie off screen.
-        world.settings.culling = false;
+        let mut scene =
+            EntityScene::new(gpu, [0; 3], Detail { culling: false, ..Detail::default() });
+        let world = &mut scene.world;
         let texture = Some(world.add_texture(&picture)?);
         let flat = Material {
             texture,

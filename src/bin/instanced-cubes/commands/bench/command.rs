@@ -13,7 +13,7 @@ use crate::{
         Destination, OutputPaths,
         console::{self, say},
     },
-    scenes::{Mode, SceneSettings, models, wave::TechniqueChoice},
+    scenes::{Mode, models, wave::TechniqueChoice},
 };
 use anyhow::Result;
 use instanced_cubes::gl::Target;
@@ -40,13 +40,13 @@ pub fn run(options: &Options) -> Result<bool> {
     let json_file = Destination::optional(options.json.as_deref())?;
     let plot_file = options.plot.as_deref().map(PlotFile::new).transpose()?;
 
-    let (mut show, mut model) = (options.show.clone(), None);
-    if let SceneSettings::Models(settings) = &mut show.scene {
-        // Every count must draw the same mesh.
-        (settings.count, settings.knot_detail_for) = (1, models::DEFAULT_COUNT);
-        model =
-            Some(settings.file.as_ref().map_or("knot".into(), |file| file.display().to_string()));
-    }
+    // Every count must draw the same mesh. One copy is enough to open the scene with.
+    let scene =
+        options.show.scene.with_copies(|it| (it.count, it.shaped_for) = (1, models::DEFAULT_COUNT));
+    let model = scene
+        .copies()
+        .map(|it| it.file.as_ref().map_or("generated".into(), |file| file.display().to_string()));
+    let show = ShowOptions { scene, ..options.show.clone() };
     let mut sizes = options.sizes.clone();
     if sizes.is_empty() {
         sizes.extend(Sizes::of(&show.scene).usual);

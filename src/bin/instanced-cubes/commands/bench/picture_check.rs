@@ -1,8 +1,8 @@
 //! A wrong picture is not timed.
 
-use super::{results::Checked, runner::Runner};
+use super::{results::Checked, runner::Runner, series::Method};
 use crate::{
-    commands::wave_reference::WaveReference,
+    commands::{detail_reference, wave_reference::WaveReference},
     frame::FrameRequest,
     image_diff::{self, Verdict},
     scenes::{
@@ -29,30 +29,59 @@ pub struct PictureCheck<'a> {
 impl PictureCheck<'_> {
     /// `baseline_frames` is how many of the baseline's frames there is time for.
     pub fn run(&self, runners: &mut [Runner], baseline_frames: f64) -> Result<()> {
-        let (checked, mut reference) = self.reference(baseline_frames)?;
+        let (wave_checked, mut reference) = self.reference(baseline_frames)?;
         for index in 0..runners.len() {
             let (earlier, [runner, ..]) = runners.split_at_mut(index) else { break };
-            let twin =
-                earlier.iter().find(|other| other.series.technique == runner.series.technique);
-            // The baseline is the reference.
-            let technique = runner
-                .series
-                .technique
-                .filter(|it| *it != TechniqueChoice::Named(Technique::Tutorial));
-            let verdict = match (twin, reference.as_mut().zip(technique)) {
-                (Some(Runner { fault: Some(fault), .. }), _) => Verdict::new(false, fault),
-                (Some(twin), _) => image_diff::identical(&twin.picture, &runner.picture),
-                (None, Some((reference, technique))) => reference.judge(technique)?.0,
-                (None, None) => self.not_blank(runner)?,
+            let twin = earlier.iter().find(|other| other.series.is_twin_of(runner.series));
+            let (checked, verdict) = match (twin, runner.series.method, &mut reference) {
+                (Some(Runner { fault: Some(fault), .. }), ..) => {
+                    (Checked::Whole, Verdict::new(false, fault))
+                }
+                (Some(twin), ..) => {
+                    (twin.checked, image_diff::identical(&twin.picture, &runner.picture))
+                }
+                // These are the references.
+                (
+                    None,
+                    Method::Plain
+                    | Method::Culled
+                    | Method::Wave(TechniqueChoice::Named(Technique::Tutorial)),
+                    _,
+                ) => (Checked::Whole, self.not_blank(runner)?),
+                (None, Method::Wave(technique), Some(reference)) => {
+                    (wave_checked, reference.judge(technique)?.0)
+                }
+                (None, Method::Wave(_), None) => (Checked::Nothing, self.not_blank(runner)?),
+                (None, Method::Levels, _) => self.judge_levels(runner, baseline_frames)?,
             };
             (runner.checked, runner.fault) = (checked, (!verdict.passed).then_some(verdict.detail));
         }
         Ok(())
     }
 
+    fn judge_levels(
+        &self,
+        runner: &mut Runner,
+        baseline_frames: f64,
+    ) -> Result<(Checked, Verdict)> {
+        // Full detail and the truth are two frames, and culling makes each cheaper than the baseline's.
+        if baseline_frames >= 2.0
+            && let Some((verdict, _)) = detail_reference::judge(
+                self.gpu,
+                self.target,
+                self.scene,
+                &mut runner.renderer,
+                self.time,
+            )?
+        {
+            return Ok((Checked::Whole, verdict));
+        }
+        Ok((Checked::Nothing, self.not_blank(runner)?))
+    }
+
     fn reference(&self, baseline_frames: f64) -> Result<(Checked, Option<WaveReference<'_>>)> {
         let &SceneSettings::Wave(whole) = self.scene else {
-            return Ok((Checked::Whole, None));
+            return Ok((Checked::Nothing, None));
         };
         let middle = wave::Settings { crop: Some(MIDDLE), ..whole };
         let share = middle.cubes_in_view(self.target.size()) as f64 / whole.cube_count() as f64;

@@ -106,7 +106,7 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(
 
     for &series in &results.series {
         let first_of_technique =
-            results.series.iter().position(|other| other.technique == series.technique);
+            results.series.iter().position(|other| other.method == series.method);
         let color = COLORS[first_of_technique.unwrap_or(0) % COLORS.len()];
         let (line, gap) = (color.stroke_width(2), 5);
         let drawn = match series.mode {

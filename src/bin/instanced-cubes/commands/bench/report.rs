@@ -63,7 +63,8 @@ pub fn text(results: &Results) -> String {
         ),
         table(&lines, 2),
     ];
-    if !best.is_empty() {
+    // On a ladder of entities, only the first step has an individual series.
+    if !best.is_empty() && model.is_empty() {
         parts.push(format!("The best instanced against the best individual\n{}", table(&best, 0)));
     }
     parts.push(format!(
@@ -86,10 +87,10 @@ fn remark(results: &Results, row: &Row) -> Option<String> {
         Outcome::WrongPicture(fault) => {
             return Some(format!("Not timed: {} at {size}: {fault}", row.series.name()));
         }
-        Outcome::Timed(Timing { checked: Checked::Middle, .. }) => {
+        Outcome::Timed(timing) if timing.checked == Checked::Middle => {
             "only the middle of each picture"
         }
-        Outcome::Timed(Timing { checked: Checked::Nothing, .. }) => "no picture",
+        Outcome::Timed(timing) if timing.checked == Checked::Nothing => "no picture",
         _ => return None,
     };
     Some(format!(
@@ -106,7 +107,8 @@ fn cells(results: &Results, row: &Row) -> Vec<String> {
             cells.extend(predicted_ms.map(|ms| format!("~{}", rounded(ms))));
         }
         Outcome::WrongPicture(_) => cells.push("WRONG".into()),
-        Outcome::Timed(timing @ Timing { last_frame, frame_ms, cpu_ms, gpu_ms, .. }) => {
+        Outcome::Timed(timing) => {
+            let Timing { last_frame, frame_ms, cpu_ms, gpu_ms, .. } = &**timing;
             if let Some(technique) = last_frame.drawn.technique.filter(|it| it.asked != it.used) {
                 cells[1] += &format!(" ({})", technique.used);
             }
@@ -139,6 +141,7 @@ pub fn json(results: &Results) -> Value {
                 "picture_checked": format!("{:?}", timing.checked).to_lowercase(),
                 "drawn_with": timing.last_frame.drawn.technique.map(|technique| technique.used),
                 "draws": timing.last_frame.stats.draws,
+                "triangles": timing.last_frame.stats.triangles,
                 "primitives": timing.last_frame.stats.primitives,
                 "uploaded_bytes": timing.last_frame.stats.uploaded_bytes,
                 "cpu_ms": timing.cpu_ms,

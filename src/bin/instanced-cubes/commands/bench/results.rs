@@ -27,7 +27,7 @@ pub struct Row {
 }
 
 pub enum Outcome {
-    Timed(Timing),
+    Timed(Box<Timing>),
     TooSlow { predicted_ms: Option<f64> },
     WrongPicture(String),
 }
@@ -70,7 +70,7 @@ impl Results {
     pub fn timings(&self, series: Series) -> impl Iterator<Item = (u64, &Timing)> {
         self.rows.iter().filter(move |row| row.series == series).filter_map(|row| {
             match &row.outcome {
-                Outcome::Timed(timing) => Some((row.size, timing)),
+                Outcome::Timed(timing) => Some((row.size, &**timing)),
                 _ => None,
             }
         })

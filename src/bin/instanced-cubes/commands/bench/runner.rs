@@ -97,13 +97,13 @@ impl<'a> Runner<'a> {
             return Outcome::WrongPicture(self.fault.clone().unwrap_or_default());
         };
         last_frame.stats.primitives = self.primitives;
-        Outcome::Timed(Timing {
+        Outcome::Timed(Box::new(Timing {
             last_frame,
             checked: self.checked,
             frame_ms,
             cpu_ms: median(|report| Some(report.stats.cpu_ms)),
             gpu_ms: median(|report| report.stats.gpu_ms),
-        })
+        }))
     }
 
     fn frame_ms(&self) -> Option<Quartiles> {

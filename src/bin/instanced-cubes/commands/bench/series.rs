@@ -1,14 +1,25 @@
 //! What is timed: a way of drawing, and the scene at each size.
 
 use crate::scenes::{
-    Mode, SceneSettings,
+    Detail, Mode, SceneSettings,
     wave::{Technique, TechniqueChoice},
 };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Method {
+    Wave(TechniqueChoice),
+    /// Entities, all at full detail. Where there is no ladder, this is the scene as it is.
+    Plain,
+    /// Only those in view.
+    Culled,
+    /// Those in view, each at its level of detail.
+    Levels,
+}
 
 /// One line of the plot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Series {
-    pub technique: Option<TechniqueChoice>,
+    pub method: Method,
     pub mode: Mode,
 }
 
@@ -19,25 +30,41 @@ impl Series {
         techniques: &[TechniqueChoice],
         modes: &[Mode],
     ) -> Vec<Self> {
-        let (baseline, techniques) = match scene {
+        let of = |mode| move |method| Self { method, mode };
+        let mut all: Vec<_> = match scene {
             SceneSettings::Wave(_) => {
-                let is_wanted = |choice: &_| techniques.is_empty() || techniques.contains(choice);
-                let tutorial = Some(TechniqueChoice::Named(Technique::Tutorial));
-                (
-                    Self { technique: tutorial, mode: Mode::Instanced },
-                    TechniqueChoice::ALL.into_iter().filter(is_wanted).map(Some).collect(),
-                )
+                let tutorial =
+                    of(Mode::Instanced)(Method::Wave(TechniqueChoice::Named(Technique::Tutorial)));
+                let wanted = TechniqueChoice::ALL
+                    .into_iter()
+                    .filter(|it| techniques.is_empty() || techniques.contains(it));
+                let others = Mode::ALL
+                    .into_iter()
+                    .flat_map(|mode| wanted.clone().map(Method::Wave).map(of(mode)));
+                [tutorial].into_iter().chain(others.filter(|&series| series != tutorial)).collect()
             }
-            _ => (Self { technique: None, mode: Mode::Individual }, vec![None]),
+            _ => {
+                let ladder =
+                    [Method::Plain, Method::Culled, Method::Levels].map(of(Mode::Instanced));
+                let steps = if scene.copies().is_some() { ladder.len() } else { 1 };
+                [of(Mode::Individual)(Method::Plain)]
+                    .into_iter()
+                    .chain(ladder.into_iter().take(steps))
+                    .collect()
+            }
         };
-        let modes = Mode::ALL.into_iter().filter(|mode| modes.contains(mode));
-        let others = modes
-            .flat_map(|mode| techniques.iter().map(move |&technique| Self { technique, mode }));
-        [baseline].into_iter().chain(others.filter(|&series| series != baseline)).collect()
+        let baseline = all[0];
+        all.retain(|series| *series == baseline || modes.contains(&series.mode));
+        all
     }
 
     pub fn technique_name(self) -> Option<&'static str> {
-        self.technique.map(TechniqueChoice::name)
+        match self.method {
+            Method::Wave(technique) => Some(technique.name()),
+            Method::Plain => None,
+            Method::Culled => Some("culled"),
+            Method::Levels => Some("levels"),
+        }
     }
 
     pub fn name(self) -> String {
@@ -48,12 +75,23 @@ impl Series {
         }
     }
 
+    /// Whether the two must give the very same pixels.
+    pub fn is_twin_of(self, other: Self) -> bool {
+        let is_full_detail = |series: Self| matches!(series.method, Method::Plain | Method::Culled);
+        self.method == other.method || (is_full_detail(self) && is_full_detail(other))
+    }
+
     pub fn apply(self, scene: &SceneSettings) -> SceneSettings {
-        let mut scene = scene.clone();
-        if let (SceneSettings::Wave(wave), Some(technique)) = (&mut scene, self.technique) {
-            wave.technique = technique;
+        match (self.method, scene) {
+            (Method::Wave(technique), &SceneSettings::Wave(mut wave)) => {
+                wave.technique = technique;
+                SceneSettings::Wave(wave)
+            }
+            (Method::Levels, _) => scene.clone(),
+            (method, _) => scene.with_copies(|it| {
+                it.detail = Detail { culling: method == Method::Culled, lod_error: 0.0 }
+            }),
         }
-        scene
     }
 }
 
@@ -66,25 +104,22 @@ pub struct Sizes {
 
 impl Sizes {
     pub fn of(scene: &SceneSettings) -> Self {
+        const COUNTS: &[u32] = &[1, 10, 100, 1000, 10_000, 100_000, 1_000_000];
         match scene {
             SceneSettings::Wave(_) => {
                 Self { usual: &[25, 100, 316, 1000, 4096], probes: &[25, 100, 316, 1000] }
             }
-            SceneSettings::Models(_) => Self {
-                usual: &[100, 1000, 10_000],
-                probes: &[1, 10, 100, 1000, 10_000, 100_000, 1_000_000],
-            },
+            SceneSettings::Models(_) => Self { usual: &COUNTS[2..], probes: COUNTS },
+            SceneSettings::Field(_) => Self { usual: &COUNTS[3..], probes: COUNTS },
             _ => Self { usual: &[1], probes: &[] },
         }
     }
 }
 
 pub fn resized(scene: &SceneSettings, size: u32) -> SceneSettings {
-    let mut scene = scene.clone();
-    match &mut scene {
-        SceneSettings::Wave(wave) => wave.view.grid = size,
-        SceneSettings::Models(models) => models.count = size,
-        _ => {}
+    let mut scene = scene.with_copies(|copies| copies.count = size);
+    if let SceneSettings::Wave(wave) = &mut scene {
+        wave.view.grid = size;
     }
     scene
 }

@@ -112,6 +112,8 @@ impl Figures {
             ("draws", newest(|it| grouped(it.report.stats.draws))),
             ("instances", newest(|it| grouped(it.report.stats.instances))),
             ("primitives", self.primitives.map(grouped)),
+            ("triangles", newest(|it| grouped(it.report.stats.triangles))),
+            ("full detail", newest(|it| grouped(it.report.stats.full_detail_triangles))),
             ("CPU", mean(|it| Some(it.report.stats.cpu_ms))),
             ("GPU", mean(|it| it.report.stats.gpu_ms)),
             ("frame", mean(|it| Some(it.timing.frame_ms))),

@@ -1,5 +1,5 @@
 use crate::{
-    commands::{show_options::ShowOptions, wave_reference::WaveReference},
+    commands::{detail_reference, show_options::ShowOptions, wave_reference::WaveReference},
     frame::{FrameRenderer, FrameRequest, Report},
     image_diff::{self, Verdict},
     layout,
@@ -150,6 +150,12 @@ impl<'a> Verifier<'a> {
                 (reference.tutorial(), &judged, 1),
             );
         }
+        if self.show.scene.copies().is_some_and(|copies| copies.detail.lod_error > 0.0)
+            && let Some((verdict, [full, judged])) =
+                detail_reference::judge(self.gpu, &self.target, &self.show.scene, renderer, time)?
+        {
+            self.findings.add(case, "matches full detail", verdict, (&full, &judged, 8));
+        }
         Ok(picture)
     }
 
@@ -193,9 +199,9 @@ fn judge_draws(
             apart.instanced_draws
                 <= matches!(scene, SceneSettings::Groups { particles: 1.. }).into()
                 && together.submitted_draws == apart.instances
-                && together.instances == apart.instances
+                && (together.triangles, together.primitives) == (apart.triangles, apart.primitives)
                 && (together.draws < apart.draws)
-                    == (together.instanced_draws > apart.instanced_draws)
+                    == (together.instance_groups > apart.instanced_draws)
         }
     };
     let [together, apart] = [together.draws, apart.draws].map(grouped);

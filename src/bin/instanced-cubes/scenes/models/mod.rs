@@ -5,4 +5,4 @@ mod formation;
 mod knot;
 mod scene;
 
-pub use scene::{DEFAULT_COUNT, MAX_ENTITIES, Models, Settings};
+pub use scene::{DEFAULT_COUNT, Models};

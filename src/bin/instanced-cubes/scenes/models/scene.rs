@@ -2,94 +2,65 @@ use super::{formation::Formation, knot::knot};
 use crate::{
     overlay::Card,
     scenes::{
+        copies::{CopiesSettings, Template},
         entity_scene::EntityScene,
+        input::Input,
         palette::{BACKGROUND, rainbow},
         scene::{DrawRequest, Drawn, Mode, Scene},
     },
-    text::{counted, grouped},
+    text::counted,
 };
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::{UVec2, Vec3};
-use instanced_cubes::{
-    Camera, Entity, Gpu, Material, entities::EntityId, gl::query::Frame, mesh::Model,
-};
+use instanced_cubes::{Camera, Entity, Gpu, Material, entities::EntityId, gl::query::Frame};
 use std::path::PathBuf;
 
 pub const DEFAULT_COUNT: u32 = 1000;
-pub const MAX_ENTITIES: u32 = 4_000_000;
 const PERIOD: f64 = 10.0;
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Without one, a knot is generated.
-    pub file: Option<PathBuf>,
-    pub count: u32,
-    /// The knot is as fine as suits this many copies.
-    pub knot_detail_for: u32,
-}
 
 pub struct Models {
     scene: EntityScene,
-    /// The model's parts: one for each material.
-    parts: Vec<Entity>,
+    template: Template,
     /// Copy by copy, an entity for each part.
     entities: Vec<EntityId>,
     formation: Formation,
     posed_at: Option<f64>,
     camera: Option<(UVec2, Camera)>,
-    files: Vec<PathBuf>,
-    warnings: Vec<String>,
 }
 
 impl Models {
-    pub fn new(gpu: &Gpu, settings: &Settings) -> Result<Self> {
-        let (formation, file) = (Formation::new(settings.count), settings.file.as_ref());
-        let (mut files, mut warnings) = Default::default();
-        let mut scene = EntityScene::new(gpu, BACKGROUND);
+    pub fn new(gpu: &Gpu, settings: &CopiesSettings) -> Result<Self> {
+        let formation = Formation::new(settings.count);
+        let mut scene = EntityScene::new(gpu, BACKGROUND, settings.detail);
         let world = &mut scene.world;
         world.settings.ambient = 0.42;
         world.settings.light_direction = Vec3::new(0.35, -0.65, -0.68);
-        let parts = match file.map(Model::load_fitted).transpose()? {
-            Some(model) => {
-                let parts = world.add_model(&model)?;
-                (files, warnings) = (model.files, model.warnings);
-                parts
+        let template = match &settings.file {
+            Some(file) => Template::load(world, file, settings.count)?,
+            None => {
+                let knot = knot(settings.shaped_for);
+                let mesh = world.add_mesh_with_levels(&knot, &knot.levels())?;
+                Template {
+                    parts: vec![Entity::new(mesh, world.add_material(&Material::default())?)],
+                    ..Template::default()
+                }
             }
-            None => vec![Entity::new(
-                world.add_mesh(&knot(settings.knot_detail_for))?,
-                world.add_material(&Material::default())?,
-            )],
         };
-        let most = u64::from(MAX_ENTITIES) / parts.len() as u64;
-        ensure!(
-            u64::from(formation.count) <= most,
-            "the model has {} materials, so --count can be at most {most}: the limit is {} entities",
-            parts.len(),
-            grouped(MAX_ENTITIES.into())
-        );
 
-        let mut entities = Vec::with_capacity(formation.count as usize * parts.len());
+        let mut entities = Vec::with_capacity(formation.count as usize * template.parts.len());
         for copy in 0..formation.count {
-            let color = if file.is_some() { [255; 3] } else { rainbow(formation.ripple(copy)) };
-            for &part in &parts {
+            let color =
+                if settings.file.is_some() { [255; 3] } else { rainbow(formation.ripple(copy)) };
+            for &part in &template.parts {
                 entities.push(world.spawn(Entity { color, ..part })?);
             }
         }
-        Ok(Self {
-            scene,
-            parts,
-            entities,
-            formation,
-            posed_at: None,
-            camera: None,
-            files,
-            warnings,
-        })
+        Ok(Self { scene, template, entities, formation, posed_at: None, camera: None })
     }
 
     fn pose(&mut self, time: f64) -> Result<()> {
         let turns = (time / PERIOD).rem_euclid(1.0) as f32;
-        for (entities, copy) in self.entities.chunks(self.parts.len()).zip(0..) {
+        for (entities, copy) in self.entities.chunks(self.template.parts.len()).zip(0..) {
             let transform = self.formation.pose(copy, turns);
             entities
                 .iter()
@@ -120,11 +91,11 @@ impl Scene for Models {
     }
 
     fn input_files(&self) -> &[PathBuf] {
-        &self.files
+        &self.template.files
     }
 
     fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.template.warnings
     }
 
     fn period(&self) -> f64 {
@@ -132,9 +103,15 @@ impl Scene for Models {
     }
 
     fn explanation(&self) -> Result<String> {
-        let part_of = |entity: &Entity| {
-            self.parts.iter().take_while(|part| part.mesh != entity.mesh).count() + 1
-        };
-        self.scene.explanation(|entity| format!("part {} of {}", part_of(entity), self.parts.len()))
+        self.scene.explanation(|entity| self.template.part_name(entity).unwrap_or_default())
+    }
+
+    fn key_help(&self) -> &'static [&'static str] {
+        &[EntityScene::LEVEL_KEYS]
+    }
+
+    fn input(&mut self, input: Input) -> Result<()> {
+        self.scene.input(input);
+        Ok(())
     }
 }

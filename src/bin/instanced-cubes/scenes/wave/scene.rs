@@ -95,6 +95,7 @@ impl Scene for Wave {
             let groups = (drawn_in == Some(Mode::Instanced) && objects > 1).into();
             Ok(Submitted { objects, groups })
         })?;
+        frame.add_full_detail_triangles(12 * plan.cubes.count() as u64);
         let technique = Some(TechniqueUsed {
             asked: settings.technique.name(),
             used: plan.technique.name(),
@@ -130,7 +131,7 @@ impl Scene for Wave {
             title: format!("{}. {draws}.", counted(self.settings.cube_count(), "cube", "cubes")),
             subtitle: self.subtitle(mode),
             // The tutorial's own view keeps the original's overlay, which has none.
-            subtitle_backdrop: (self.settings.view != View::TUTORIAL).then_some(BACKGROUND),
+            backdrop: (self.settings.view != View::TUTORIAL).then_some(BACKGROUND),
             keys: "SPACE  pause     UP / DOWN  amplitude     R  reset     ESC  exit",
             coverage: match self.plan.technique {
                 Technique::Tutorial => Coverage::WholeFrame,

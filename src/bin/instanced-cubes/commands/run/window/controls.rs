@@ -92,6 +92,8 @@ fn key(name: KeyName) -> Option<Key> {
         KeyName::Letter('i') => Key::Mode,
         KeyName::Letter('t') => Key::Technique,
         KeyName::Letter('s') => Key::Samples,
+        KeyName::Letter('l') => Key::Levels,
+        KeyName::Letter('c') => Key::LevelColors,
         KeyName::Letter('h') => Key::Figures,
         _ => return None,
     })

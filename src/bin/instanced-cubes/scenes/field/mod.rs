@@ -1,0 +1,8 @@
+//! Very many still meshes on rolling ground, under a camera that flies low over them.
+
+mod flight;
+mod scene;
+mod shapes;
+mod terrain;
+
+pub use scene::{DEFAULT_COUNT, Field};

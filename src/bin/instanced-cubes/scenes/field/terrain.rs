@@ -1,0 +1,91 @@
+//! The ground and the sky.
+
+use glam::{UVec2, Vec2, Vec3};
+use instanced_cubes::{Mesh, Result, mesh::Vertex};
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+/// Each copy has this much ground to itself, on average.
+const AREA_FOR_A_COPY: f32 = 9.0;
+const PATCHES: u32 = 96;
+
+pub const HORIZON: [u8; 3] = [236, 164, 132];
+
+/// A square of hills in a shallow bowl, so that the far ones show over the near.
+#[derive(Clone, Copy)]
+pub struct Terrain {
+    pub side: f32,
+}
+
+impl Terrain {
+    pub fn for_copies(count: u32) -> Self {
+        Self { side: (count as f32 * AREA_FOR_A_COPY).sqrt().max(24.0) }
+    }
+
+    /// The smooth height at (x, z).
+    pub fn height(self, place: Vec2) -> f32 {
+        let at = place / self.side;
+        let hills = (at.x * 23.0 + 1.0).sin() * (at.y * 19.0).cos()
+            + 0.6 * (at.x * 31.0 - at.y * 37.0).sin();
+        self.side * (0.011 * hills + 0.13 * at.length_squared())
+    }
+
+    /// The point of the mesh at (u, v), which lies on one of its flat triangles.
+    pub fn on_mesh(self, uv: Vec2) -> Vec3 {
+        let (corner, within) = ((uv * PATCHES as f32).floor(), (uv * PATCHES as f32).fract());
+        let height = |step: Vec2| self.point((corner + step) / PATCHES as f32).y;
+        let (near, within) = if within.element_sum() < 1.0 {
+            (Vec2::ZERO, within)
+        } else {
+            (Vec2::ONE, 1.0 - within)
+        };
+        let [base, across, down] =
+            [Vec2::ZERO, Vec2::X, Vec2::Y].map(|step| height((near - step).abs()));
+        self.point(uv).with_y(base + within.dot(Vec2::new(across, down) - base))
+    }
+
+    pub fn mesh(self) -> Result<Mesh> {
+        let sheet = Mesh::surface(UVec2::splat(PATCHES), |uv| {
+            let slope = |step: Vec2| self.point(uv + step * 0.002) - self.point(uv - step * 0.002);
+            (self.point(uv), slope(Vec2::Y).cross(slope(Vec2::X)).normalize())
+        });
+        painted(&sheet, |vertex| mix([66, 104, 58], [132, 134, 70], patchiness(vertex.uv)))
+    }
+
+    fn point(self, uv: Vec2) -> Vec3 {
+        let place = (uv - 0.5) * self.side;
+        Vec3::new(place.x, self.height(place), place.y)
+    }
+}
+
+/// From 0 to 1, varying slowly over the ground. It sorts the woods from the meadows.
+pub fn patchiness(uv: Vec2) -> f32 {
+    0.5 + 0.3 * (uv.x * 41.0 + 2.0 * (uv.y * 17.0).sin()).sin()
+        + 0.2 * (uv.y * 53.0 + uv.x * 11.0).sin()
+}
+
+/// The inside of a dome of radius 1, at dusk.
+pub fn sky() -> Result<Mesh> {
+    let dome = Mesh::surface(UVec2::new(16, 12), |uv| {
+        // Finer toward the horizon, where the colour changes fastest.
+        let ((height, ring), (x, z)) =
+            ((uv.y * uv.y * FRAC_PI_2).sin_cos(), (uv.x * TAU).sin_cos());
+        (Vec3::new(ring * x, height, ring * z), Vec3::Y)
+    });
+    painted(&dome, |vertex| {
+        let glow = mix(HORIZON, [104, 92, 140], vertex.position.y * 7.0 - 0.2);
+        mix(glow, [18, 26, 58], vertex.position.y * 4.6 - 0.35)
+    })
+}
+
+pub fn painted(mesh: &Mesh, paint: impl Fn(&Vertex) -> [u8; 3]) -> Result<Mesh> {
+    let vertices = mesh.vertices().iter().map(|vertex| {
+        let [red, green, blue] = paint(vertex);
+        Vertex { color: [red, green, blue, 255], ..*vertex }
+    });
+    Mesh::new(vertices.collect(), mesh.triangles().to_vec())
+}
+
+pub fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
+    let levels = |color: [u8; 3]| Vec3::from(color.map(f32::from));
+    levels(from).lerp(levels(to), share.clamp(0.0, 1.0)).to_array().map(|level| level.round() as u8)
+}
