@@ -116,3 +116,41 @@ fn a_frame_without_particles_has_its_counts_at_once() {
     );
     assert_eq!(studio.stats(&mut world).primitives, 36);
 }
+
+/// A thousand small cubes in a row, all in view.
+fn row(world: &mut World) -> Vec<instanced_cubes::entities::EntityId> {
+    let cube = cube_in(world, &Material::default());
+    let place =
+        |n: u16| at(f32::from(n) / 125.0 - 4.0, 0.0, 0.0) * Affine3A::from_scale(Vec3::splat(0.1));
+    (0..1000).map(|n| world.spawn(Entity { transform: place(n), ..cube }).unwrap()).collect()
+}
+
+#[test]
+fn hiding_showing_or_removing_one_entity_sends_at_most_one_record() {
+    let (studio, mut world) = Studio::new();
+    let ids = row(&mut world);
+    studio.stats(&mut world);
+    let mut uploaded = |edit: &dyn Fn(&mut World) -> instanced_cubes::Result<()>| {
+        edit(&mut world).unwrap();
+        studio.stats(&mut world).uploaded_bytes
+    };
+    assert_eq!(uploaded(&|world| world.set_visible(ids[3], false)), 0);
+    assert_eq!(uploaded(&|world| world.set_visible(ids[3], true)), 52);
+    assert_eq!(uploaded(&|world| world.remove(ids[10]).and(world.remove(ids[900]))), 0);
+    // The buffer must grow along the way.
+    (0..400).for_each(|_| assert_eq!(uploaded(&|world| world.copy(ids[0]).map(drop)), 52));
+}
+
+#[test]
+fn two_cameras_do_not_undo_each_others_work() {
+    let (mut studio, mut world) = Studio::new();
+    row(&mut world);
+    let mut uploaded = |x: f32| {
+        studio.camera =
+            instanced_cubes::Camera::looking_at(Vec3::new(x, 0.0, 2.0), Vec3::X * x, 1.0);
+        studio.stats(&mut world).uploaded_bytes
+    };
+    assert!([-3.0, 3.0, -3.0, 3.0].map(&mut uploaded)[0] > 0);
+    assert_eq!([-3.0, 3.0, -3.0, 3.0].map(&mut uploaded), [0; 4]);
+    assert_eq!([2.0, -3.0, 1.0, -3.0].map(|x| uploaded(x) > 0), [true, false, true, false]);
+}

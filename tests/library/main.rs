@@ -5,6 +5,8 @@ mod editing;
 mod gl_state;
 mod grouping;
 mod harness;
+mod large_worlds;
+mod levels;
 mod looks;
 mod obj;
 mod particles;

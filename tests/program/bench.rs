@@ -93,3 +93,23 @@ fn timed_frames_run_no_primitives_query() {
     // A warm-up for each mode, and the check that the scene is not blank.
     assert_eq!(crate::debugging::calls(&crate::debugging::dump(&sandbox), "glBeginQuery"), 3);
 }
+
+#[test]
+fn copies_of_a_model_climb_a_ladder_with_each_picture_checked() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("bench --scene field --counts 300 --size 160x100 --seconds 12 --json b.json")
+        .succeeds()
+        .prints("Most models at 60 Hz");
+    let rows = sandbox.json("b.json")["results"].as_array().unwrap().clone();
+    let names: Vec<_> = rows
+        .iter()
+        .map(|row| row["technique"].as_str().or(row["mode"].as_str()).unwrap())
+        .collect();
+    assert_eq!(names, ["individual", "instanced", "culled", "levels"]);
+    let triangles: Vec<_> = rows.iter().map(|row| figures(row, ["triangles"])[0]).collect();
+    assert!(
+        triangles[0] == triangles[1] && triangles[1] > triangles[2] && triangles[2] > triangles[3]
+    );
+    assert!(rows.iter().all(|row| row["picture_checked"] == "whole"));
+}

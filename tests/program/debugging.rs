@@ -3,7 +3,8 @@
 use crate::{desktop::Desktop, harness::*};
 use instanced_cubes::gl::ShaderSet;
 
-const OTHER_SCENES: [&str; 4] = [
+const OTHER_SCENES: [&str; 5] = [
+    "--scene field --count 9000",
     "--grid 160 --eye 1,0,1 --zoom 20",
     "--scene groups --particles 50",
     "--scene models --count 9",

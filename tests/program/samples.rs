@@ -21,7 +21,7 @@ fn a_supersampled_frame_is_the_mean_of_a_larger_one() {
     for scene in [
         "--grid 300",
         "--scene groups --particles 50",
-        "--scene models --count 9",
+        "--scene models --count 9 --lod-error 0",
         "--scene squares",
     ] {
         for side in [2, 4] {

@@ -12,8 +12,8 @@ fn each_scene_draws_as_much_as_it_should() {
         ("groups", [4, 3, 2, 121, 2]),
         ("groups --individual", [122, 121, 0, 121, 0]),
         ("squares", [2, 1, 1, 11, 1]),
-        ("models", [2, 1, 1, 1000, 1]),
-        ("models --count 4097 --size 200x900", [3, 2, 1, 4097, 1]),
+        ("models --lod-error 0", [2, 1, 1, 1000, 1]),
+        ("models --count 4097 --size 200x900 --lod-error 0", [3, 2, 1, 4097, 1]),
         ("models --count 1 --size 900x20", [2, 1, 0, 1, 0]),
     ] {
         assert_eq!(
@@ -26,7 +26,13 @@ fn each_scene_draws_as_much_as_it_should() {
 
 #[test]
 fn each_scene_passes_verify() {
-    for scene in ["groups", "groups --particles 500", "squares", "models --count 50"] {
+    for scene in [
+        "groups",
+        "groups --particles 500",
+        "squares",
+        "models --count 300",
+        "field --count 3000 --size 640x400",
+    ] {
         Sandbox::new().run(&format!("verify --scene {scene}")).succeeds();
     }
 }
@@ -47,7 +53,8 @@ fn particles_are_counted_for_every_frame_and_follow_from_the_time() {
 fn matrices_are_uploaded_every_frame_unless_time_is_held() {
     let uploads = |flags| {
         figures(
-            &Sandbox::new().frames(&format!("--scene models --count 10 --frames 3 {flags}"))[2],
+            &Sandbox::new()
+                .frames(&format!("--scene models --count 10 --lod-error 0 --frames 3 {flags}"))[2],
             ["uploaded_bytes"],
         )
     };
@@ -102,4 +109,39 @@ fn a_model_far_from_its_origin_shows_and_its_blended_part_is_explained() {
         .run("--headless --scene models --model m.obj --count 2000001")
         .exits(1)
         .prints("at most 2000000");
+}
+
+#[test]
+fn the_field_draws_a_small_share_of_its_triangles_and_its_flight_is_a_closed_loop() {
+    let sandbox = Sandbox::new();
+    let field = "--scene field --count 20000 --size 320x200";
+    let keys = ["triangles", "full_detail_triangles", "submitted_draws"];
+    let [drawn, full, in_view] =
+        figures(&sandbox.frames(&format!("{field} --time 1 --frames 1"))[0], keys);
+    assert!(20 * drawn < full && (2000..10_000).contains(&in_view));
+    assert_eq!(
+        figures(&sandbox.frames(&format!("{field} --time 1 --frames 1 --lod-error 0"))[0], keys),
+        [full, full, in_view]
+    );
+
+    let period = sandbox.run(&format!("{field} --record r --loop --fps 0.1")).succeeds();
+    let frames = period.figure("Completed ");
+    let after_one_loop = sandbox.screenshot(&format!(
+        "{field} --time {}",
+        period.figure("time=") * frames / (frames - 1.0)
+    ));
+    assert!(pixels_apart(&sandbox.picture("r/frame-0000.ppm"), &after_one_loop, 8) < 3000);
+    assert!(pixels_apart(&sandbox.picture("r/frame-0001.ppm"), &after_one_loop, 8) > 20_000);
+}
+
+#[test]
+fn verify_fails_levels_that_are_too_coarse() {
+    let run = Sandbox::new()
+        .run("verify --scene models --count 100 --time 1 --size 640x400 --lod-error 8")
+        .exits(1);
+    assert!(
+        run.stdout
+            .lines()
+            .any(|line| line.starts_with("FAIL") && line.contains("matches full detail"))
+    );
 }

@@ -270,3 +270,22 @@ fn in_groups_space_hides_the_orbs_and_arrows_move_the_camera() {
     window.await_picture_of(view);
     window.exit();
 }
+
+#[test]
+fn in_the_field_keys_switch_and_colour_the_levels_and_take_over_the_camera() {
+    let desktop = Desktop::new();
+    let view = "--scene field --count 2000 --time 1 --no-overlay --size 320x200";
+    let window = desktop.open(view);
+    let is_full_detail =
+        |frame: &serde_json::Value| frame["triangles"] == frame["full_detail_triangles"];
+    for expected in [true, false] {
+        window.press("l");
+        window.await_frame("l", |frame| is_full_detail(frame) == expected);
+    }
+    for keys in ["key c", "key c", "key Up", "mousemove --window $W 99 99 click 5"] {
+        let before = window.picture();
+        window.xdotool(keys);
+        window.await_change_from(&before);
+    }
+    window.exit();
+}

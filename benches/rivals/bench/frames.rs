@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    sides::{FIELD_OF_VIEW, FRAME, Ours, Scene, Side, ThreeD, three_d_context},
+    sides::{FRAME, Ours, Scene, Side, ThreeD, Viewpoint, three_d_context},
     timing::{medians, milliseconds, without_drawing},
 };
 use instanced_cubes::{
@@ -11,11 +11,12 @@ use instanced_cubes::{
     glam::{Affine3A, Quat, Vec3},
 };
 
+const FIELD_OF_VIEW: f32 = 0.8;
 const SPACING: f32 = 1.5;
 
-/// `count` entities on a wall of the frame's shape, and the distance from which `share` of them
+/// `count` entities on a wall of the frame's shape, and the place from which `share` of them
 /// are in view.
-pub fn wall(count: usize, share: f32) -> (Vec<Affine3A>, f32) {
+pub fn wall(count: usize, share: f32) -> (Vec<Affine3A>, Viewpoint) {
     let rows = (count as f32 * FRAME.y as f32 / FRAME.x as f32).sqrt().round() as usize;
     let columns = count.div_ceil(rows);
     let middle = Vec3::new(columns as f32 - 1.0, rows as f32 - 1.0, 0.0) / 2.0;
@@ -26,7 +27,14 @@ pub fn wall(count: usize, share: f32) -> (Vec<Affine3A>, f32) {
     let rows_in_view =
         if share < 1.0 { rows as f32 * share.sqrt() - 0.8 } else { rows as f32 + 2.0 };
     let distance = rows_in_view * SPACING / 2.0 / (FIELD_OF_VIEW / 2.0).tan();
-    ((0..count).map(|index| Affine3A::from_translation(place(index))).collect(), distance)
+    let depths = [distance / 2.0, distance * 2.0];
+    let viewpoint = Viewpoint {
+        eye: Vec3::Z * distance,
+        target: Vec3::ZERO,
+        field_of_view: FIELD_OF_VIEW,
+        depths,
+    };
+    ((0..count).map(|index| Affine3A::from_translation(place(index))).collect(), viewpoint)
 }
 
 /// Two sets of moves to alternate between, each for `percent` of the entities, scattered.
@@ -54,15 +62,21 @@ pub fn run(gpu: &Gpu) -> Result {
         [("cube", &cube, false), ("tinted cube", &cube, true), ("sphere", &sphere, false)]
     {
         for (count, share) in [(1000, 1.0), (1000, 0.1), (100_000, 1.0), (100_000, 0.1)] {
-            let (transforms, distance) = wall(count, share);
-            let scene = Scene { mesh, transforms: &transforms, tinted, distance };
+            let (transforms, viewpoint) = wall(count, share);
+            let scene = Scene { mesh, transforms: &transforms, tinted, levels: false, viewpoint };
             let mut theirs = ThreeD::new(&context, &scene);
             let mut ours = Ours::new(gpu, &scene)?;
             let first_moves = &moves(&transforms, 100)[0];
             require_same_picture(gpu, &target, [&mut theirs, &mut ours], first_moves)?;
             let in_view = ours.world.completed_stats().ok_or("no finished frame")?.submitted_draws;
 
-            for (whole, percent) in [(false, 100), (false, 1), (true, 100), (true, 0)] {
+            for (whole, percent, pans) in [
+                (false, 100, false),
+                (false, 1, false),
+                (true, 100, false),
+                (true, 0, false),
+                (true, 0, true),
+            ] {
                 // Issuing a frame costs the same for any mesh.
                 if !whole && (name != "cube" || share < 1.0) {
                     continue;
@@ -70,12 +84,17 @@ pub fn run(gpu: &Gpu) -> Result {
                 let (moves, mut turns) = (moves(&transforms, percent), [0, 0]);
                 let sides: [&mut dyn Side; 2] = [&mut theirs, &mut ours];
                 let mut sample = |side: usize| {
-                    turns[side] ^= 1;
+                    turns[side] += 1;
+                    sides[side].look_from(viewpoint.moved(if pans {
+                        0.02 * (turns[side] % 50) as f32
+                    } else {
+                        0.0
+                    }));
                     let ms = milliseconds(|| {
                         if whole {
                             gpu.clear([0; 3]);
                         }
-                        sides[side].frame(&moves[turns[side]])?;
+                        sides[side].frame(&moves[turns[side] % 2])?;
                         if whole {
                             gpu.finish();
                         }
@@ -91,8 +110,9 @@ pub fn run(gpu: &Gpu) -> Result {
                 };
                 let (timed, ratio) =
                     (if whole { "whole frame" } else { "update and issue" }, theirs / ours);
+                let moving = if pans { "camera".into() } else { format!("{percent}%") };
                 println!(
-                    "| {name} | {count} | {in_view} | {percent}% | {timed} | {theirs:.4} | {ours:.4} | {ratio:.2}x |"
+                    "| {name} | {count} | {in_view} | {moving} | {timed} | {theirs:.4} | {ours:.4} | {ratio:.2}x |"
                 );
             }
         }
@@ -101,7 +121,7 @@ pub fn run(gpu: &Gpu) -> Result {
 }
 
 /// Also warms both sides up.
-fn require_same_picture(
+pub fn require_same_picture(
     gpu: &Gpu,
     target: &Target,
     sides: [&mut dyn Side; 2],

@@ -9,7 +9,6 @@ use instanced_cubes::{
 use three_d::Geometry as _;
 
 pub const FRAME: UVec2 = UVec2::new(1280, 800);
-pub const FIELD_OF_VIEW: f32 = 0.8;
 
 /// What both sides draw.
 pub struct Scene<'a> {
@@ -17,8 +16,42 @@ pub struct Scene<'a> {
     pub transforms: &'a [Affine3A],
     /// Each entity has a colour of its own. Otherwise three-d is given no colours at all.
     pub tinted: bool,
-    /// The camera looks at the origin from this far along +Z.
-    pub distance: f32,
+    /// Ours makes levels of detail for the mesh. three-d has none.
+    pub levels: bool,
+    pub viewpoint: Viewpoint,
+}
+
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    pub eye: Vec3,
+    pub target: Vec3,
+    pub field_of_view: f32,
+    pub depths: [f32; 2],
+}
+
+impl Viewpoint {
+    /// Moved along +X.
+    pub fn moved(self, by: f32) -> Self {
+        Self { eye: self.eye + Vec3::X * by, target: self.target + Vec3::X * by, ..self }
+    }
+
+    pub fn camera(self) -> Camera {
+        let ([near, far], aspect_ratio) = (self.depths, FRAME.x as f32 / FRAME.y as f32);
+        let lens = rh::proj::opengl::perspective(self.field_of_view, aspect_ratio, near, far);
+        Camera::looking_to(self.eye.as_dvec3(), self.target - self.eye, lens)
+    }
+
+    fn three_d_camera(self) -> three_d::Camera {
+        three_d::Camera::new_perspective(
+            three_d::Viewport::new_at_origo(FRAME.x, FRAME.y),
+            self.eye.to_array().into(),
+            self.target.to_array().into(),
+            three_d::vec3(0.0, 1.0, 0.0),
+            three_d::radians(self.field_of_view),
+            self.depths[0],
+            self.depths[1],
+        )
+    }
 }
 
 /// Only levels that three-d's conversion from sRGB leaves alone.
@@ -27,40 +60,44 @@ fn tint(index: usize) -> [u8; 3] {
 }
 
 pub trait Side {
+    fn look_from(&mut self, viewpoint: Viewpoint);
+
     /// Applies the moves, and issues a frame.
     fn frame(&mut self, moves: &[(usize, Affine3A)]) -> Result;
 }
 
 pub struct Ours {
     pub world: World,
-    ids: Vec<EntityId>,
+    pub ids: Vec<EntityId>,
     camera: Camera,
 }
 
 impl Ours {
-    pub fn new(gpu: &Gpu, &Scene { mesh, transforms, tinted, distance }: &Scene) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        &Scene { mesh, transforms, tinted, levels, viewpoint }: &Scene,
+    ) -> Result<Self> {
         let mut world = World::new(gpu);
-        let entity = Entity::new(world.add_mesh(mesh)?, world.add_material(&Material::default())?);
+        let mesh = if levels {
+            world.add_mesh_with_levels(mesh, &mesh.levels())
+        } else {
+            world.add_mesh(mesh)
+        };
+        let entity = Entity::new(mesh?, world.add_material(&Material::default())?);
         let ids = transforms.iter().enumerate().map(|(index, &transform)| {
             let color = if tinted { tint(index) } else { entity.color };
             world.spawn(Entity { transform, color, ..entity })
         });
         let ids = ids.collect::<instanced_cubes::Result<_>>()?;
-        let aspect_ratio = FRAME.x as f32 / FRAME.y as f32;
-        let camera = Camera {
-            view: rh::view::look_at_mat4(Vec3::Z * distance, Vec3::ZERO, Vec3::Y),
-            projection: rh::proj::opengl::perspective(
-                FIELD_OF_VIEW,
-                aspect_ratio,
-                distance / 2.0,
-                distance * 2.0,
-            ),
-        };
-        Ok(Self { world, ids, camera })
+        Ok(Self { world, ids, camera: viewpoint.camera() })
     }
 }
 
 impl Side for Ours {
+    fn look_from(&mut self, viewpoint: Viewpoint) {
+        self.camera = viewpoint.camera();
+    }
+
     fn frame(&mut self, moves: &[(usize, Affine3A)]) -> Result {
         for &(index, transform) in moves {
             self.world.set_transform(self.ids[index], transform)?;
@@ -86,7 +123,7 @@ pub fn three_d_context() -> Result<three_d::Context> {
 impl ThreeD {
     pub fn new(
         context: &three_d::Context,
-        &Scene { mesh, transforms, tinted, distance }: &Scene,
+        &Scene { mesh, transforms, tinted, viewpoint, .. }: &Scene,
     ) -> Self {
         let vertices = || mesh.vertices().iter();
         let cpu_mesh = three_d::CpuMesh {
@@ -102,15 +139,7 @@ impl ThreeD {
             colors: tinted.then(|| (0..transforms.len()).map(|index| tint(index).into()).collect()),
             ..Default::default()
         };
-        let camera = three_d::Camera::new_perspective(
-            three_d::Viewport::new_at_origo(FRAME.x, FRAME.y),
-            three_d::vec3(0.0, 0.0, distance),
-            three_d::vec3(0.0, 0.0, 0.0),
-            three_d::vec3(0.0, 1.0, 0.0),
-            three_d::radians(FIELD_OF_VIEW),
-            distance / 2.0,
-            distance * 2.0,
-        );
+        let camera = viewpoint.three_d_camera();
         Self {
             mesh: three_d::InstancedMesh::new(context, &instances, &cpu_mesh),
             instances,
@@ -120,6 +149,10 @@ impl ThreeD {
 }
 
 impl Side for ThreeD {
+    fn look_from(&mut self, viewpoint: Viewpoint) {
+        self.camera = viewpoint.three_d_camera();
+    }
+
     fn frame(&mut self, moves: &[(usize, Affine3A)]) -> Result {
         for (index, transform) in moves {
             self.instances.transformations[*index] = matrix(transform);

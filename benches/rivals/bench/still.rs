@@ -14,10 +14,16 @@ pub fn run(gpu: &Gpu) -> Result {
     println!("\n| Still entities | Limit for a draw | Draws | Issue, ms |\n|--:|--:|--:|--:|");
     for (count, limit) in [(1000, 4096), (100_000, 4096), (1_000_000, 4096), (1_000_000, 1_000_000)]
     {
-        let (transforms, distance) = wall(count, 1.0);
+        let (transforms, viewpoint) = wall(count, 1.0);
         let mut ours = Ours::new(
             gpu,
-            &Scene { mesh: &Mesh::cube(0.8), transforms: &transforms, tinted: false, distance },
+            &Scene {
+                mesh: &Mesh::cube(0.8),
+                transforms: &transforms,
+                tinted: false,
+                levels: false,
+                viewpoint,
+            },
         )?;
         ours.world.settings.max_instances = NonZeroU32::try_from(limit)?;
         let [ms] = without_drawing(gpu, || {

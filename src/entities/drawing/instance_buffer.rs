@@ -5,7 +5,7 @@ use crate::{
     Gpu, Result,
     entities::{
         storage::{Batch, Record},
-        visibility::{Selection, positions_in},
+        visibility::Selection,
     },
     gl::{
         Attribute::{Bits, Floats},
@@ -42,6 +42,8 @@ pub struct InstanceBuffer {
     pub form: Form,
     pub array: VertexArray,
     buffer: Buffer,
+    /// Where a stretch waits while it is moved: GL cannot copy between stretches that overlap.
+    scratch: Option<Buffer>,
     /// The list that the buffer holds.
     slots: Vec<u32>,
 }
@@ -55,7 +57,7 @@ impl InstanceBuffer {
             Some(geometry) => VertexArray::new(gpu, label, geometry, Some(items))?,
             None => VertexArray::of_points(gpu, label, items)?,
         };
-        Ok(Self { form, array, buffer, slots: Vec::new() })
+        Ok(Self { form, array, buffer, scratch: None, slots: Vec::new() })
     }
 
     /// Call after each update of the `selection`. If it fails, drop this.
@@ -65,30 +67,37 @@ impl InstanceBuffer {
         batch: &Batch,
         selection: &Selection,
         level: usize,
+        view_changed: bool,
     ) -> Result<()> {
         let (list, item_bytes) = (&selection.lists[level], self.form.item_bytes());
-        if selection.edited.is_none() && self.form == Form::Packed {
+        if selection.mostly_edited && self.form == Form::Packed {
             self.slots.clear();
         }
         let mut diff = ListDiff::default();
         if selection.lists_changed || self.slots.is_empty() {
-            diff = ListDiff::new(&self.slots, list);
+            // A moving camera changes a list all over, and in every frame.
+            diff = ListDiff::new(&self.slots, list, !view_changed);
             reserve(gpu, &self.buffer, list.len() * item_bytes, !self.slots.is_empty())?;
             self.slots.clone_from(list);
         }
         if let Some(((first, _), (last, _))) = diff.moves.first().zip(diff.moves.last()) {
-            // GL cannot copy between stretches that overlap.
-            let aside =
-                copy_of(gpu, &self.buffer, first.start * item_bytes..last.end * item_bytes)?;
+            let moved = first.start * item_bytes..last.end * item_bytes;
+            let aside = match &self.scratch {
+                Some(scratch) => scratch,
+                None => self.scratch.insert(Buffer::new(gpu, "instances being moved")?),
+            };
+            reserve(gpu, aside, moved.len(), false)?;
+            aside.copy_from(&self.buffer, moved, 0);
             for (from, to) in &diff.moves {
                 let from =
                     (from.start - first.start) * item_bytes..(from.end - first.start) * item_bytes;
-                self.buffer.copy_from(&aside, from, to * item_bytes);
+                self.buffer.copy_from(aside, from, to * item_bytes);
             }
         }
-        if let (Form::Packed, Some(edited)) = (self.form, &selection.edited) {
-            diff.uploads.reserve(edited.len());
-            diff.uploads.extend(positions_in(list, edited).map(|position| position..position + 1));
+        if self.form == Form::Packed {
+            diff.uploads.extend(
+                selection.edited_positions[level].iter().map(|&position| position..position + 1),
+            );
         }
         self.upload(batch.records(), coalesce(diff.uploads));
         Ok(())
@@ -127,19 +136,17 @@ impl InstanceBuffer {
 /// Makes `buffer` hold at least `bytes`, with room to grow, and perhaps with what it held.
 pub fn reserve(gpu: &Gpu, buffer: &Buffer, bytes: usize, keep_contents: bool) -> Result<()> {
     let held = 0..buffer.bytes();
-    if bytes > held.end {
-        let aside = (keep_contents && !held.is_empty())
-            .then(|| copy_of(gpu, buffer, held.clone()))
-            .transpose()?;
-        buffer.allocate(bytes + bytes / 4 + 512, Usage::Dynamic)?;
-        aside.inspect(|aside| buffer.copy_from(aside, held, 0));
+    if bytes <= held.end {
+        return Ok(());
     }
+    let aside = (keep_contents && !held.is_empty())
+        .then(|| Buffer::new(gpu, "a buffer being grown"))
+        .transpose()?;
+    if let Some(aside) = &aside {
+        aside.allocate(held.end, Usage::Static)?;
+        aside.copy_from(buffer, held.clone(), 0);
+    }
+    buffer.allocate(bytes + bytes / 4 + 512, Usage::Dynamic)?;
+    aside.inspect(|aside| buffer.copy_from(aside, held, 0));
     Ok(())
-}
-
-fn copy_of(gpu: &Gpu, buffer: &Buffer, bytes: Range<usize>) -> Result<Buffer> {
-    let copy = Buffer::new(gpu, "instances being moved")?;
-    copy.allocate(bytes.len(), Usage::Static)?;
-    copy.copy_from(buffer, bytes, 0);
-    Ok(copy)
 }

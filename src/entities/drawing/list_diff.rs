@@ -16,8 +16,8 @@ pub struct ListDiff {
 }
 
 impl ListDiff {
-    /// Both lists are in order.
-    pub fn new(old: &[u32], new: &[u32]) -> Self {
+    /// Both lists are in order. Unless it `may_move`, all from the first difference on is uploaded.
+    pub fn new(old: &[u32], new: &[u32], may_move: bool) -> Self {
         let shared = |from: usize, to: usize| {
             old[from..].iter().zip(&new[to..]).take_while(|(a, b)| a == b).count()
         };
@@ -25,7 +25,7 @@ impl ListDiff {
         let (mut diff, mut from, mut to) = (Self::default(), unchanged, unchanged);
         let mut steps = 0..4 * MAX_MOVES;
         while to < new.len() {
-            if diff.moves.len() == MAX_MOVES || steps.next().is_none() {
+            if !may_move || diff.moves.len() == MAX_MOVES || steps.next().is_none() {
                 return Self {
                     moves: Vec::new(),
                     uploads: std::iter::once(unchanged..new.len()).collect(),
@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn a_slot_that_leaves_is_no_upload_and_one_that_comes_is_one() {
-        let diff = ListDiff::new(&[1, 2, 3, 5, 6, 9], &[1, 3, 5, 6, 7, 9]);
+        let diff = ListDiff::new(&[1, 2, 3, 5, 6, 9], &[1, 3, 5, 6, 7, 9], true);
         assert_eq!(
             (diff.moves, diff.uploads.len(), &diff.uploads[0]),
             (vec![(2..5, 1)], 1, &(4..5))
@@ -77,7 +77,7 @@ mod tests {
         fn a_diff_turns_the_old_list_into_the_new(marks in prop::collection::vec(0..8u8, 0..400)) {
             let without = |mark| (0..).zip(&marks).filter(|(_, its)| **its != mark).map(|(slot, _)| slot).collect::<Vec<u32>>();
             let (old, new) = (without(0), without(1));
-            let (diff, mut list) = (ListDiff::new(&old, &new), old.clone());
+            let (diff, mut list) = (ListDiff::new(&old, &new, true), old.clone());
             list.resize(old.len().max(new.len()), u32::MAX);
             diff.moves.into_iter().for_each(|(from, to)| list[to..][..from.len()].copy_from_slice(&old[from]));
             coalesce(diff.uploads).into_iter().for_each(|to| list[to.clone()].copy_from_slice(&new[to]));

@@ -179,7 +179,8 @@ impl BatchLists {
                 .then(|| &mesh.levels[level]);
             let was_indexed = buffer.as_ref().is_some_and(|buffer| buffer.form == Form::Indexed);
             let is_indexed = (view_changed || was_indexed)
-                && selection.edited.as_ref().is_some_and(|edited| edited.len() < list.len() / 4)
+                && !selection.mostly_edited
+                && selection.edited_positions[level].len() < list.len() / 4
                 && repays_indexing(
                     gpu,
                     batch,
@@ -196,7 +197,7 @@ impl BatchLists {
                     form,
                 )?),
             };
-            buffer.follow(gpu, batch, selection, level)?;
+            buffer.follow(gpu, batch, selection, level, view_changed)?;
             needs_resident |= is_indexed;
             if stored.is_none() && cache.impostor.is_none() {
                 let two_sided = assets.materials.get(batch.key.material)?.material.two_sided;

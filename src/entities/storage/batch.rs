@@ -9,6 +9,9 @@ use glam::{Affine3A, Vec4};
 use slotmap::DefaultKey;
 use std::collections::TryReserveError;
 
+/// It is outside every view.
+const NO_SPHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::NEG_INFINITY);
+
 /// What a batch's entities have in common.
 #[derive(Clone, Copy, Debug)]
 pub struct BatchKey {
@@ -46,7 +49,8 @@ pub struct Batch {
     members: Vec<Member>,
     records: Vec<Record>,
     visibility: Vec<Visibility>,
-    /// Apart from the records, since culling reads nothing else of most entities. NaN unless visible.
+    /// Apart from the records, since culling reads nothing else of most entities. `NO_SPHERE` unless
+    /// visible.
     spheres: Vec<Vec4>,
     removed: usize,
     out_of_order: bool,
@@ -118,7 +122,7 @@ impl Batch {
             self.members.push(member);
             self.records.push(record);
             self.visibility.push(visibility);
-            self.spheres.push(Vec4::NAN);
+            self.spheres.push(NO_SPHERE);
             self.members.len() - 1
         };
         self.store_visibility(slot, visibility);
@@ -128,7 +132,7 @@ impl Batch {
     #[inline]
     pub fn set_transform(&mut self, slot: usize, transform: &Affine3A) {
         if self.records[slot].set_transform(transform) {
-            if self.visibility[slot] == Visibility::Visible {
+            if self.spheres[slot].w != NO_SPHERE.w {
                 self.spheres[slot] = self.key.bounds.sphere(transform);
             }
             self.log.push(slot, self.records.len());
@@ -152,7 +156,7 @@ impl Batch {
         self.visibility[slot] = visibility;
         self.spheres[slot] = match visibility {
             Visibility::Visible => self.key.bounds.sphere(&self.records[slot].transform()),
-            _ => Vec4::NAN,
+            _ => NO_SPHERE,
         };
         self.log.push(slot, self.records.len());
     }

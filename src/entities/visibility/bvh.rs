@@ -16,7 +16,7 @@ pub struct Bvh {
 }
 
 impl Bvh {
-    /// Leaves out the slots whose spheres are NaN.
+    /// Leaves out the slots that have no sphere.
     pub fn new(spheres: &[Vec4], slots: impl Iterator<Item = u32>) -> Self {
         let with_sphere = |slot: u32| {
             Some((spheres[slot as usize].to_array(), slot)).filter(|item| item.0[3] >= 0.0)

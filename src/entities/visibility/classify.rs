@@ -160,9 +160,9 @@ impl<'a> Classifier<'a> {
         // Far from the world's origin, a centre is only known this well.
         let reach = radius + view.origin.abs().max_element() * 1e-6;
 
-        // A hidden entity's NaN fails each of these. A raw shader may put its vertices anywhere.
+        // A hidden entity's radius fails each of these. A raw shader may put its vertices anywhere.
         let mut shows =
-            if batch.key.raw { radius.cmpeq(radius) } else { inside.cmpge(-reach) }.bitmask();
+            if batch.key.raw { radius.cmpge(Vec4::ZERO) } else { inside.cmpge(-reach) }.bitmask();
         let on_edge = shows & inside.cmplt(reach).bitmask();
         if on_edge != 0 && !batch.key.raw {
             shows &= !self.boxes_outside(slots, on_edge);

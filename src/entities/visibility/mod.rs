@@ -12,5 +12,5 @@ mod view;
 
 pub use classify::{Detail, ViewTests};
 pub use index::SpatialIndex;
-pub use selection::{Selection, positions_in};
+pub use selection::Selection;
 pub use view::View;

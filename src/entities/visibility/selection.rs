@@ -13,8 +13,10 @@ const SPARSE: usize = 8;
 pub struct Selection {
     /// For each level, its slots in order.
     pub lists: Vec<Vec<u32>>,
-    /// The slots edited before the last update, unless most were.
-    pub edited: Option<Vec<u32>>,
+    /// For each level, where in its list the entities are that were edited before the last update.
+    pub edited_positions: Vec<Vec<usize>>,
+    /// So many were edited that they are not listed.
+    pub mostly_edited: bool,
     /// Whether the last update may have changed the lists.
     pub lists_changed: bool,
     version: Version,
@@ -40,43 +42,55 @@ impl Selection {
         view: &ViewTests,
         view_changed: bool,
     ) {
-        self.edited = batch.edited_since(std::mem::replace(&mut self.version, batch.version()));
-        let is_new = self.lists.len() != detail.level_count();
+        let edited = batch.edited_since(std::mem::replace(&mut self.version, batch.version()));
+        let (levels, is_new) = (detail.level_count(), self.lists.len() != detail.level_count());
         let is_sparse = !is_new && self.count() * SPARSE < batch.spheres().len();
-        self.lists.resize(detail.level_count(), Vec::new());
+        self.lists.resize(levels, Vec::new());
+        self.edited_positions.resize(levels, Vec::new());
+        self.mostly_edited = edited.is_none();
         let classifier = Classifier::new(view, batch, detail);
-        self.lists_changed = true;
 
-        if let Some(edited) = self.edited.as_ref().filter(|_| !view_changed && !is_new) {
-            self.judged.resize(self.lists.len(), Vec::new());
+        if let Some(edited) = edited.as_ref().filter(|_| !view_changed && !is_new) {
+            self.judged.resize(levels, Vec::new());
             classifier.judge(edited, &mut self.judged);
-            let patched =
-                self.lists.iter_mut().zip(&self.judged).map(|(list, now)| patch(list, edited, now));
-            self.lists_changed = patched.fold(false, |any, changed| any | changed);
-        } else if is_sparse
-            && view.culls()
-            && !batch.key.raw
-            && let Some(candidates) = index.candidates(batch, |bounds| view.may_see(bounds))
-        {
-            classifier.judge(&candidates, &mut self.lists);
+            self.locate(edited);
+            self.lists_changed = false;
+            for ((list, before), now) in
+                self.lists.iter_mut().zip(&self.edited_positions).zip(&self.judged)
+            {
+                self.lists_changed |= patch(list, before, now);
+            }
         } else {
-            classifier.judge_all(&mut self.lists);
+            self.lists_changed = true;
+            let has_use_for_index = is_sparse && view.culls() && !batch.key.raw;
+            match has_use_for_index
+                .then(|| index.candidates(batch, |bounds| view.may_see(bounds)))
+                .flatten()
+            {
+                Some(candidates) => classifier.judge(&candidates, &mut self.lists),
+                None => classifier.judge_all(&mut self.lists),
+            }
+        }
+        if self.lists_changed {
+            self.locate(&edited.unwrap_or_default());
+        }
+    }
+
+    fn locate(&mut self, edited: &[u32]) {
+        for (list, positions) in self.lists.iter().zip(&mut self.edited_positions) {
+            positions.clear();
+            positions.extend(positions_in(list, edited));
         }
     }
 }
 
-/// Leaves in `list`, of the `edited` slots, just those in `now`. Says whether that changed it.
-fn patch(list: &mut Vec<u32>, edited: &[u32], now: &[u32]) -> bool {
-    if positions_in(list, edited).map(|position| &list[position]).eq(now) {
+/// Puts the slots `now` in place of those at the positions `before`. Says whether that changed it.
+fn patch(list: &mut Vec<u32>, before: &[usize], now: &[u32]) -> bool {
+    if before.iter().map(|&position| &list[position]).eq(now) {
         return false;
     }
-    let before: Vec<_> = positions_in(list, edited).collect();
-    let mut edited = before.iter().peekable();
-    let mut position = 0;
-    list.retain(|_| {
-        position += 1;
-        edited.next_if_eq(&&(position - 1)).is_none()
-    });
+    let (mut before, mut positions) = (before.iter().copied().peekable(), 0..);
+    list.retain(|_| positions.next().is_none_or(|position| before.next_if_eq(&position).is_none()));
     list.extend(now);
     // A stable sort merges two runs in one pass.
     list.sort();
@@ -84,7 +98,7 @@ fn patch(list: &mut Vec<u32>, edited: &[u32], now: &[u32]) -> bool {
 }
 
 /// Where in `list` those of `slots` are that it holds. Both are in order.
-pub fn positions_in(list: &[u32], slots: &[u32]) -> impl Iterator<Item = usize> {
+fn positions_in(list: &[u32], slots: &[u32]) -> impl Iterator<Item = usize> {
     let mut start = 0;
     slots.iter().filter_map(move |&slot| {
         // No slot repeats, so this one is at most this far on. In a full list it is right there.

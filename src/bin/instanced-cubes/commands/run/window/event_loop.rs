@@ -41,7 +41,12 @@ pub fn run(context: &RunContext) -> Result<()> {
         // The driver's exit handlers would crash under the thread that is drawing.
         signal_hook::low_level::exit(exit_status(lost, 1).into());
     })?;
-    let mut app = App { context, controls: Controls::default(), state: State::Starting };
+    let mut app = App {
+        context,
+        controls: Controls::default(),
+        state: State::Starting,
+        was_destroyed: false,
+    };
     let events = event_loop.run_app(&mut app);
     context.interrupt.raise();
 
@@ -58,6 +63,11 @@ pub fn run(context: &RunContext) -> Result<()> {
         thread::sleep(Duration::from_millis(1));
     }
     let outcome = drawing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    // Mesa reports a frame that found its window gone as a lack of memory.
+    let outcome = outcome.or_else(|error| match error.downcast_ref() {
+        Some(instanced_cubes::Error::OutOfMemory(_)) if app.was_destroyed => Ok(()),
+        _ => Err(error),
+    });
     context.session.conclude().and(outcome)?;
     events.context("the window's event loop failed")
 }
@@ -66,6 +76,7 @@ struct App<'a> {
     context: &'a RunContext,
     controls: Controls,
     state: State,
+    was_destroyed: bool,
 }
 
 enum State {
@@ -146,6 +157,7 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.was_destroyed |= event == WindowEvent::Destroyed;
         match (self.controls.translate(&event), &self.state) {
             (Some(Message::Exit), _) => event_loop.exit(),
             // The drawing thread may have ended; `about_to_wait` will notice.

@@ -1,0 +1,174 @@
+//! Worlds large enough for the spatial index and the resident records.
+
+use crate::harness::*;
+use fastrand::Rng;
+use instanced_cubes::{
+    Camera, Entity, Material, Mesh, World,
+    entities::EntityId,
+    glam::{Affine3A, DVec3, Quat, Vec3, camera::rh},
+};
+
+const SIDE: f32 = 120.0;
+
+fn within(random: &mut Rng, reach: f32) -> Vec3 {
+    (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5) * reach
+}
+
+/// Mostly small. Some are huge, tiny, sheared or mirrored, and some in one place so that depths tie.
+fn any_transform(random: &mut Rng) -> Affine3A {
+    let (turn, place) = (
+        Quat::from_scaled_axis(within(random, 6.0)),
+        within(random, SIDE) * Vec3::new(1.0, 0.05, 1.0),
+    );
+    let scaled = |scale| Affine3A::from_scale_rotation_translation(scale, turn, place);
+    match random.u32(0..4000) {
+        0 => at(0.0, -3000.0, 0.0) * scaled(Vec3::splat(3000.0)),
+        1..20 => scaled(Vec3::splat(1e-5)),
+        20..60 => scaled(Vec3::new(4.0, 0.2, 1.0)) * Affine3A::from_quat(turn),
+        60..70 => scaled(Vec3::NEG_ONE),
+        70..90 => Affine3A::IDENTITY,
+        _ => scaled(Vec3::splat(0.3 + random.f32())),
+    }
+}
+
+/// Near or far-sighted, so that it sees few entities or most, and at times inside one.
+fn any_camera(random: &mut Rng) -> Camera {
+    let eye = if random.u32(0..8) == 0 {
+        Vec3::ZERO
+    } else {
+        within(random, SIDE) * Vec3::new(1.0, 0.1, 1.0)
+    };
+    let reach = [10.0, 25.0, 300.0][random.usize(0..3)];
+    let lens = match random.u32(0..4) {
+        0 => rh::proj::opengl::orthographic(-reach, reach, -reach, reach, 0.0, reach),
+        _ => rh::proj::opengl::perspective(1.2, 1.0, 0.05, reach),
+    };
+    Camera::looking_to(eye.as_dvec3(), within(random, 9.0) - eye, lens)
+}
+
+fn kinds(world: &mut World) -> [Entity; 2] {
+    let ball = Mesh::surface([6, 4].into(), |uv| {
+        let normal = Quat::from_rotation_y(uv.x * std::f32::consts::TAU)
+            * Quat::from_rotation_x(uv.y * 3.1)
+            * Vec3::Y;
+        (normal * 0.5, normal)
+    });
+    let mesh = world.add_mesh_with_levels(&ball, &ball.levels()).unwrap();
+    [false, true].map(|two_sided| {
+        Entity::new(
+            mesh,
+            world.add_material(&Material { two_sided, ..Material::default() }).unwrap(),
+        )
+    })
+}
+
+#[test]
+fn an_indexed_and_edited_world_looks_like_one_built_afresh_without_culling() {
+    for seed in 0..4 {
+        let (mut studio, mut world) = Studio::new();
+        let (random, own_kinds) = (&mut Rng::with_seed(seed), kinds(&mut world));
+        world.settings.lod_error = [0.0, 0.5][seed as usize % 2];
+        // What the world should hold, in spawn order, and the kind of each.
+        let mut model: Vec<(EntityId, usize, Entity)> = Vec::new();
+        let mut cameras = [(); 3].map(|()| any_camera(random));
+        for round in 0..60 {
+            let edits =
+                if round == 0 { 6000 } else { [0, 1, 5, 120, 120, 2500][random.usize(0..6)] };
+            for _ in 0..edits {
+                let which = random.usize(0..model.len().max(1));
+                let edit =
+                    if round == 0 { 0 } else { random.u32(0..if round % 9 == 0 { 9 } else { 8 }) };
+                let transform = any_transform(random);
+                if edit < 2 {
+                    let entity = Entity {
+                        transform,
+                        color: [(); 3].map(|()| random.u8(..)),
+                        ..own_kinds[0]
+                    };
+                    model.push((world.spawn(entity).unwrap(), 0, entity));
+                } else if edit < 4 {
+                    world.remove(model.remove(which).0).unwrap();
+                } else {
+                    let (id, kind, entity) = &mut model[which];
+                    match edit {
+                        4 | 5 => entity.transform = transform,
+                        6 => entity.visible ^= true,
+                        7 => entity.color = [(); 3].map(|()| random.u8(..)),
+                        _ => *kind ^= 1,
+                    }
+                    world.set_transform(*id, entity.transform).unwrap();
+                    world.set_visible(*id, entity.visible).unwrap();
+                    world.set_color(*id, entity.color).unwrap();
+                    world.set_material(*id, own_kinds[*kind].material).unwrap();
+                }
+            }
+            // Three cameras take turns. Each stays, creeps or jumps.
+            let camera = &mut cameras[round / 4 % 3];
+            match random.u32(0..6) {
+                0 => *camera = any_camera(random),
+                1..4 => {
+                    camera.view *=
+                        instanced_cubes::glam::Mat4::from_translation(within(random, 1.0))
+                }
+                _ => {}
+            }
+            studio.camera = *camera;
+            let edited = studio.picture(&mut world);
+
+            let mut fresh = World::new(&studio.gpu);
+            let fresh_kinds = kinds(&mut fresh);
+            (fresh.settings.culling, fresh.settings.lod_error) = (false, world.settings.lod_error);
+            for &(_, kind, entity) in &model {
+                let Entity { mesh, material, .. } = fresh_kinds[kind];
+                fresh.spawn(Entity { mesh, material, ..entity }).unwrap();
+            }
+            assert!(studio.picture(&mut fresh) == edited, "seed {seed}, round {round}");
+        }
+    }
+}
+
+#[test]
+fn a_moving_camera_sends_four_bytes_for_each_entity_in_view() {
+    let (mut studio, mut world) = Studio::new();
+    let (random, cube) = (&mut Rng::with_seed(1), cube_in(&mut world, &Material::default()));
+    for _ in 0..20_000 {
+        world
+            .spawn(Entity { transform: Affine3A::from_translation(within(random, SIDE)), ..cube })
+            .unwrap();
+    }
+    for step in 0..4u8 {
+        studio.camera = Camera::looking_at(Vec3::new(step.into(), 0.0, 100.0), Vec3::ZERO, 1.0);
+        let stats = studio.stats(&mut world);
+        assert!(
+            stats.submitted_draws > 5000
+                && (step < 2 || stats.uploaded_bytes <= 4 * stats.submitted_draws)
+        );
+    }
+}
+
+#[test]
+fn a_scene_a_million_units_out_keeps_its_picture() {
+    let (mut studio, _) = Studio::new();
+    let [near, far] = [0.0, 1e6].map(|distance| {
+        let (mut world, shift) =
+            (World::new(&studio.gpu), Vec3::new(distance, -distance, distance));
+        let ball = Entity {
+            mesh: world.add_mesh(&Mesh::sphere(0.4)).unwrap(),
+            ..cube_in(&mut world, &Material::default())
+        };
+        for n in 0..25u8 {
+            let place = shift + Vec3::new(f32::from(n % 5) - 2.0, 0.25, f32::from(n / 5) - 2.0);
+            world.spawn(Entity { transform: Affine3A::from_translation(place), ..ball }).unwrap();
+        }
+        let eye = shift.as_dvec3() + DVec3::new(2.51, 3.02, 4.33);
+        studio.camera = Camera::looking_to(
+            eye,
+            Vec3::new(-2.5, -3.0, -4.3),
+            rh::proj::opengl::perspective(0.9, 1.0, 0.1, 50.0),
+        );
+        studio.picture(&mut world)
+    });
+    let differing =
+        near.pixels().iter().zip(far.pixels()).filter(|(a, b)| a[0].abs_diff(b[0]) > 1).count();
+    assert!(near.pixel(64, 60) != BACKGROUND && differing <= 2, "{differing}");
+}
