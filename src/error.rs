@@ -76,6 +76,14 @@ impl Cause {
     }
 }
 
+#[cfg(feature = "files")]
+impl Cause {
+    /// Says where in a file it is.
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+}
+
 impl From<String> for Cause {
     fn from(message: String) -> Self {
         Self { message, source: None }

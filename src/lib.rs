@@ -31,7 +31,7 @@ pub use gl::{
     query::{Count, FrameStats},
 };
 pub use mesh::Mesh;
-pub use picture::Picture;
+pub use picture::{Picture, Sampling, Wrap};
 #[cfg(feature = "window")]
 pub use winit;
 pub use {glam, glow};

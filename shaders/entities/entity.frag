@@ -1,6 +1,8 @@
 #version 330 core
 #include "shading.glsl"
 
+uniform float cutoff;
+
 flat in uint packed_color;
 in float facing_light;
 in vec4 tint;
@@ -25,7 +27,20 @@ void main() {
     pixel *= tint;
 #endif
 #ifdef TEXTURED
-    pixel *= texture(picture, surface_uv);
+    pixel *= straight_color(texture(picture, surface_uv));
+#endif
+#ifdef CUTOUT
+    float alpha = 1.0;
+#ifdef VERTEX_COLORS
+    alpha *= tint.a;
+#endif
+#ifdef PREMULTIPLIED
+    // Not from a mipmap: those average a leaf's alpha away, and a far tree would dissolve.
+    alpha *= textureLod(picture, surface_uv, 0.0).a;
+#endif
+    if (alpha < cutoff) {
+        discard;
+    }
 #endif
 #ifdef CUSTOM_SURFACE
     pixel = surface(pixel, world_position, side * normalize(world_normal), surface_uv);

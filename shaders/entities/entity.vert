@@ -19,7 +19,7 @@ invariant gl_Position;
 
 void main() {
     Record entity = read_record();
-    vec3 placed = entity.axes * position + entity.place;
+    vec3 placed = place_point(entity, position);
     vec3 turned = cofactors(entity.axes) * normal;
     world_normal = turned * (handedness * inversesqrt(max(dot(turned, turned), 1e-36)));
     world_position = placed + origin;

@@ -29,7 +29,7 @@ void main() {
     pixel *= unpack_bytes(texel.y) / 255.0;
 #endif
 #ifdef TEXTURED
-    pixel *= textureGrad(picture, uintBitsToFloat(texel.zw), vec2(uv_step, 0.0), vec2(0.0, uv_step));
+    pixel *= straight_color(textureGrad(picture, uintBitsToFloat(texel.zw), vec2(uv_step, 0.0), vec2(0.0, uv_step)));
 #endif
     // The normal keeps its length: a mean of unlike normals is short, and lit less.
     float stretch = length(shape.xyz * normal_scale) / max(length(shape.xyz), 1e-6);

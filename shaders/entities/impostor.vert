@@ -38,9 +38,17 @@ void main() {
     vec3 toward_eye = sphere.w * cross(normalize(right.xyz), normalize(up.xyz));
 
     // So small a thing sees the projection as linear: each axis becomes a vector on screen.
-    vec4 clip = view_projection * vec4(centre + entity.axes * (right.xyz * right.w + up.xyz * up.w), 1.0);
+    vec3 in_mesh = sphere.xyz + right.xyz * right.w + up.xyz * up.w;
+    vec3 placed = place_point(entity, in_mesh);
+    mat3 axes = entity.axes * mat3(right.xyz, up.xyz, toward_eye);
+#ifdef VERTEX_HOOK
+    // The hook is taken as linear too, so the picture sways and shifts with the mesh.
+    axes[0] = place_point(entity, in_mesh + right.xyz) - placed;
+    axes[1] = place_point(entity, in_mesh + up.xyz) - placed;
+#endif
+    vec4 clip = view_projection * vec4(placed, 1.0);
     vec3 at = clip.xyz / clip.w;
-    mat3x4 in_clip = mat3x4(view_projection) * entity.axes * mat3(right.xyz, up.xyz, toward_eye);
+    mat3x4 in_clip = mat3x4(view_projection) * axes;
     mat3 on_screen = (mat3(in_clip) - outerProduct(at, vec3(in_clip[0].w, in_clip[1].w, in_clip[2].w))) / clip.w;
     mat2 to_pixels = mat2(on_screen[0].xy * viewport.zw, on_screen[1].xy * viewport.zw);
     mat2 inverted = inverse(to_pixels);

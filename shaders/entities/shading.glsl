@@ -5,13 +5,21 @@ uniform sampler2D picture;
 uniform vec4 material_color;
 uniform float ambient;
 uniform vec3 level_color;
+uniform float least_brightness;
 
 vec4 unpack_bytes(uint word) {
     return vec4(ivec4(word) >> ivec4(0, 8, 16, 24) & 255);
 }
 
 vec4 base_color(uint entity_color) {
-    return material_color * vec4(unpack_bytes(entity_color).rgb / 255.0, 1.0);
+    return material_color * unpack_bytes(entity_color) / 255.0;
+}
+
+vec4 straight_color(vec4 texel) {
+#ifdef PREMULTIPLIED
+    texel.rgb /= max(texel.a, 1.0 / 255.0);
+#endif
+    return texel;
 }
 
 // `facing_light` is the cosine between the normal and the light.
@@ -20,6 +28,9 @@ vec4 shaded(vec4 color, float facing_light) {
     color.rgb = level_color;
 #endif
 #ifdef LIT
+#ifdef LIFT_DARK
+    color.rgb += max(least_brightness - max(color.r, max(color.g, color.b)), 0.0);
+#endif
     color.rgb *= mix(max(facing_light, 0.0), 1.0, ambient);
 #endif
 #ifndef BLENDED

@@ -103,3 +103,14 @@ pub fn singles(batcher: &Batcher, view: &CachedView, settings: &Settings) -> Vec
     }
     singles
 }
+
+pub fn draw_counts(batcher: &Batcher, view: &CachedView, settings: &Settings) -> [u64; 2] {
+    let mut counts = [0; 2];
+    for &id in &view.drawn {
+        let limit = batcher.batch(id).key.most_in_a_draw(settings.max_instances);
+        for count in view.lists[id].selection.lists.iter().map(Vec::len) {
+            counts = [counts[0] + count.div_ceil(limit) as u64, counts[1] + count as u64];
+        }
+    }
+    counts
+}

@@ -46,6 +46,7 @@ handles! {
     TextureId: "texture",
     MaterialId: "material",
     EntityId: "entity",
+    ModelId: "spawned model",
     EmitterId: "emitter",
 }
 

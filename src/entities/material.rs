@@ -1,5 +1,8 @@
 use super::TextureId;
-use crate::gl::{Recipe, Snippet};
+use crate::{
+    Error, Result, Sampling,
+    gl::{Recipe, Snippet},
+};
 use std::hash::{Hash, Hasher};
 
 /// How a surface looks. The default is white, opaque, lit and one-sided.
@@ -8,10 +11,16 @@ pub struct Material {
     /// Multiplied into the texture, the vertices' colours and the entity's.
     pub color: [u8; 3],
     /// `Some` makes it alpha-blended, with this opacity from 0 to 1 times the alpha of the
-    /// texture and the vertices. Blended entities never share a draw. `None` ignores all alpha.
+    /// texture and the vertices. Blended entities never share a draw. `None` ignores alpha,
+    /// unless there is a cut-out.
     pub blend: Option<f32>,
-    /// Sampled with linear filtering and mipmaps, and repeated.
+    /// `Some` leaves out whatever has less alpha than this, in the texture times the vertices. The
+    /// rest is opaque, and its entities still group.
+    pub cutout: Option<f32>,
+    /// Sampled with mipmaps.
     pub texture: Option<TextureId>,
+    /// How the texture is read.
+    pub sampling: Sampling,
     /// Off, it shows its colour at full brightness.
     pub lit: bool,
     /// Draw back faces too.
@@ -20,6 +29,22 @@ pub struct Material {
     pub depth_test: bool,
     /// Custom GLSL, if any.
     pub shader: Shader,
+    /// GLSL that moves the vertices. Its entities still group.
+    pub vertex_hook: Option<VertexHook>,
+}
+
+/// Moves vertices on the GPU, so that motion takes no uploads and no extra draws.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VertexHook {
+    /// Defines `vec3 displace(vec3 position, vec3 place, vec4 data, float time)`, which returns how
+    /// far a vertex moves in the world. `position` is the vertex in its mesh, `place` its entity's
+    /// translation, `data` is [`Entity::data`](super::Entity::data) and `time` is
+    /// [`World::time`](super::World::time). It may declare uniforms for
+    /// [`World::set_uniform`](super::World::set_uniform). Normals stay as they are.
+    pub glsl: String,
+    /// No vertex moves farther than this in the world: a longer move is shortened. Culling allows
+    /// for it.
+    pub reach: f32,
 }
 
 /// The GLSL that a [`Material`] runs.
@@ -36,7 +61,7 @@ pub enum Shader {
     ///
     /// Locations 0 to 3 hold the fields of [`Vertex`](crate::mesh::Vertex). These uniforms are
     /// set if declared: `mat4 model`, `mat4 view_projection`, `vec4 color` (the entity's times the
-    /// material's), `vec3 toward_light` and `float ambient`. Any `sampler2D` reads the texture.
+    /// material's, with their opacities), `vec3 toward_light` and `float ambient`. Any `sampler2D` reads the texture.
     Raw {
         /// The vertex shader.
         vertex: String,
@@ -50,11 +75,14 @@ impl Default for Material {
         Self {
             color: [255; 3],
             blend: None,
+            cutout: None,
             texture: None,
+            sampling: Sampling::default(),
             lit: true,
             two_sided: false,
             depth_test: true,
             shader: Shader::Standard,
+            vertex_hook: None,
         }
     }
 }
@@ -67,6 +95,9 @@ pub struct Variant {
     pub is_indexed: bool,
     pub is_impostor: bool,
     pub shows_level: bool,
+    pub lifts_dark: bool,
+    /// The texture's colours are multiplied by its alpha.
+    pub is_premultiplied: bool,
 }
 
 impl Material {
@@ -81,6 +112,10 @@ impl Material {
             ("INDEXED", variant.is_indexed),
             ("SHOW_LEVELS", variant.shows_level),
             ("TEXTURED", self.texture.is_some()),
+            ("PREMULTIPLIED", variant.is_premultiplied),
+            ("LIFT_DARK", variant.lifts_dark),
+            ("CUTOUT", self.cutout.is_some()),
+            ("VERTEX_HOOK", self.vertex_hook.is_some()),
             ("LIT", self.lit),
             ("TWO_SIDED", self.two_sided),
             ("BLENDED", self.blend.is_some()),
@@ -88,11 +123,40 @@ impl Material {
         ];
         let defines = switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
         let snippet = surface.map(|text| Snippet { stage: "frag", label: "surface shader", text });
+        let hook = self.vertex_hook.clone().map(|hook| Snippet {
+            stage: "vert",
+            label: "vertex hook",
+            text: hook.glsl,
+        });
         Recipe::Files {
             name: if variant.is_impostor { "entities/impostor" } else { "entities/entity" }.into(),
             defines,
-            snippets: snippet.into_iter().collect(),
+            snippets: snippet.into_iter().chain(hook).collect(),
         }
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        let is_size = |value: f32| (0.0..f32::INFINITY).contains(&value);
+        let rule = match self {
+            Self { blend: Some(opacity), .. } if !(0.0..=1.0).contains(opacity) => {
+                format!("an opacity must be from 0 to 1, not {opacity}")
+            }
+            Self { cutout: Some(cutoff), .. } if !is_size(*cutoff) => {
+                format!("a cut-out's alpha must be 0 or more, not {cutoff}")
+            }
+            Self { vertex_hook: Some(hook), .. } if !is_size(hook.reach) => {
+                "a vertex hook's reach must be finite, and 0 or more".into()
+            }
+            Self { vertex_hook: Some(_), shader: Shader::Raw { .. }, .. } => {
+                "a raw shader places its own vertices, so it cannot have a vertex hook".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(rule))
+    }
+
+    pub(super) fn has_custom_glsl(&self) -> bool {
+        self.shader != Shader::Standard || self.vertex_hook.is_some()
     }
 
     pub(super) fn is_raw(&self) -> bool {
@@ -100,7 +164,7 @@ impl Material {
     }
 }
 
-/// A material whose opacity is known not to be NaN, so that it can be a map's key.
+/// A material that has been validated, and so holds no NaN, so that it can be a map's key.
 #[derive(PartialEq)]
 pub struct MaterialKey(pub Material);
 
@@ -108,8 +172,9 @@ impl Eq for MaterialKey {}
 
 impl Hash for MaterialKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Material { color, blend, texture, shader, .. } = &self.0;
+        let Material { color, blend, texture, shader, vertex_hook, .. } = &self.0;
         // Adding 0 turns -0 into 0, which it equals.
         (color, blend.map(|opacity| (opacity + 0.0).to_bits()), texture, shader).hash(state);
+        vertex_hook.as_ref().map(|hook| &hook.glsl).hash(state);
     }
 }

@@ -20,6 +20,9 @@ pub struct Settings {
     pub light_direction: Vec3,
     /// The brightness of a surface that the light misses, from 0 to 1.
     pub ambient: f32,
+    /// A lit colour is raised to at least this brightness, from 0 to 1, so that a black model
+    /// still shows its shape. 0 by default.
+    pub least_brightness: f32,
     /// Whether [`World::render`](super::World::render) counts primitives: see
     /// [`Meter::count_primitives`](crate::gl::query::Meter::count_primitives).
     pub count_primitives: bool,
@@ -35,6 +38,7 @@ impl Default for Settings {
             max_instances: const { NonZeroU32::new(4096).unwrap() },
             light_direction: Vec3::new(-0.4, -0.8, -0.45),
             ambient: 0.35,
+            least_brightness: 0.0,
             count_primitives: true,
         }
     }

@@ -1,10 +1,12 @@
 use super::{
     camera::Camera,
-    drawing::{Assets, Emitter, ParticleSystem, Renderer, Views},
+    drawing::{Assets, Emitter, ParticleSystem, Renderer, UserUniform, Views},
     entity::Entity,
     explain::{self, Single},
     handles::{EmitterId, EntityId, MaterialId, MeshId, Store, TextureId},
     material::Material,
+    models::SpawnedModels,
+    picking::{self, Hit, Segment},
     settings::Settings,
     storage::Batcher,
     visibility::View,
@@ -12,12 +14,13 @@ use super::{
 use crate::{
     Error, Gpu, Picture, Result,
     gl::{
-        Rect,
+        Rect, UniformValue,
         query::{Count, Frame, FrameStats, Meter},
     },
     mesh::{Level, Mesh},
 };
-use glam::Affine3A;
+use glam::{Affine3A, DVec2, DVec3, Vec2, Vec4};
+use std::collections::BTreeMap;
 
 /// Meshes, materials and entities, and the renderer that draws them.
 ///
@@ -38,12 +41,14 @@ use glam::Affine3A;
 pub struct World {
     /// How the next frame is drawn.
     pub settings: Settings,
-    /// The moment, in seconds, at which particles are drawn.
+    /// The moment, in seconds, at which particles and vertex hooks are drawn.
     pub time: f64,
     gpu: Gpu,
     assets: Assets,
     batcher: Batcher,
     views: Views,
+    pub(super) models: SpawnedModels,
+    uniforms: BTreeMap<&'static str, UserUniform>,
     emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
     drawn_with: Settings,
@@ -63,6 +68,8 @@ impl World {
             assets: Assets::default(),
             batcher: Batcher::default(),
             views: Views::default(),
+            models: SpawnedModels::default(),
+            uniforms: BTreeMap::new(),
             emitters: Store::default(),
             drawn_with: Settings::default(),
             meter: None,
@@ -93,18 +100,43 @@ impl World {
         self.assets.meshes.remove(mesh).map(drop)
     }
 
-    /// Uploads a texture, which lives as long as the world.
+    /// Uploads a texture.
     pub fn add_texture(&mut self, picture: &Picture) -> Result<TextureId> {
         self.assets.add_texture(&self.gpu, picture)
     }
 
-    /// Adds a material, which lives as long as the world. Equal materials get the same handle.
+    /// Adds a material. Equal materials get the same handle.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId> {
         self.assets.add_material(&self.gpu, material)
     }
 
-    /// Uploads a model with levels of detail. Returns an entity for each of its parts, ready to be
-    /// spawned.
+    /// Frees a texture. Fails while a material has it.
+    pub fn remove_texture(&mut self, texture: TextureId) -> Result<()> {
+        self.assets.remove_texture(texture)
+    }
+
+    /// The material behind a handle.
+    pub fn material(&self, id: MaterialId) -> Result<&Material> {
+        Ok(&self.assets.materials.get(id)?.material)
+    }
+
+    /// Frees a material, however many times it was added. Fails while an entity has it.
+    pub fn remove_material(&mut self, material: MaterialId) -> Result<()> {
+        if self.batcher.uses_material(material) {
+            return Err(Error::Invalid(
+                "a material cannot be removed while an entity has it".into(),
+            ));
+        }
+        self.assets.remove_material(material)
+    }
+
+    /// Sets a uniform of yours, in every vertex hook and custom shader that declares it.
+    pub fn set_uniform(&mut self, name: &'static str, value: impl UniformValue + Copy + 'static) {
+        self.uniforms.insert(name, Box::new(move |program| program.set(name, value)));
+    }
+
+    /// Uploads a model with levels of detail. Returns an entity for each of its placements, ready
+    /// for [`Self::spawn_model`].
     #[cfg(feature = "files")]
     pub fn add_model(&mut self, model: &crate::mesh::Model) -> Result<Vec<Entity>> {
         self.add_model_with_levels(model, &model.levels(|_| {}))
@@ -123,11 +155,16 @@ impl World {
             .iter()
             .map(|picture| self.add_texture(picture))
             .collect::<Result<Vec<_>>>()?;
-        let entities = model.parts.iter().enumerate().map(|(index, part)| {
+        let mut parts = Vec::new();
+        for (index, part) in model.parts.iter().enumerate() {
             let material = Material {
                 color: part.color,
-                blend: Some(part.opacity).filter(|&opacity| opacity < 1.0),
+                blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
+                cutout: part.cutout,
                 texture: part.texture.and_then(|index| textures.get(index).copied()),
+                sampling: part.sampling,
+                lit: part.lit,
+                two_sided: part.two_sided,
                 ..Material::default()
             };
             let mesh = self.assets.add_mesh(
@@ -135,9 +172,15 @@ impl World {
                 &part.mesh,
                 levels.get(index).map(Vec::as_slice),
             )?;
-            Ok(Entity::new(mesh, self.add_material(&material)?))
-        });
-        entities.collect()
+            parts.push(Entity::new(mesh, self.add_material(&material)?));
+        }
+        let placed = |&crate::mesh::Placement { part, transform, color, .. }| {
+            let part = parts
+                .get(part as usize)
+                .ok_or_else(|| Error::Invalid(format!("the model has no part {part}")))?;
+            Ok(Entity { transform, color, ..*part })
+        };
+        model.placements.iter().map(placed).collect()
     }
 
     /// Adds an entity. Fails if its transform is not finite, or the memory is full.
@@ -167,8 +210,18 @@ impl World {
     }
 
     /// Recolours an entity.
-    pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
-        self.batcher.set_color(id, color)
+    pub fn set_color(&mut self, id: EntityId, [red, green, blue]: [u8; 3]) -> Result<()> {
+        self.batcher.change_color(id, |[.., opacity]| [red, green, blue, opacity])
+    }
+
+    /// Fades an entity of a blended material: see [`Entity::opacity`].
+    pub fn set_opacity(&mut self, id: EntityId, opacity: u8) -> Result<()> {
+        self.batcher.change_color(id, |[red, green, blue, _]| [red, green, blue, opacity])
+    }
+
+    /// Sets what the entity's vertex hook reads: see [`Entity::data`].
+    pub fn set_data(&mut self, id: EntityId, data: Vec4) -> Result<()> {
+        self.batcher.set_data(id, data)
     }
 
     /// Hides or shows an entity.
@@ -226,7 +279,7 @@ impl World {
 
     /// Like [`Self::render`], as part of a larger frame that the caller measures.
     pub fn draw(&mut self, frame: &mut Frame, camera: &Camera, viewport: Rect) -> Result<()> {
-        let Self { settings, time, gpu, assets, batcher, views, emitters, .. } = self;
+        let Self { settings, time, gpu, assets, batcher, views, emitters, uniforms, .. } = self;
         let view = View::new(camera, viewport, settings)?;
         if !time.is_finite() {
             return Err(Error::Invalid("the time must be finite".into()));
@@ -237,7 +290,17 @@ impl World {
         let drawn = frame.scene_pass(|| {
             views.update(gpu, assets, batcher, view)?;
             let cached = views.current().expect("the view was just updated");
-            let renderer = Renderer { gpu, assets, batcher, views, cached, settings, camera };
+            let renderer = Renderer {
+                gpu,
+                assets,
+                batcher,
+                views,
+                cached,
+                settings,
+                camera,
+                time: *time,
+                uniforms,
+            };
             full_detail_triangles += renderer.full_detail_triangles()?;
             let mut submitted = renderer.draw_opaque()?;
             emitters.values().for_each(|emitter| emitter.draw(gpu, camera, *time));
@@ -252,6 +315,51 @@ impl World {
         });
         gpu.release_state();
         counted
+    }
+
+    /// The nearest visible entity along a ray, exact to the triangle at full detail. Like a draw, it
+    /// passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
+    ///
+    /// The first pick among many entities builds an index, which later ones share.
+    pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
+        self.cast(origin, direction, f64::INFINITY)
+    }
+
+    /// The same for the ray under a point of the viewport, between the camera's near and far
+    /// planes. `pixel` counts from the viewport's top-left corner, so the first one's middle is
+    /// (0.5, 0.5).
+    pub fn pick(
+        &mut self,
+        camera: &Camera,
+        viewport: impl Into<Rect>,
+        pixel: Vec2,
+    ) -> Result<Option<Hit>> {
+        let spot = (2.0 * pixel.as_dvec2() / viewport.into().size.as_dvec2() - 1.0)
+            * DVec2::new(1.0, -1.0);
+        let to_world = (camera.projection.as_dmat4() * camera.view.as_dmat4()).inverse();
+        let [near, middle, far] = [-1.0, 0.0, 1.0].map(|z| to_world.project_point3(spot.extend(z)));
+        // A far plane at infinity may come out on either side.
+        let length =
+            Some((far - near).dot((middle - near).normalize())).filter(|&length| length > 0.0);
+        self.cast(near, middle - near, length.unwrap_or(f64::INFINITY))
+    }
+
+    fn cast(&mut self, origin: DVec3, direction: DVec3, length: f64) -> Result<Option<Hit>> {
+        let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
+            return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
+        };
+        picking::nearest_hit(
+            &self.batcher,
+            &self.assets,
+            &mut self.views,
+            Segment { origin, direction, length },
+        )
+    }
+
+    /// How many draws the entities of the last frame take with grouping on, and with it off.
+    pub fn draw_counts(&self) -> [u64; 2] {
+        let counts = |view| explain::draw_counts(&self.batcher, view, &self.drawn_with);
+        self.views.current().map(counts).unwrap_or_default()
     }
 
     /// Each entity that had a draw to itself in the last frame, and why.

@@ -1,7 +1,8 @@
 use super::{Gpu, capabilities::require_sides};
-use crate::{Error, Picture, Result};
+use crate::{Error, Picture, Result, Sampling, Wrap};
 use glam::UVec2;
 use glow::{HasContext, PixelUnpackData, TEXTURE_2D};
+use std::cell::Cell;
 
 /// How a texture is sampled between and across its texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,11 +15,12 @@ pub enum Filter {
     Mipmapped,
 }
 
-/// A repeating 2D texture. Its picture's top row is at v = 0.
+/// A 2D texture, which repeats unless it is told otherwise. Its picture's top row is at v = 0.
 #[derive(Debug)]
 pub struct Texture {
     gpu: Gpu,
     pub(super) handle: glow::Texture,
+    sampling: Cell<Sampling>,
 }
 
 impl Texture {
@@ -63,7 +65,9 @@ impl Texture {
         let gl = gpu.raw();
         // SAFETY: takes no arguments.
         let handle = unsafe { gl.create_texture() }.map_err(Error::Gl)?;
-        let texture = Self { gpu: gpu.clone(), handle };
+        let sampling =
+            Cell::new(Sampling { nearest: filter == Filter::Nearest, ..Sampling::default() });
+        let texture = Self { gpu: gpu.clone(), handle, sampling };
         texture.bind();
         gpu.label(glow::TEXTURE, handle.0, label);
         let (minify, magnify) = match filter {
@@ -98,6 +102,28 @@ impl Texture {
             gl.active_texture(glow::TEXTURE0);
             gl.bind_sampler(0, None);
             gl.bind_texture(TEXTURE_2D, Some(self.handle));
+        }
+    }
+
+    /// Binds it, and sets how it is read from now on.
+    pub fn bind_with(&self, sampling: Sampling) {
+        self.bind();
+        if self.sampling.replace(sampling) == sampling {
+            return;
+        }
+        let [across, down] = sampling.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => glow::REPEAT,
+            Wrap::Clamp => glow::CLAMP_TO_EDGE,
+            Wrap::Mirror => glow::MIRRORED_REPEAT,
+        });
+        let magnify = if sampling.nearest { glow::NEAREST } else { glow::LINEAR };
+        for (name, value) in [
+            (glow::TEXTURE_WRAP_S, across),
+            (glow::TEXTURE_WRAP_T, down),
+            (glow::TEXTURE_MAG_FILTER, magnify),
+        ] {
+            // SAFETY: sets state only.
+            unsafe { self.gpu.raw().tex_parameter_i32(TEXTURE_2D, name, value as i32) };
         }
     }
 

@@ -1,6 +1,7 @@
 use crate::{Error, Result};
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
+use std::hash::{DefaultHasher, Hasher};
 
 /// One corner of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -17,6 +18,21 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    /// The point of a triangle that has these barycentric `weights`. Its normal keeps the length
+    /// that the blend gives it.
+    pub(crate) fn between(corners: [&Self; 3], weights: Vec3) -> Self {
+        let mix = |of: fn(&Self) -> Vec4| {
+            (0..3).map(|corner| of(corners[corner]) * weights[corner]).sum::<Vec4>()
+        };
+        let color = mix(|vertex| Vec4::from(vertex.color.map(f32::from)));
+        Self {
+            position: mix(|vertex| vertex.position.extend(0.0)).truncate(),
+            normal: mix(|vertex| vertex.normal.normalize_or_zero().extend(0.0)).truncate(),
+            uv: mix(|vertex| vertex.uv.extend(0.0).extend(0.0)).truncate().truncate(),
+            color: (color + 0.5).to_array().map(|level| level as u8),
+        }
+    }
+
     /// A white vertex.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position, normal, uv, color: [255; 4] }
@@ -67,6 +83,14 @@ impl Mesh {
     /// The corners of each triangle.
     pub(crate) fn corners(&self) -> impl Iterator<Item = [&Vertex; 3]> {
         self.triangles.iter().map(|triangle| triangle.map(|index| &self.vertices[index as usize]))
+    }
+
+    /// Equal for meshes with the same vertices and triangles.
+    pub(crate) fn content_hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(bytemuck::cast_slice(&self.vertices));
+        hasher.write(bytemuck::cast_slice(&self.triangles));
+        hasher.finish()
     }
 
     pub(crate) fn area(&self) -> f64 {

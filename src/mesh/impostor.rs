@@ -5,7 +5,10 @@
 //! covered, lit, textured and depth-tested as if the triangles had been rasterised, however small
 //! the copy is. `shaders/entities/impostor.vert` and `.frag` read what this writes.
 
-use super::data::{Mesh, Vertex};
+use super::{
+    data::{Mesh, Vertex},
+    surface::Surface,
+};
 use glam::{UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 
 /// Directions along each side of the octahedral map. It is odd, so that the poles and the equator
@@ -21,7 +24,7 @@ pub const ERROR: f32 = 0.0625;
 ///
 /// An axis is a vector from the picture's middle to its edge, and how many of those the middle is
 /// from `centre`. A texel is the normal and the depth as four bytes, the colour, and u and v.
-pub fn bake(mesh: &Mesh, centre: Vec3, radius: f32, two_sided: bool) -> Vec<[u32; 4]> {
+pub fn bake(mesh: &Mesh, centre: Vec3, radius: f32, surface: &Surface) -> Vec<[u32; 4]> {
     let mut texels = Vec::new();
     let mut projected = Vec::with_capacity(mesh.vertices().len());
     for view in 0..DIRECTIONS * DIRECTIONS {
@@ -47,7 +50,7 @@ pub fn bake(mesh: &Mesh, centre: Vec3, radius: f32, two_sided: bool) -> Vec<[u32
             *point =
                 (((point.xy() - middle) / half + 1.0) * SIDE as f32 / 2.0 - 0.5).extend(point.z);
         }
-        texels.extend(rasterise(mesh, &projected, two_sided));
+        texels.extend(rasterise(mesh, &projected, surface));
     }
     texels
 }
@@ -67,13 +70,13 @@ fn direction(node: UVec2) -> Vec3 {
     Vec3::new(folded.x, y, folded.y).normalize()
 }
 
-fn rasterise(mesh: &Mesh, projected: &[Vec3], two_sided: bool) -> Vec<[u32; 4]> {
+fn rasterise(mesh: &Mesh, projected: &[Vec3], surface: &Surface) -> Vec<[u32; 4]> {
     let mut depths = [f32::MIN; (SIDE * SIDE) as usize];
     let mut texels = vec![[0; 4]; depths.len()];
     for (triangle, corners) in mesh.triangles().iter().zip(mesh.corners()) {
         let [a, b, c] = triangle.map(|index| projected[index as usize]);
         let area = (b - a).xy().perp_dot((c - a).xy());
-        if !(area > 0.0 || (two_sided && area < 0.0)) {
+        if !(area > 0.0 || (surface.two_sided && area < 0.0)) {
             continue;
         }
         // Each cast rounds down what is at least -0.5, so these are the texels within the bounds.
@@ -86,25 +89,14 @@ fn rasterise(mesh: &Mesh, projected: &[Vec3], two_sided: bool) -> Vec<[u32; 4]> 
                 Vec3::new(to_b.perp_dot(to_c), to_c.perp_dot(to_a), to_a.perp_dot(to_b)) / area;
             let (index, depth) = ((y * SIDE + x) as usize, weights.dot(Vec3::new(a.z, b.z, c.z)));
             if weights.min_element() >= 0.0 && depth > depths[index] {
-                depths[index] = depth;
-                texels[index] = pack(&interpolate(corners, weights), area.signum(), depth);
+                let sample = Vertex::between(corners, weights);
+                if surface.is_solid_at(&sample) {
+                    (depths[index], texels[index]) = (depth, pack(&sample, area.signum(), depth));
+                }
             }
         }
     }
     texels
-}
-
-fn interpolate(corners: [&Vertex; 3], weights: Vec3) -> Vertex {
-    let mix = |of: fn(&Vertex) -> Vec4| {
-        (0..3).map(|corner| of(corners[corner]) * weights[corner]).sum::<Vec4>()
-    };
-    let color = mix(|vertex| Vec4::from(vertex.color.map(f32::from)));
-    Vertex {
-        position: Vec3::ZERO,
-        normal: mix(|vertex| vertex.normal.normalize_or_zero().extend(0.0)).truncate(),
-        uv: mix(|vertex| vertex.uv.extend(0.0).extend(0.0)).truncate().truncate(),
-        color: (color + 0.5).to_array().map(|level| level as u8),
-    }
 }
 
 /// From -1 to 1 becomes a byte from 1 to 255, which leaves a word of 0 for an empty texel.

@@ -17,11 +17,11 @@ use std::{
 const MAX_BYTES: u64 = 1 << 30;
 
 impl Picture {
-    /// Reads a PNG, JPEG, BMP or TGA file, whatever it is called, and turns it as its EXIF data
+    /// Reads a PNG, JPEG, WebP, BMP or TGA file, whatever it is called, and turns it as its EXIF data
     /// says.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unsupported = || Error::file(path, "it is not a PNG, JPEG, BMP or TGA picture");
+        let unsupported = || Error::file(path, "it is not a PNG, JPEG, WebP, BMP or TGA picture");
         Self::load_if_supported(path)?.ok_or_else(unsupported)
     }
 
@@ -31,29 +31,34 @@ impl Picture {
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
             .map_err(|error| Error::file(path, error))?;
-        // TGA has no signature, so it is what remains.
-        let (format, is_certain) = match image::guess_format(&bytes) {
-            Ok(format) => (format, true),
-            Err(_) => {
-                let named = ImageFormat::from_path(path);
-                (ImageFormat::Tga, named.is_ok_and(|format| format == ImageFormat::Tga))
-            }
-        };
+        let is_named_tga =
+            ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
+        Self::decode_if_supported(&bytes, is_named_tga).map_err(|cause| Error::file(path, cause))
+    }
+
+    /// The same for a file's bytes. TGA has no signature, so it is what remains, and only its name
+    /// can tell a broken one from something else.
+    pub(crate) fn decode_if_supported(
+        bytes: &[u8],
+        is_named_tga: bool,
+    ) -> Result<Option<Self>, Cause> {
+        let guess = image::guess_format(bytes).ok();
+        let format = guess.unwrap_or(ImageFormat::Tga);
         if !format.reading_enabled() {
             return Ok(None);
         }
-        if format == ImageFormat::Jpeg && !jpeg_is_whole(&bytes) {
-            return Err(Error::file(path, "the JPEG is cut short"));
+        if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
+            return Err("the JPEG is cut short".into());
         }
-        match decode(&bytes, format) {
+        match decode(bytes, format) {
+            Ok(picture) if picture.pixels.is_empty() => Err("the picture has no pixels".into()),
             Ok(picture) => Ok(Some(picture)),
-            Err(_) if !is_certain => Ok(None),
-            Err(error @ ImageError::Limits(_)) => {
-                let rule =
-                    format!("the picture is over {} pixels a side, or 1 GiB", Self::MAX_SIDE);
-                Err(Error::file(path, Cause::new(rule, error)))
-            }
-            Err(error) => Err(Error::file(path, Cause::new(error.to_string(), error))),
+            Err(_) if guess.is_none() && !is_named_tga => Ok(None),
+            Err(error @ ImageError::Limits(_)) => Err(Cause::new(
+                format!("the picture is over {} pixels a side, or 1 GiB", Self::MAX_SIDE),
+                error,
+            )),
+            Err(error) => Err(Cause::new(error.to_string(), error)),
         }
     }
 
@@ -76,7 +81,7 @@ impl Picture {
     /// Writes PNG data to `out`, without alpha if every pixel is opaque.
     pub fn write_png(&self, mut out: impl Write) -> io::Result<()> {
         let (encoder, UVec2 { x, y }) = (PngEncoder::new(&mut out), self.size);
-        let written = if self.pixels.iter().all(|pixel| pixel[3] == u8::MAX) {
+        let written = if self.is_opaque() {
             let rgb: Vec<_> = self.pixels.iter().map(|&[r, g, b, _]| [r, g, b]).collect();
             encoder.write_image(rgb.as_flattened(), x, y, ExtendedColorType::Rgb8)
         } else {

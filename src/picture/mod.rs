@@ -1,5 +1,8 @@
 #[cfg(feature = "files")]
 mod file;
+mod sampling;
+
+pub use sampling::{Sampling, Wrap};
 
 use crate::{Error, Result};
 use glam::{U8Vec4, U64Vec4, UVec2};
@@ -60,6 +63,11 @@ impl Picture {
                 square.map(|(x, y)| U8Vec4::from(self.pixel(x, y)).as_u64vec4()).sum();
             ((sum + count / 2) / count).as_u8vec4().to_array()
         })
+    }
+
+    /// Whether every pixel's alpha is 255.
+    pub fn is_opaque(&self) -> bool {
+        self.pixels.iter().all(|pixel| pixel[3] == u8::MAX)
     }
 
     /// The pixel in column `x` of row `y`.

@@ -33,7 +33,7 @@ fn main() -> ExitCode {
 
     ExitCode::from(match cli::parse() {
         Ok(cli) => {
-            let on_error = if cli.has_subcommand() { TROUBLE } else { 1 };
+            let on_error = if cli.is_run() { 1 } else { TROUBLE };
             exit_status(cli.into_command().and_then(commands::Command::run), on_error)
         }
         Err(error) if error.use_stderr() => {

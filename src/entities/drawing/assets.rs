@@ -1,6 +1,6 @@
 //! Meshes, textures and materials, on the GPU.
 
-use super::stored_mesh::StoredMesh;
+use super::{stored_mesh::StoredMesh, stored_texture::StoredTexture};
 use crate::{
     Error, Gpu, Picture, Result,
     entities::{
@@ -10,8 +10,8 @@ use crate::{
         storage::{Batch, BatchKey, is_mirrored},
         visibility::Detail,
     },
-    gl::{Filter, Program, Recipe, Texture},
-    mesh::{Level, Mesh, impostor},
+    gl::{Program, Recipe},
+    mesh::{Level, Mesh, impostor, surface::Surface},
 };
 use std::{
     cell::RefCell,
@@ -31,7 +31,7 @@ pub struct StoredMaterial {
 #[derive(Default)]
 pub struct Assets {
     pub meshes: Store<MeshId, StoredMesh>,
-    pub textures: Store<TextureId, Texture>,
+    pub textures: Store<TextureId, StoredTexture>,
     pub materials: Store<MaterialId, StoredMaterial>,
     material_ids: HashMap<MaterialKey, MaterialId>,
     /// Materials that differ only in their uniforms share these.
@@ -47,13 +47,11 @@ impl Assets {
 
     pub fn add_texture(&mut self, gpu: &Gpu, picture: &Picture) -> Result<TextureId> {
         let label = format!("texture {}", self.next_rank());
-        Ok(self.textures.insert(Texture::new(gpu, &label, picture, Filter::Mipmapped)?))
+        Ok(self.textures.insert(StoredTexture::new(gpu, label, picture)?))
     }
 
     pub fn add_material(&mut self, gpu: &Gpu, material: &Material) -> Result<MaterialId> {
-        if let Some(opacity) = material.blend.filter(|opacity| !(0.0..=1.0).contains(opacity)) {
-            return Err(Error::Invalid(format!("an opacity must be from 0 to 1, not {opacity}")));
-        }
+        material.validate()?;
         material.texture.map(|texture| self.textures.get(texture)).transpose()?;
         let key = MaterialKey(material.clone());
         if let Some(&id) = self.material_ids.get(&key) {
@@ -65,12 +63,51 @@ impl Assets {
             rank: self.next_rank(),
         };
         // A fault in the caller's GLSL must show now, and not in some later frame.
-        if material.shader != Shader::Standard {
+        if material.has_custom_glsl() {
             self.program(gpu, &stored, Variant::default())?;
+        }
+        if let Some(texture) = material.texture.map(|id| self.textures.get_mut(id)).transpose()? {
+            if material.blend.is_some() || material.cutout.is_some() {
+                texture.prepare_alpha(gpu)?;
+            }
+            texture.users += 1;
         }
         let id = self.materials.insert(stored);
         self.material_ids.insert(key, id);
         Ok(id)
+    }
+
+    pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
+        if self.textures.get(id)?.users > 0 {
+            return Err(Error::Invalid(
+                "a texture cannot be removed while a material has it".into(),
+            ));
+        }
+        self.textures.remove(id).map(drop)
+    }
+
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
+        let StoredMaterial { material, programs, .. } = self.materials.remove(id)?;
+        if let Some(texture) = material.texture {
+            self.textures.get_mut(texture)?.users -= 1;
+        }
+        // The standard programs are few. Any other material with one of these keeps its own hold.
+        for (variant, _) in programs.into_inner().into_iter().filter(|_| material.has_custom_glsl())
+        {
+            self.programs.get_mut().remove(&material.recipe(variant));
+        }
+        self.material_ids.remove(&MaterialKey(material));
+        Ok(())
+    }
+
+    pub fn surface(&self, id: MaterialId) -> Result<Surface<'_>> {
+        let Material { two_sided, cutout, texture, sampling, .. } =
+            self.materials.get(id)?.material;
+        let picture = texture
+            .map(|id| self.textures.get(id))
+            .transpose()?
+            .and_then(|it| it.with_alpha.as_ref());
+        Ok(Surface { two_sided, cutout, texture: picture.map(|picture| (picture, sampling)) })
     }
 
     pub fn program(&self, gpu: &Gpu, stored: &StoredMaterial, variant: Variant) -> Result<Program> {
@@ -99,6 +136,7 @@ impl Assets {
             rank: [mesh.rank, stored.rank],
             bounds: mesh.bounds,
             content_hash: mesh.content_hash,
+            reach: stored.material.vertex_hook.as_ref().map(|hook| hook.reach),
             blended: stored.material.blend.is_some(),
             raw: stored.material.is_raw(),
         })
@@ -113,10 +151,7 @@ impl Assets {
             return Ok(Detail::default());
         }
         let is_plain = material.shader == Shader::Standard && material.blend.is_none();
-        if !(is_plain
-            && mesh.can_have_impostor()
-            && batch.entity_count() >= LEAST_ENTITIES_FOR_IMPOSTOR)
-        {
+        if !(is_plain && mesh.has_levels && batch.entity_count() >= LEAST_ENTITIES_FOR_IMPOSTOR) {
             return Ok(Detail { errors: &mesh.errors, impostor: None });
         }
         // A point must hold the picture's corners, whichever way they turn.

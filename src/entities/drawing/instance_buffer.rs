@@ -3,10 +3,7 @@
 use super::list_diff::{ListDiff, coalesce};
 use crate::{
     Gpu, Result,
-    entities::{
-        storage::{Batch, Record},
-        visibility::Selection,
-    },
+    entities::{storage::Batch, visibility::Selection},
     gl::{
         Attribute::{Bits, Floats},
         Buffer, Geometry, Layout, Usage, VertexArray,
@@ -24,17 +21,18 @@ pub enum Form {
 }
 
 impl Form {
-    fn layout(self) -> Layout {
-        match self {
-            Self::Packed => {
-                Layout { first_location: 4, attributes: &[Floats(4), Floats(4), Floats(4), Bits] }
+    /// With the bytes for each entity.
+    fn layout(self, batch: &Batch) -> (Layout, usize) {
+        let (attributes, words): (&'static [_], _) = match (self, batch.key.reach) {
+            (Self::Indexed, _) => (&[Bits], 1),
+            (Self::Packed, None) => {
+                (&[Floats(4), Floats(4), Floats(4), Bits], batch.record_words())
             }
-            Self::Indexed => Layout { first_location: 4, attributes: &[Bits] },
-        }
-    }
-
-    fn item_bytes(self) -> usize {
-        if self == Self::Packed { size_of::<Record>() } else { size_of::<u32>() }
+            (Self::Packed, Some(_)) => {
+                (&[Floats(4), Floats(4), Floats(4), Bits, Floats(4)], batch.record_words())
+            }
+        };
+        (Layout { first_location: 4, attributes }, 4 * words)
     }
 }
 
@@ -50,9 +48,15 @@ pub struct InstanceBuffer {
 
 impl InstanceBuffer {
     /// Without a `geometry`, each entity is a point.
-    pub fn new(gpu: &Gpu, label: &str, geometry: Option<Geometry>, form: Form) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        label: &str,
+        geometry: Option<Geometry>,
+        form: Form,
+        batch: &Batch,
+    ) -> Result<Self> {
         let buffer = Buffer::new(gpu, &format!("{label}: instances"))?;
-        let items = (buffer.clone(), form.layout());
+        let items = (buffer.clone(), form.layout(batch).0);
         let array = match geometry {
             Some(geometry) => VertexArray::new(gpu, label, geometry, Some(items))?,
             None => VertexArray::of_points(gpu, label, items)?,
@@ -69,7 +73,7 @@ impl InstanceBuffer {
         level: usize,
         view_changed: bool,
     ) -> Result<()> {
-        let (list, item_bytes) = (&selection.lists[level], self.form.item_bytes());
+        let (list, item_bytes) = (&selection.lists[level], self.form.layout(batch).1);
         if selection.mostly_edited && self.form == Form::Packed {
             self.slots.clear();
         }
@@ -99,36 +103,49 @@ impl InstanceBuffer {
                 selection.edited_positions[level].iter().map(|&position| position..position + 1),
             );
         }
-        self.upload(batch.records(), coalesce(diff.uploads));
+        self.upload(batch, coalesce(diff.uploads));
         Ok(())
     }
 
-    fn upload(&self, records: &[Record], stretches: Vec<Range<usize>>) {
-        /// Small enough to stay in the cache between gathering and sending.
-        const CHUNK: usize = 4096;
+    fn upload(&self, batch: &Batch, stretches: Vec<Range<usize>>) {
         if self.form == Form::Indexed {
             return self.buffer.write(stretches.into_iter().map(|to| (to.start, &self.slots[to])));
         }
-        // Neighbours in the batch are sent from where they lie.
+        // Plain records that are neighbours in the batch are sent from where they lie.
         let in_batch = |to: &Range<usize>| {
             let (first, last) = (self.slots[to.start] as usize, self.slots[to.end - 1] as usize);
-            (last - first + 1 == to.len()).then(|| (to.start, &records[first..=last]))
+            (last - first + 1 == to.len() && batch.key.reach.is_none())
+                .then(|| (to.start, &batch.records()[first..=last]))
         };
         let mut scattered = Vec::new();
-        self.buffer.write(stretches.iter().filter_map(|to| {
-            let neighbours = in_batch(to);
+        self.buffer.write(stretches.into_iter().filter_map(|to| {
+            let neighbours = in_batch(&to);
             scattered.extend(neighbours.is_none().then_some(to));
             neighbours
         }));
-        let mut gathered = Vec::new();
-        for to in scattered {
-            for (slots, first) in
-                self.slots[to.clone()].chunks(CHUNK).zip(to.clone().step_by(CHUNK))
-            {
-                gathered.clear();
-                gathered.extend(slots.iter().map(|&slot| records[slot as usize]));
-                self.buffer.write([(first, &gathered[..])]);
-            }
+        write_records(&self.buffer, batch, batch.record_words(), scattered, |position| {
+            self.slots[position] as usize
+        });
+    }
+}
+
+/// Fills stretches of `buffer`, which holds an entity in every so many `words`.
+pub fn write_records(
+    buffer: &Buffer,
+    batch: &Batch,
+    words: usize,
+    stretches: Vec<Range<usize>>,
+    slot_at: impl Fn(usize) -> usize,
+) {
+    /// Small enough to stay in the cache between gathering and sending.
+    const CHUNK: usize = 4096;
+    let mut gathered = Vec::new();
+    for stretch in stretches {
+        for first in stretch.clone().step_by(CHUNK) {
+            gathered.clear();
+            (first..stretch.end.min(first + CHUNK))
+                .for_each(|position| batch.append_words(slot_at(position), words, &mut gathered));
+            buffer.write([(first * words, &gathered[..])]);
         }
     }
 }

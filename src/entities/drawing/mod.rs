@@ -7,9 +7,10 @@ mod particles;
 mod renderer;
 mod resident;
 mod stored_mesh;
+mod stored_texture;
 mod views;
 
 pub use assets::Assets;
 pub use particles::{Emitter, ParticleSystem};
-pub use renderer::Renderer;
+pub use renderer::{Renderer, UserUniform};
 pub use views::{CachedView, Views};

@@ -19,8 +19,8 @@ use crate::{
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
     mesh::impostor,
 };
-use glam::{Mat4, U8Vec3, Vec3, Vec4};
-use std::ops::Range;
+use glam::{Mat4, U8Vec3, U8Vec4, Vec3, Vec4};
+use std::{collections::BTreeMap, ops::Range};
 
 /// For [`Settings::show_levels`], from the full mesh on. An impostor is the last.
 const LEVEL_COLORS: [[u8; 3]; 8] = [
@@ -34,6 +34,9 @@ const LEVEL_COLORS: [[u8; 3]; 8] = [
     [230, 110, 255],
 ];
 
+/// Sets one of the caller's own uniforms.
+pub type UserUniform = Box<dyn Fn(&BoundProgram)>;
+
 /// Draws one frame's entities.
 pub struct Renderer<'a> {
     pub gpu: &'a Gpu,
@@ -43,6 +46,8 @@ pub struct Renderer<'a> {
     pub cached: &'a CachedView,
     pub settings: &'a Settings,
     pub camera: &'a Camera,
+    pub time: f64,
+    pub uniforms: &'a BTreeMap<&'static str, UserUniform>,
 }
 
 /// A material, whether the entities are mirrored, and which of its programs they need.
@@ -113,6 +118,8 @@ impl Renderer<'_> {
             is_indexed: instances.form == Form::Indexed,
             is_impostor: lists.has_impostor && level + 1 == lists.buffers.len(),
             shows_level: self.settings.show_levels,
+            lifts_dark: self.settings.least_brightness > 0.0,
+            is_premultiplied: false,
         };
         let state = (batch.key.material, batch.key.mirrored, variant);
         let BoundMaterial { program, color, .. } = match bound {
@@ -138,7 +145,7 @@ impl Renderer<'_> {
                 let record =
                     &batch.records()[lists.selection.lists[level][positions.start] as usize];
                 program.set("model", Mat4::from(record.transform()));
-                program.set("color", *color * unit_color(record.color()).extend(1.0));
+                program.set("color", *color * U8Vec4::from(record.color()).as_vec4() / 255.0);
             }
             array.draw_records(positions);
         }
@@ -149,7 +156,7 @@ impl Renderer<'_> {
     }
 
     fn bind_material(&self, state: MaterialState) -> Result<BoundMaterial> {
-        let (gpu, (id, mirrored, variant)) = (self.gpu, state);
+        let (gpu, (id, mirrored, mut variant)) = (self.gpu, state);
         let stored = self.assets.materials.get(id)?;
         let material = &stored.material;
         gpu.depth(match (material.depth_test, material.blend) {
@@ -162,8 +169,12 @@ impl Renderer<'_> {
             back_faces: !material.two_sided,
             clockwise_front: self.camera.is_left_handed() != mirrored,
         });
-        if let Some(texture) = material.texture {
-            self.assets.textures.get(texture)?.bind();
+        if let Some(stored) = material.texture.map(|id| self.assets.textures.get(id)).transpose()? {
+            let uses_alpha =
+                (material.blend.is_some() || material.cutout.is_some()) && !material.is_raw();
+            let premultiplied = stored.premultiplied.as_ref().filter(|_| uses_alpha);
+            variant.is_premultiplied = premultiplied.is_some();
+            premultiplied.unwrap_or(&stored.straight).bind_with(material.sampling);
         }
 
         let program = self.assets.program(gpu, stored, variant)?;
@@ -181,6 +192,19 @@ impl Renderer<'_> {
         }
         if variant.is_indexed {
             uniforms.set("records", i32::from(RECORDS_UNIT));
+        }
+        if variant.lifts_dark {
+            uniforms.set("least_brightness", self.settings.least_brightness);
+        }
+        if let Some(cutoff) = material.cutout {
+            uniforms.set("cutoff", cutoff);
+        }
+        if let Some(hook) = &material.vertex_hook {
+            uniforms.set("hook_reach", hook.reach);
+            uniforms.set("hook_time", self.time as f32);
+        }
+        if material.has_custom_glsl() {
+            self.uniforms.values().for_each(|set| set(&uniforms));
         }
         drop(uniforms);
         Ok(BoundMaterial { state, program, color })

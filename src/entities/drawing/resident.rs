@@ -1,19 +1,21 @@
 //! All of a batch's records, kept on the GPU, so that a moving camera need only send their numbers.
 
-use super::{instance_buffer::reserve, list_diff::coalesce};
+use super::{
+    instance_buffer::{reserve, write_records},
+    list_diff::coalesce,
+};
 use crate::{
     Gpu, Result,
-    entities::storage::{Batch, Record, Version},
+    entities::storage::{Batch, Version},
     gl::{Buffer, BufferTexture},
 };
-use bytemuck::{Pod, Zeroable};
 
 pub const RECORDS_UNIT: u8 = 1;
 
-/// Four whole texels.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PaddedRecord(Record, [u32; 3]);
+/// Whole texels for each entity.
+fn words(batch: &Batch) -> usize {
+    batch.record_words().next_multiple_of(4)
+}
 
 pub struct ResidentRecords {
     texture: BufferTexture,
@@ -24,7 +26,7 @@ impl ResidentRecords {
     pub fn can_hold(gpu: &Gpu, batch: &Batch) -> bool {
         let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
             .min(1 << 30);
-        batch.records().len() * size_of::<PaddedRecord>() <= limit
+        batch.records().len() * 4 * words(batch) <= limit
     }
 
     pub fn new(gpu: &Gpu, label: &str) -> Result<Self> {
@@ -33,26 +35,17 @@ impl ResidentRecords {
     }
 
     pub fn follow(&mut self, gpu: &Gpu, batch: &Batch) -> Result<()> {
-        const CHUNK: usize = 4096;
         let (records, buffer) = (batch.records(), self.texture.buffer());
         // If this fails half way, all are sent next time.
         let edited = batch.edited_since(std::mem::take(&mut self.version));
-        reserve(gpu, buffer, records.len() * size_of::<PaddedRecord>(), edited.is_some())?;
+        reserve(gpu, buffer, records.len() * 4 * words(batch), edited.is_some())?;
         let stretches = match edited {
             Some(slots) => {
                 coalesce(slots.into_iter().map(|slot| slot as usize..slot as usize + 1).collect())
             }
             None => std::iter::once(0..records.len()).collect(),
         };
-        let mut padded = Vec::new();
-        for stretch in stretches {
-            for (chunk, first) in records[stretch.clone()].chunks(CHUNK).zip(stretch.step_by(CHUNK))
-            {
-                padded.clear();
-                padded.extend(chunk.iter().map(|&record| PaddedRecord(record, [0; 3])));
-                buffer.write([(first, &padded[..])]);
-            }
-        }
+        write_records(buffer, batch, words(batch), stretches, |slot| slot);
         self.version = batch.version();
         Ok(())
     }

@@ -2,14 +2,18 @@
 
 use crate::{
     Error, Gpu, Result,
-    entities::storage::{Bounds, MeshBounds},
+    entities::{
+        storage::{Bounds, MeshBounds},
+        visibility::Bvh,
+    },
     gl::{
         Attribute::{Color, Floats},
         Buffer, BufferTexture, Geometry, Layout, Usage,
     },
-    mesh::{Level, Mesh, impostor},
+    mesh::{Level, Mesh, Vertex, impostor, surface::Surface},
 };
-use std::hash::{DefaultHasher, Hasher};
+use glam::Vec4;
+use std::cell::OnceCell;
 
 pub const IMPOSTOR_UNIT: u8 = 2;
 
@@ -35,7 +39,12 @@ pub struct StoredMesh {
     pub content_hash: u64,
     pub has_vertex_colors: bool,
     pub uv_density: f32,
-    /// Without one, it is drawn exactly as it was given.
+    /// Off, it is drawn exactly as it was given.
+    pub has_levels: bool,
+    /// For picking.
+    pub full: Mesh,
+    triangle_tree: OnceCell<Bvh>,
+    /// Where a coarser mesh than the full one will do for making an impostor.
     impostor_source: Option<Mesh>,
 }
 
@@ -69,12 +78,9 @@ impl StoredMesh {
         let radius = vertices()
             .map(|vertex| vertex.position.distance(centre))
             .fold(f32::MIN_POSITIVE, f32::max);
-        let mut hasher = DefaultHasher::new();
-        hasher.write(bytemuck::cast_slice(mesh.vertices()));
-        hasher.write(bytemuck::cast_slice(mesh.triangles()));
         let fine_enough =
             coarser.iter().rfind(|level| level.error < IMPOSTOR_SOURCE_ERROR * radius);
-        let impostor_source = levels.map(|_| fine_enough.map_or(mesh, |level| &level.mesh).clone());
+        let impostor_source = fine_enough.map(|level| level.mesh.clone());
         Ok(Self {
             levels: meshes().enumerate().map(upload).collect::<Result<_>>()?,
             errors: errors().map(|error| (error / radius).max(f32::MIN_POSITIVE)).collect(),
@@ -83,27 +89,36 @@ impl StoredMesh {
                 aabb: Bounds { centre: centre.into(), half_size: ((most - least) / 2.0).into() },
                 radius,
             },
-            content_hash: hasher.finish(),
+            content_hash: mesh.content_hash(),
             has_vertex_colors: vertices().any(|vertex| vertex.color != [255; 4]),
-            uv_density: impostor_source.as_ref().map_or(0.0, impostor::uv_density),
+            uv_density: levels
+                .map_or(0.0, |_| impostor::uv_density(impostor_source.as_ref().unwrap_or(mesh))),
+            has_levels: levels.is_some(),
+            full: mesh.clone(),
+            triangle_tree: OnceCell::new(),
             impostor_source,
         })
     }
 
-    pub fn can_have_impostor(&self) -> bool {
-        self.impostor_source.is_some()
+    /// Its slots are the full mesh's triangles. It is built at the first pick.
+    pub fn triangle_tree(&self) -> &Bvh {
+        self.triangle_tree.get_or_init(|| {
+            let sphere = |corners: [&Vertex; 3]| {
+                let [a, b, c] = corners.map(|corner| corner.position);
+                let centre = a.min(b).min(c).midpoint(a.max(b).max(c));
+                centre.extend(centre.distance(a).max(centre.distance(b)).max(centre.distance(c)))
+            };
+            let spheres: Vec<Vec4> = self.full.corners().map(sphere).collect();
+            Bvh::new(&spheres, 0..spheres.len() as u32)
+        })
     }
 
-    pub fn bake_impostor(&self, gpu: &Gpu, two_sided: bool) -> Result<BufferTexture> {
-        let label = format!("mesh {} impostor", self.rank);
-        let buffer = Buffer::new(gpu, &label)?;
-        if let Some(source) = &self.impostor_source {
-            let MeshBounds { aabb, radius } = self.bounds;
-            buffer.fill(
-                &impostor::bake(source, aabb.centre.into(), radius, two_sided),
-                Usage::Static,
-            )?;
-        }
+    pub fn bake_impostor(&self, gpu: &Gpu, surface: &Surface) -> Result<BufferTexture> {
+        let (label, MeshBounds { aabb, radius }) =
+            (format!("mesh {} impostor", self.rank), self.bounds);
+        let (buffer, source) =
+            (Buffer::new(gpu, &label)?, self.impostor_source.as_ref().unwrap_or(&self.full));
+        buffer.fill(&impostor::bake(source, aabb.centre.into(), radius, surface), Usage::Static)?;
         BufferTexture::new(gpu, &label, buffer, IMPOSTOR_UNIT)
     }
 }

@@ -29,7 +29,7 @@ const LEAST_INDEXED_SHARE: usize = 32;
 /// What all cameras share of one batch.
 #[derive(Default)]
 pub struct BatchCache {
-    index: SpatialIndex,
+    pub index: SpatialIndex,
     pub resident: Option<ResidentRecords>,
     pub impostor: Option<BufferTexture>,
 }
@@ -72,6 +72,10 @@ pub struct Views {
 impl Views {
     pub fn current(&self) -> Option<&CachedView> {
         self.cached.last()
+    }
+
+    pub fn cache_of(&mut self, id: BatchId) -> &mut BatchCache {
+        entry(&mut self.batches, id)
     }
 
     /// Makes `view` the current one, and uploads what it lacks.
@@ -195,13 +199,14 @@ impl BatchLists {
                     &label(),
                     stored.map(|it| it.geometry.clone()),
                     form,
+                    batch,
                 )?),
             };
             buffer.follow(gpu, batch, selection, level, view_changed)?;
             needs_resident |= is_indexed;
             if stored.is_none() && cache.impostor.is_none() {
-                let two_sided = assets.materials.get(batch.key.material)?.material.two_sided;
-                cache.impostor = Some(mesh.bake_impostor(gpu, two_sided)?);
+                cache.impostor =
+                    Some(mesh.bake_impostor(gpu, &assets.surface(batch.key.material)?)?);
             }
         }
         match &mut cache.resident {

@@ -7,7 +7,7 @@ use super::{
 use crate::entities::handles::{MaterialId, MeshId};
 use glam::{Affine3A, Vec4};
 use slotmap::DefaultKey;
-use std::collections::TryReserveError;
+use std::{collections::TryReserveError, num::NonZeroU32};
 
 /// It is outside every view.
 const NO_SPHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::NEG_INFINITY);
@@ -23,8 +23,16 @@ pub struct BatchKey {
     pub bounds: MeshBounds,
     /// Equal for meshes with the same vertices and triangles.
     pub content_hash: u64,
+    /// That of the material's vertex hook, if it has one.
+    pub reach: Option<f32>,
     pub blended: bool,
     pub raw: bool,
+}
+
+impl BatchKey {
+    pub fn most_in_a_draw(&self, limit: NonZeroU32) -> usize {
+        if self.blended || self.raw { 1 } else { limit.get() as usize }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +60,8 @@ pub struct Batch {
     /// Apart from the records, since culling reads nothing else of most entities. `NO_SPHERE` unless
     /// visible.
     spheres: Vec<Vec4>,
+    /// The users' own. It ends at the last that has ever been other than zero.
+    data: Vec<Vec4>,
     removed: usize,
     out_of_order: bool,
     log: EditLog,
@@ -65,6 +75,7 @@ impl Batch {
             records: Vec::new(),
             visibility: Vec::new(),
             spheres: Vec::new(),
+            data: Vec::new(),
             removed: 0,
             out_of_order: false,
             log: EditLog::new(),
@@ -81,6 +92,25 @@ impl Batch {
 
     pub fn spheres(&self) -> &[Vec4] {
         &self.spheres
+    }
+
+    pub fn data(&self, slot: usize) -> Vec4 {
+        self.data.get(slot).copied().unwrap_or_default()
+    }
+
+    /// Appends the record, and its data if a vertex hook reads that, in `words` words.
+    pub fn append_words(&self, slot: usize, words: usize, to: &mut Vec<u32>) {
+        let end = to.len() + words;
+        to.extend(bytemuck::cast_ref::<Record, [u32; 13]>(&self.records[slot]));
+        if self.key.reach.is_some() {
+            to.extend(self.data(slot).to_array().map(f32::to_bits));
+        }
+        to.resize(end, 0);
+    }
+
+    /// How many words hold all that the shaders read of an entity.
+    pub fn record_words(&self) -> usize {
+        (size_of::<Record>() + self.key.reach.map_or(0, |_| size_of::<Vec4>())) / 4
     }
 
     pub fn member(&self, slot: usize) -> Member {
@@ -133,14 +163,23 @@ impl Batch {
     pub fn set_transform(&mut self, slot: usize, transform: &Affine3A) {
         if self.records[slot].set_transform(transform) {
             if self.spheres[slot].w != NO_SPHERE.w {
-                self.spheres[slot] = self.key.bounds.sphere(transform);
+                self.spheres[slot] =
+                    self.key.bounds.sphere(transform, self.key.reach.unwrap_or(0.0));
             }
             self.log.push(slot, self.records.len());
         }
     }
 
-    pub fn set_color(&mut self, slot: usize, color: [u8; 3]) {
+    pub fn set_color(&mut self, slot: usize, color: [u8; 4]) {
         if self.records[slot].set_color(color) {
+            self.log.push(slot, self.records.len());
+        }
+    }
+
+    pub fn set_data(&mut self, slot: usize, data: Vec4) {
+        if self.data(slot) != data {
+            self.data.resize(self.data.len().max(slot + 1), Vec4::ZERO);
+            self.data[slot] = data;
             self.log.push(slot, self.records.len());
         }
     }
@@ -155,7 +194,10 @@ impl Batch {
     fn store_visibility(&mut self, slot: usize, visibility: Visibility) {
         self.visibility[slot] = visibility;
         self.spheres[slot] = match visibility {
-            Visibility::Visible => self.key.bounds.sphere(&self.records[slot].transform()),
+            Visibility::Visible => self
+                .key
+                .bounds
+                .sphere(&self.records[slot].transform(), self.key.reach.unwrap_or(0.0)),
             _ => NO_SPHERE,
         };
         self.log.push(slot, self.records.len());
@@ -173,6 +215,9 @@ impl Batch {
         kept.sort_by_key(|&slot| self.members[slot].serial);
         fn keep<T: Copy>(values: &mut Vec<T>, slots: &[usize]) {
             *values = slots.iter().map(|&slot| values[slot]).collect();
+        }
+        if !self.data.is_empty() {
+            self.data = kept.iter().map(|&slot| self.data(slot)).collect();
         }
         keep(&mut self.members, &kept);
         keep(&mut self.records, &kept);

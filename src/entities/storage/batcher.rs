@@ -8,10 +8,10 @@ use crate::{
     Error, Result,
     entities::{
         entity::Entity,
-        handles::{EntityId, Store},
+        handles::{EntityId, MaterialId, Store},
     },
 };
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 use slab::Slab;
 use std::collections::{BTreeMap, TryReserveError};
 
@@ -87,29 +87,33 @@ impl Batcher {
         batches.any(|(_, &id)| self.batch(id).entity_count() > 0)
     }
 
+    pub fn uses_material(&self, material: MaterialId) -> bool {
+        self.batches().any(|(_, batch)| batch.key.material == material && batch.entity_count() > 0)
+    }
+
     pub fn spawn(&mut self, entity: &Entity, key: BatchKey) -> Result<EntityId> {
         self.places.reserve().map_err(out_of_memory)?;
         let batch = self.batch_with_room(key)?;
         let id = self.places.insert(Place::new(batch, 0));
         self.spawned += 1;
         let member = Member { entity: Store::<_, Place>::local_key(id), serial: self.spawned };
-        self.join(
-            batch,
-            member,
-            Record::new(&entity.transform, entity.color),
-            visibility(entity.visible),
-        )?;
+        let [red, green, blue] = entity.color;
+        let record = Record::new(&entity.transform, [red, green, blue, entity.opacity]);
+        self.join(batch, member, (record, entity.data), visibility(entity.visible))?;
         Ok(id)
     }
 
     pub fn get(&self, id: EntityId) -> Result<Entity> {
         let (batch, slot) = self.places.get(id)?.parts();
         let batch = self.batch(batch);
+        let [color @ .., opacity] = batch.records()[slot].color();
         Ok(Entity {
             mesh: batch.key.mesh,
             material: batch.key.material,
             transform: batch.records()[slot].transform(),
-            color: batch.records()[slot].color(),
+            color,
+            opacity,
+            data: batch.data(slot),
             visible: batch.visibility(slot) == Visibility::Visible,
         })
     }
@@ -127,8 +131,18 @@ impl Batcher {
         Ok(())
     }
 
-    pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
-        self.edit(id).map(|(batch, slot)| batch.set_color(slot, color))
+    /// `change` is given the colour, with the opacity last.
+    pub fn change_color(
+        &mut self,
+        id: EntityId,
+        change: impl FnOnce([u8; 4]) -> [u8; 4],
+    ) -> Result<()> {
+        self.edit(id)
+            .map(|(batch, slot)| batch.set_color(slot, change(batch.records()[slot].color())))
+    }
+
+    pub fn set_data(&mut self, id: EntityId, data: Vec4) -> Result<()> {
+        self.edit(id).map(|(batch, slot)| batch.set_data(slot, data))
     }
 
     pub fn set_visible(&mut self, id: EntityId, visible: bool) -> Result<()> {
@@ -149,7 +163,7 @@ impl Batcher {
         }
         let (batch, slot) = self.edit(id)?;
         let (member, record, visibility) =
-            (batch.member(slot), batch.records()[slot], batch.visibility(slot));
+            (batch.member(slot), (batch.records()[slot], batch.data(slot)), batch.visibility(slot));
         batch.set_visibility(slot, Visibility::Removed);
         self.join(new_batch, member, record, visibility)
     }
@@ -187,10 +201,11 @@ impl Batcher {
         &mut self,
         batch: BatchId,
         member: Member,
-        record: Record,
+        (record, data): (Record, Vec4),
         visibility: Visibility,
     ) -> Result<()> {
         let slot = self.touch(batch).add(member, record, visibility);
+        self.batches[batch].batch.set_data(slot, data);
         *self.places.get_mut(self.places.handle(member.entity))? = Place::new(batch, slot);
         Ok(())
     }

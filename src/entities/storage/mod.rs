@@ -8,4 +8,4 @@ mod record;
 pub use batch::{Batch, BatchKey};
 pub use batcher::{BatchId, Batcher};
 pub use edit_log::Version;
-pub use record::{Bounds, MeshBounds, Record, is_mirrored};
+pub use record::{Bounds, MeshBounds, is_mirrored};

@@ -10,7 +10,7 @@ use glam::{Affine3A, Vec3A, Vec3Swizzles, Vec4};
 pub struct Record {
     /// Each axis of the transform, followed by one part of the translation.
     axes: [[f32; 4]; 3],
-    /// The fourth byte is spare.
+    /// With the opacity last.
     color: [u8; 4],
 }
 
@@ -29,7 +29,7 @@ pub struct MeshBounds {
 }
 
 impl Record {
-    pub fn new(transform: &Affine3A, color: [u8; 3]) -> Self {
+    pub fn new(transform: &Affine3A, color: [u8; 4]) -> Self {
         let mut record = Self::zeroed();
         record.set_transform(transform);
         record.set_color(color);
@@ -46,8 +46,8 @@ impl Record {
     }
 
     /// Says whether that changed anything.
-    pub fn set_color(&mut self, [red, green, blue]: [u8; 3]) -> bool {
-        std::mem::replace(&mut self.color, [red, green, blue, 0]) != self.color
+    pub fn set_color(&mut self, color: [u8; 4]) -> bool {
+        std::mem::replace(&mut self.color, color) != color
     }
 
     #[inline]
@@ -56,9 +56,8 @@ impl Record {
         Affine3A::from_cols(x, y, z, Vec3A::from(self.axes.map(|axis| axis[3])))
     }
 
-    pub fn color(&self) -> [u8; 3] {
-        let [color @ .., _] = self.color;
-        color
+    pub fn color(&self) -> [u8; 4] {
+        self.color
     }
 
     /// A box around `bounds` once it is transformed, with its centre taken from `origin`.
@@ -72,9 +71,10 @@ impl Record {
 }
 
 impl MeshBounds {
-    /// The centre and radius of a sphere around the mesh, however it is turned, scaled or sheared.
+    /// The centre and radius of a sphere around the mesh, however it is turned, scaled or sheared,
+    /// and then moved by up to `reach`.
     #[inline]
-    pub fn sphere(&self, transform: &Affine3A) -> Vec4 {
+    pub fn sphere(&self, transform: &Affine3A, reach: f32) -> Vec4 {
         // Gershgorin's bound on the greatest stretch, which is exact unless the axes are sheared.
         let rows = transform.matrix3.transpose();
         let dots = |other: fn(Vec3A) -> Vec3A| {
@@ -84,7 +84,7 @@ impl MeshBounds {
         };
         let (squares, shears) = (dots(|row| row), dots(Vec3A::yzx).abs());
         let stretch = (squares + shears + shears.zxy()).max_element().sqrt();
-        transform.transform_point3a(self.aabb.centre).extend(self.radius * stretch)
+        transform.transform_point3a(self.aabb.centre).extend(self.radius * stretch + reach)
     }
 }
 

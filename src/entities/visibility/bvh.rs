@@ -1,5 +1,6 @@
 //! A bounding volume hierarchy over spheres, built once and never changed.
 
+use super::ray::Ray;
 use crate::entities::storage::Bounds;
 use glam::{Vec3A, Vec4};
 use std::thread;
@@ -53,6 +54,33 @@ impl Bvh {
             self.gather_from(2 * node + 1, first, is_wanted, found);
             self.gather_from(2 * node + 2, second, is_wanted, found);
         }
+    }
+
+    /// Calls `visit` with the slots of each leaf that the ray enters before `limit`, roughly the
+    /// nearest first. `visit` returns the new limit, as does this.
+    pub fn cast(&self, ray: &Ray, limit: f32, visit: &mut impl FnMut(&[u32], f32) -> f32) -> f32 {
+        let entry = ray.entry_into(self.nodes[0]);
+        self.cast_from((0, &self.slots, entry), ray, limit, visit)
+    }
+
+    fn cast_from(
+        &self,
+        (node, slots, entry): (usize, &[u32], f32),
+        ray: &Ray,
+        limit: f32,
+        visit: &mut impl FnMut(&[u32], f32) -> f32,
+    ) -> f32 {
+        if entry > limit || entry == f32::INFINITY {
+            return limit;
+        } else if slots.len() <= LEAF_SIZE {
+            return visit(slots, limit);
+        }
+        let (first, second) = slots.split_at(slots.len() / 2);
+        let [a, b] = [(2 * node + 1, first), (2 * node + 2, second)]
+            .map(|(child, slots)| (child, slots, ray.entry_into(self.nodes[child])));
+        let (near, far) = if a.2 <= b.2 { (a, b) } else { (b, a) };
+        let limit = self.cast_from(near, ray, limit, visit);
+        self.cast_from(far, ray, limit, visit)
     }
 }
 

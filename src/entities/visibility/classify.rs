@@ -170,8 +170,9 @@ impl<'a> Classifier<'a> {
 
         // The radius on screen is greatest where the sphere is nearest.
         let nearest = apply(view.w_row).abs() - radius * view.w_row.truncate().length();
+        let size = radius - batch.key.reach.unwrap_or(0.0);
         let passed =
-            |limit: &f32| Vec4::select(radius.cmplt(nearest * *limit), Vec4::ONE, Vec4::ZERO);
+            |limit: &f32| Vec4::select(size.cmplt(nearest * *limit), Vec4::ONE, Vec4::ZERO);
         (shows, limits.iter().map(passed).sum::<Vec4>().as_ivec4().to_array())
     }
 
@@ -179,8 +180,9 @@ impl<'a> Classifier<'a> {
     #[cold]
     fn boxes_outside(&self, slots: [u32; 4], lanes: u32) -> u32 {
         let is_outside = |&lane: &usize| {
-            let bounds = self.batch.records()[slots[lane] as usize]
+            let mut bounds = self.batch.records()[slots[lane] as usize]
                 .place(self.batch.key.bounds.aabb, self.view.origin);
+            bounds.half_size += self.batch.key.reach.unwrap_or(0.0);
             self.view.frustum.as_ref().is_some_and(|frustum| !frustum.intersects(bounds))
         };
         (0..4).filter(|lane| lanes >> lane & 1 == 1).filter(is_outside).map(|lane| 1 << lane).sum()

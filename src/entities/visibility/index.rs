@@ -4,8 +4,9 @@
 //! grown and gone quiet it becomes a new tree, merged with any that are not much larger. An entry
 //! that an entity has left behind only makes it a candidate in vain.
 
-use super::bvh::Bvh;
+use super::{bvh::Bvh, ray::Ray};
 use crate::entities::storage::{Batch, Bounds, Version};
+use glam::Vec4;
 
 /// Visiting this many takes about as long as walking a tree.
 const FEW: usize = 256;
@@ -18,30 +19,31 @@ pub struct SpatialIndex {
     trees: Vec<Bvh>,
     /// Edited since they were put in a tree, in order.
     loose: Vec<u32>,
-    /// How many were edited between the last two times that it followed its batch.
-    last_edits: usize,
+    /// How many have been edited of late. It fades from one call to the next, so that a second
+    /// camera or a pick in the same frame does not take a busy batch for a quiet one.
+    recent_edits: usize,
     version: Version,
 }
 
 impl SpatialIndex {
-    /// Call in every frame in which the batch has changed.
+    /// Call before each search, and in every frame in which the batch has changed.
     pub fn follow(&mut self, batch: &Batch) {
         let version = std::mem::replace(&mut self.version, batch.version());
-        if self.trees.is_empty() {
-            self.last_edits = batch.version().edits_after(version);
+        // The spawning of a new batch says nothing of how busy it will be.
+        let edits =
+            if version == Version::default() { 0 } else { batch.version().edits_after(version) };
+        self.recent_edits = edits.min(batch.spheres().len()).max(self.recent_edits * 3 / 4);
+        if self.trees.is_empty() || edits == 0 {
             return;
         }
         match batch.edited_since(version).filter(|_| self.loose.len() < batch.spheres().len() / 2) {
             Some(edited) => {
-                self.last_edits = edited.len();
                 self.loose.extend(edited);
                 // A stable sort merges two runs in one pass.
                 self.loose.sort();
                 self.loose.dedup();
             }
-            None => {
-                *self = Self { last_edits: usize::MAX, version: self.version, ..Self::default() }
-            }
+            None => (self.trees, self.loose) = Default::default(),
         }
     }
 
@@ -52,12 +54,38 @@ impl SpatialIndex {
         batch: &Batch,
         is_wanted: impl Fn(Bounds) -> bool,
     ) -> Option<Vec<u32>> {
+        self.update_trees(batch.spheres());
+        let mut found = (!self.trees.is_empty()).then(|| self.loose.clone())?;
+        self.trees.iter().for_each(|tree| tree.gather(&is_wanted, &mut found));
+        Some(in_order(found, batch.spheres().len()))
+    }
+
+    /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, perhaps twice.
+    /// `visit` returns the new limit, as does this.
+    pub fn cast(
+        &mut self,
+        batch: &Batch,
+        ray: &Ray,
+        limit: f32,
+        mut visit: impl FnMut(u32, f32) -> f32,
+    ) -> f32 {
         let spheres = batch.spheres();
-        let is_settled = |count: usize| count > FEW && self.last_edits <= count / QUIET;
+        self.update_trees(spheres);
+        let mut test = |limit, slot: u32| {
+            if ray.may_hit(spheres[slot as usize], limit) { visit(slot, limit) } else { limit }
+        };
         if self.trees.is_empty() {
-            if !is_settled(spheres.len()) {
-                return None;
-            }
+            return (0..spheres.len() as u32).fold(limit, test);
+        }
+        let mut test_all = |slots: &[u32], limit| slots.iter().copied().fold(limit, &mut test);
+        let limit =
+            self.trees.iter().fold(limit, |limit, tree| tree.cast(ray, limit, &mut test_all));
+        test_all(&self.loose, limit)
+    }
+
+    fn update_trees(&mut self, spheres: &[Vec4]) {
+        let is_settled = |count: usize| count > FEW && self.recent_edits <= count / QUIET;
+        if self.trees.is_empty() && is_settled(spheres.len()) {
             self.trees.push(Bvh::new(spheres, 0..spheres.len() as u32));
         } else if is_settled(self.loose.len()) {
             let mut slots = std::mem::take(&mut self.loose);
@@ -66,9 +94,6 @@ impl SpatialIndex {
             }
             self.trees.push(Bvh::new(spheres, in_order(slots, spheres.len()).into_iter()));
         }
-        let mut found = self.loose.clone();
-        self.trees.iter().for_each(|tree| tree.gather(&is_wanted, &mut found));
-        Some(in_order(found, spheres.len()))
     }
 }
 

@@ -7,10 +7,13 @@ mod bvh;
 mod classify;
 mod frustum;
 mod index;
+mod ray;
 mod selection;
 mod view;
 
+pub use bvh::Bvh;
 pub use classify::{Detail, ViewTests};
 pub use index::SpatialIndex;
+pub use ray::Ray;
 pub use selection::Selection;
 pub use view::View;

@@ -7,113 +7,83 @@
 //! `assemble` makes a mesh for each material, and `mtl` finds the materials.
 
 mod assemble;
-mod locate;
 mod mtl;
 mod normals;
 mod parse;
 mod text;
 mod triangulate;
 
-use super::{Level, Mesh, levels_of_parts};
-use crate::{Error, Picture, Result};
-use glam::DVec3;
-use std::path::{Path, PathBuf};
+use super::{
+    data::Mesh,
+    model::{Model, Placement},
+};
+use crate::{Error, Result};
+use glam::{Affine3A, DVec3};
+use std::path::Path;
 
-/// The contents of an OBJ file and of the files that it names.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Model {
-    /// One for each material that has faces.
-    pub parts: Vec<Part>,
-    /// The diffuse textures, each once.
-    pub textures: Vec<Picture>,
-    /// Materials and textures that could not be found. The parts show without them.
-    pub warnings: Vec<String>,
-    /// Every file that was read.
-    pub files: Vec<PathBuf>,
+pub fn load(path: &Path, bytes: Vec<u8>, fit: bool) -> Result<Model> {
+    let mut obj = text::decode(path, &bytes, parse::parse)?;
+    drop(bytes);
+    let is_closed = is_closed(&obj);
+    if fit {
+        fit_to_unit_sphere(&mut obj);
+    }
+    let mut library = mtl::Library::load(path, &obj.libraries)?;
+    for assemble::Surface { material, vertices, triangles } in assemble::assemble(&obj) {
+        if triangles.is_empty() {
+            continue;
+        }
+        let mesh =
+            Mesh::new(vertices, triangles).map_err(|error| Error::file(path, error.to_string()))?;
+        let mut part = library.apply_material(material, mesh, !obj.colors.is_empty())?;
+        // The inside shows through a cut-out, as it does through an opening.
+        part.two_sided = !is_closed || part.cutout.is_some();
+        let (index, model) = (library.model.parts.len() as u32, &mut library.model);
+        model.placements.push(Placement {
+            part: index,
+            name: index,
+            transform: Affine3A::IDENTITY,
+            color: [255; 3],
+        });
+        model.names.push(mtl::shown(material));
+        model.parts.push(part);
+    }
+    if library.model.parts.is_empty() {
+        return Err(Error::file(path, "none of its faces has any area"));
+    }
+    Ok(library.model)
 }
 
-/// The faces of a [`Model`] that share a material.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Part {
-    /// The faces, as triangles.
-    pub mesh: Mesh,
-    /// The diffuse colour.
-    pub color: [u8; 3],
-    /// From 0 to 1.
-    pub opacity: f32,
-    /// An index into [`Model::textures`].
-    pub texture: Option<usize>,
+fn fit_to_unit_sphere(obj: &mut parse::Obj) {
+    // A stray vertex that no face uses must not shrink the model.
+    let mut is_used = vec![false; obj.positions.len()];
+    obj.corners.iter().for_each(|corner| is_used[corner.position as usize] = true);
+    let used = || {
+        obj.positions.iter().zip(&is_used).filter_map(|(&position, &used)| used.then_some(position))
+    };
+    let centre = used().fold(DVec3::MAX, DVec3::min).midpoint(used().fold(DVec3::MIN, DVec3::max));
+    let radius =
+        used().map(|position| position.distance_squared(centre)).fold(0.0, f64::max).sqrt();
+    let scale = if radius > 0.0 { radius.recip() } else { 1.0 };
+    obj.positions.iter_mut().for_each(|position| *position = (*position - centre) * scale);
 }
 
-impl Model {
-    /// The largest OBJ or MTL file.
-    pub const MAX_FILE_BYTES: u64 = 1 << 30;
-    /// The most triangles in a model, and the most of each kind of vertex data.
-    pub const MAX_TRIANGLES: usize = 20_000_000;
-    /// The most corners of one face.
-    pub const MAX_FACE_CORNERS: usize = 20_000;
-    /// The most pixels in all of a model's textures together.
-    pub const MAX_TEXTURE_PIXELS: usize = 1 << 29;
-
-    /// Reads a model in its own coordinates. An error names the file, the line and the cause.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_with(path.as_ref(), |_| {})
-    }
-
-    /// Reads a model, centred on the origin and scaled to fit a sphere of radius 1. That is done
-    /// in double precision, so a model far from its origin loses no detail.
-    pub fn load_fitted(path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_with(path.as_ref(), |obj| {
-            // A stray vertex that no face uses must not shrink the model.
-            let mut is_used = vec![false; obj.positions.len()];
-            obj.corners.iter().for_each(|corner| is_used[corner.position as usize] = true);
-            let used = || {
-                obj.positions
-                    .iter()
-                    .zip(&is_used)
-                    .filter_map(|(&position, &used)| used.then_some(position))
-            };
-            let centre =
-                used().fold(DVec3::MAX, DVec3::min).midpoint(used().fold(DVec3::MIN, DVec3::max));
-            let radius =
-                used().map(|position| position.distance_squared(centre)).fold(0.0, f64::max).sqrt();
-            let scale = if radius > 0.0 { radius.recip() } else { 1.0 };
-            obj.positions.iter_mut().for_each(|position| *position = (*position - centre) * scale);
-        })
-    }
-
-    /// The triangles of all the parts.
-    pub fn triangle_count(&self) -> usize {
-        self.parts.iter().map(|part| part.mesh.triangles().len()).sum()
-    }
-
-    /// The levels of detail of each part: see [`levels_of_parts`].
-    pub fn levels(&self, progress: impl Fn(f32) + Sync) -> Vec<Vec<Level>> {
-        levels_of_parts(&self.parts.iter().map(|part| &part.mesh).collect::<Vec<_>>(), progress)
-    }
-
-    fn load_with(path: &Path, adjust: impl FnOnce(&mut parse::Obj)) -> Result<Self> {
-        let mut obj = text::read(path, parse::parse)?;
-        adjust(&mut obj);
-        let mut library = mtl::Library::load(path, &obj.libraries)?;
-        let mut parts = Vec::new();
-        for assemble::Surface { material, mut vertices, triangles } in assemble::assemble(&obj) {
-            if triangles.is_empty() {
-                continue;
-            }
-            let has_colors = !obj.colors.is_empty();
-            let (color, opacity, texture) =
-                library.apply_material(material, &mut vertices, has_colors)?;
-            let mesh = Mesh::new(vertices, triangles)
-                .map_err(|error| Error::file(path, error.to_string()))?;
-            parts.push(Part { mesh, color, opacity, texture });
+/// Whether each edge is also run the other way. A hash of each is added and its reverse's taken
+/// away, so that they cancel with no table of edges. Corners in one place count as one.
+fn is_closed(obj: &parse::Obj) -> bool {
+    let mix = |bits: u64| (bits ^ (bits >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+    // Adding 0 turns -0 into 0.
+    let of_place = |place: &DVec3| {
+        (*place + 0.0).to_array().iter().fold(1, |hash, part| mix(hash ^ part.to_bits()))
+    };
+    let places: Vec<_> = obj.positions.iter().map(of_place).collect();
+    let mut balance = 0u64;
+    for corners in obj.faces.iter().map(|face| &obj.corners[face.corners()]) {
+        let mut from = places[corners[corners.len() - 1].position as usize];
+        for to in corners.iter().map(|corner| places[corner.position as usize]) {
+            balance = balance.wrapping_add(mix(mix(from) ^ to)).wrapping_sub(mix(mix(to) ^ from));
+            from = to;
         }
-        if parts.is_empty() {
-            return Err(Error::file(path, "none of its faces has any area"));
-        }
-        let mtl::Library { textures, warnings, files, .. } = library;
-        Ok(Self { parts, textures, warnings, files })
     }
+    balance == 0
 }

@@ -1,11 +1,14 @@
-//! MTL files: each material's diffuse colour, opacity and texture.
+//! MTL files: each material's diffuse colour, opacity, texture and cut-out.
 
-use super::{
-    Model,
-    locate::find_beside,
-    text::{self, Parsed},
+use super::text::{self, Parsed};
+use crate::{
+    Error, Picture, Result, Sampling, Wrap,
+    mesh::{
+        data::{Mesh, Vertex},
+        locate::{find_beside, original_bytes, read_file},
+        model::{Model, Part},
+    },
 };
-use crate::{Error, Picture, Result, mesh::Vertex};
 use glam::Vec2;
 use std::{
     collections::{HashMap, HashSet},
@@ -24,6 +27,8 @@ struct Material {
     /// `Tr`, its opposite.
     transparency: Option<f32>,
     map: Option<Map>,
+    /// `map_d`.
+    alpha_map: Option<Map>,
 }
 
 #[derive(Clone)]
@@ -33,6 +38,7 @@ struct Map {
     named_in: PathBuf,
     scale: Vec2,
     offset: Vec2,
+    clamps: bool,
 }
 
 pub struct Library<'a> {
@@ -40,10 +46,9 @@ pub struct Library<'a> {
     materials: HashMap<String, Material>,
     /// An undefined material is only worth a warning if no missing file explains it.
     is_complete: bool,
-    texture_numbers: HashMap<PathBuf, Option<usize>>,
-    pub textures: Vec<Picture>,
-    pub warnings: Vec<String>,
-    pub files: Vec<PathBuf>,
+    /// For the files of a colour map and an alpha map, the texture and whether it has alpha.
+    textures: HashMap<[Option<PathBuf>; 2], Option<(usize, bool)>>,
+    pub model: Model,
 }
 
 impl<'a> Library<'a> {
@@ -53,10 +58,8 @@ impl<'a> Library<'a> {
             obj_path,
             materials: HashMap::new(),
             is_complete: true,
-            texture_numbers: HashMap::new(),
-            textures: Vec::new(),
-            warnings: Vec::new(),
-            files: vec![obj_path.into()],
+            textures: HashMap::new(),
+            model: Model { files: vec![obj_path.into()], ..Model::default() },
         };
         let mut seen = HashSet::new();
         for statement in statements.iter().filter(|statement| !statement.is_empty()) {
@@ -72,10 +75,12 @@ impl<'a> Library<'a> {
                 match find_beside(obj_path, name) {
                     Some(path) => {
                         // The first library that defines a name wins.
-                        for (name, material) in text::read(&path, |text| parse(text, &path))? {
+                        for (name, material) in
+                            text::decode(&path, &read_file(&path)?, |text| parse(text, &path))?
+                        {
                             library.materials.entry(name).or_insert(material);
                         }
-                        library.files.push(path);
+                        library.model.files.push(path);
                     }
                     None => {
                         library.is_complete = false;
@@ -87,72 +92,100 @@ impl<'a> Library<'a> {
         Ok(library)
     }
 
-    /// The colour, opacity and texture of the named material. Also turns the `vertices`' texture
-    /// coordinates into ours, which run down from the top.
-    pub fn apply_material(
-        &mut self,
-        name: &str,
-        vertices: &mut [Vertex],
-        has_colors: bool,
-    ) -> Result<([u8; 3], f32, Option<usize>)> {
+    /// Also turns the mesh's texture coordinates into ours, which run down from the top.
+    pub fn apply_material(&mut self, name: &str, mut mesh: Mesh, has_colors: bool) -> Result<Part> {
         let material = self.materials.get(name).cloned().unwrap_or_else(|| {
             if self.is_complete && !name.is_empty() {
                 self.warn(self.obj_path, format!("no material file defines {name}"));
             }
             Material::default()
         });
-        let (scale, offset) =
-            material.map.as_ref().map_or((Vec2::ONE, Vec2::ZERO), |map| (map.scale, map.offset));
-        for Vertex { uv, .. } in vertices {
+        let map = material.map.as_ref().or(material.alpha_map.as_ref());
+        let (scale, offset) = map.map_or((Vec2::ONE, Vec2::ZERO), |map| (map.scale, map.offset));
+        for Vertex { uv, .. } in &mut mesh.vertices {
             *uv = Vec2::Y + (*uv * scale + offset) * Vec2::new(1.0, -1.0);
         }
+        let wrap = if map.is_some_and(|map| map.clamps) { Wrap::Clamp } else { Wrap::Repeat };
 
-        let texture = material.map.as_ref().map(|map| self.texture(map)).transpose()?.flatten();
+        let (texture, has_alpha) = self.texture([&material.map, &material.alpha_map])?.unzip();
         // Exporters that take a map to replace the colour leave the colour black.
         let color = material.color.filter(|&color| color != [0; 3] || material.map.is_none());
-        let color = color.unwrap_or(if has_colors || texture.is_some() { WHITE } else { PLAIN });
+        let color =
+            color.unwrap_or(if has_colors || (texture.is_some() && material.map.is_some()) {
+                WHITE
+            } else {
+                PLAIN
+            });
         // Some write `Tr 1` for opaque, and no one means a surface to vanish.
         let from_transparency =
             material.transparency.filter(|&part| part < 1.0).map(|part| 1.0 - part);
-        Ok((color, material.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0), texture))
+        let opacity = material.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
+        let cutout = (has_alpha == Some(true) && opacity == 1.0).then_some(0.5);
+        let sampling = Sampling { wrap: [wrap; 2], nearest: false };
+        Ok(Part { color, opacity, cutout, texture, sampling, ..Part::plain(mesh) })
     }
 
-    fn texture(&mut self, map: &Map) -> Result<Option<usize>> {
-        let found =
-            find_beside(&map.named_in, &map.name).or_else(|| find_beside(self.obj_path, &map.name));
-        let key = found.clone().unwrap_or_else(|| map.name.clone().into());
-        if let Some(&number) = self.texture_numbers.get(&key) {
-            return Ok(number);
+    /// One texture for a colour map and an alpha map, and whether it has alpha.
+    fn texture(&mut self, maps: [&Option<Map>; 2]) -> Result<Option<(usize, bool)>> {
+        let paths = maps.map(|map| {
+            let Map { name, named_in, .. } = map.as_ref()?;
+            let found = find_beside(named_in, name).or_else(|| find_beside(self.obj_path, name));
+            found.or_else(|| {
+                self.warn(named_in, format!("cannot find the texture {name}"));
+                None
+            })
+        });
+        if let Some(&known) = self.textures.get(&paths) {
+            return Ok(known);
         }
-        let mut number = None;
-        match &found {
-            None => self.warn(&map.named_in, format!("cannot find the texture {}", map.name)),
-            Some(path) => match Picture::load_if_supported(path)? {
-                None => self.warn(path, "only PNG, JPEG, BMP and TGA textures can be shown".into()),
-                Some(picture) => {
-                    number = Some(self.textures.len());
-                    self.textures.push(picture);
-                }
-            },
+        let picture = match (self.picture(&paths[0])?, self.picture(&paths[1])?) {
+            (colors, Some(alphas)) => Some(with_alpha_map(colors, &alphas)),
+            (colors, None) => colors,
+        };
+        let add = |picture: Picture| {
+            // Some programs write an alpha channel that is all 0, and mean none.
+            let has_alpha =
+                !picture.is_opaque() && picture.pixels().iter().any(|pixel| pixel[3] > 0);
+            self.model.add_texture(picture).map(|index| (index, has_alpha))
+        };
+        let texture =
+            picture.map(add).transpose().map_err(|cause| Error::file(self.obj_path, cause))?;
+        self.textures.insert(paths, texture);
+        Ok(texture)
+    }
+
+    fn picture(&mut self, path: &Option<PathBuf>) -> Result<Option<Picture>> {
+        let Some(path) = path else { return Ok(None) };
+        self.model.files.push(path.clone());
+        let picture = Picture::load_if_supported(path)?;
+        if picture.is_none() {
+            self.warn(path, "only PNG, JPEG, WebP, BMP and TGA textures can be shown".into());
         }
-        self.files.extend(found);
-        if self.textures.iter().map(|texture| texture.pixels().len()).sum::<usize>()
-            > Model::MAX_TEXTURE_PIXELS
-        {
-            let limit = Model::MAX_TEXTURE_PIXELS;
-            return Err(Error::file(
-                self.obj_path,
-                format!("its textures are over the limit of {limit} pixels in all"),
-            ));
-        }
-        self.texture_numbers.insert(key, number);
-        Ok(number)
+        Ok(picture)
     }
 
     fn warn(&mut self, path: &Path, problem: String) {
-        let problem = text::original_bytes(&problem);
-        self.warnings.push(format!("{}: {}", path.display(), problem.display()));
+        let warning = format!("{}: {}", path.display(), shown(&problem));
+        if !self.model.warnings.contains(&warning) {
+            self.model.warnings.push(warning);
+        }
     }
+}
+
+/// Text from the file, fit to be shown.
+pub fn shown(text: &str) -> String {
+    original_bytes(text).display().to_string()
+}
+
+/// The alpha comes from that of `alphas` if it has any, and else from its grey level.
+fn with_alpha_map(colors: Option<Picture>, alphas: &Picture) -> Picture {
+    let channel = if alphas.is_opaque() { 1 } else { 3 };
+    let size = colors.as_ref().map_or(alphas.size(), |colors| colors.size().max(alphas.size()));
+    Picture::from_fn(size, |x, y| {
+        let texel = |of: &Picture| of.pixel(x * of.size().x / size.x, y * of.size().y / size.y);
+        let [red, green, blue, _] = colors.as_ref().map_or([255; 4], texel);
+        [red, green, blue, texel(alphas)[channel]]
+    })
 }
 
 fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
@@ -183,9 +216,8 @@ fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
             }
             "d" => material.opacity = fraction()?,
             "tr" => material.transparency = fraction()?,
-            "map_kd" => {
-                material.map = Some(parse_map(rest, path)).filter(|map| !map.name.is_empty())
-            }
+            "map_kd" => material.map = parse_map(rest, path),
+            "map_d" => material.alpha_map = parse_map(rest, path),
             _ => {}
         }
         Ok(())
@@ -194,12 +226,13 @@ fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
 }
 
 /// Options come first, and all that follows them is the file's name.
-fn parse_map(statement: &str, path: &Path) -> Map {
+fn parse_map(statement: &str, path: &Path) -> Option<Map> {
     fn split(rest: &str) -> (&str, &str) {
         let (word, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
         (word, rest.trim_start())
     }
     let (mut scale, mut offset, mut rest) = (Vec2::ONE, Vec2::ZERO, statement.trim_start());
+    let mut clamps = false;
     while let (option, arguments) = split(rest)
         && option.starts_with('-')
         && !arguments.is_empty()
@@ -211,6 +244,7 @@ fn parse_map(statement: &str, path: &Path) -> Map {
             let (word, after) = split(rest);
             match (option, index, text::number(word)) {
                 (_, 1.., Err(_)) => break,
+                ("-clamp", ..) => clamps = word.eq_ignore_ascii_case("on"),
                 ("-s", 0..2, Ok(value)) => scale[index] = value as f32,
                 ("-o", 0..2, Ok(value)) => offset[index] = value as f32,
                 _ => {}
@@ -218,5 +252,6 @@ fn parse_map(statement: &str, path: &Path) -> Map {
             rest = after;
         }
     }
-    Map { name: text::name(rest).into(), named_in: path.into(), scale, offset }
+    let name = Some(text::name(rest)).filter(|name| !name.is_empty())?;
+    Some(Map { name: name.into(), named_in: path.into(), scale, offset, clamps })
 }

@@ -1,9 +1,7 @@
 //! An OBJ file's statements, checked but not yet interpreted.
 
-use super::{
-    Model,
-    text::{self, Parsed},
-};
+use super::text::{self, Parsed};
+use crate::mesh::model::Model;
 use glam::{DVec3, Vec2, Vec3};
 use std::{collections::HashMap, ops::Range};
 

@@ -1,61 +1,20 @@
 //! What OBJ and MTL files share: statements, names and numbers.
 
-use super::Model;
-use crate::{Error, Result};
-use std::{borrow::Cow, ffi::OsString, fs::File, io::Read, os::unix::ffi::OsStringExt, path::Path};
+use crate::{Error, Result, mesh::locate::escape_bytes};
+use std::path::Path;
 
 /// What is wrong with a file, without its name.
 pub type Parsed<T> = Result<T, String>;
 
-pub fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Parsed<T>) -> Result<T> {
-    let read_bytes = || {
-        let file = File::open(path)?;
-        let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
-        // A pipe has no size, so the reading is bounded too.
-        if size > Model::MAX_FILE_BYTES || {
-            bytes.try_reserve_exact(size as usize)?;
-            file.take(Model::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64
-                > Model::MAX_FILE_BYTES
-        } {
-            return Err(std::io::Error::other("it is over the limit of 1 GiB"));
-        }
-        Ok(bytes)
-    };
-    let bytes = read_bytes().map_err(|error| Error::file(path, error))?;
-    let text = match encoding_rs::UTF_8.decode(&bytes) {
-        (_, encoding, true) if encoding == encoding_rs::UTF_8 => escape_bytes(&bytes),
+pub fn decode<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(&str) -> Parsed<T>) -> Result<T> {
+    let text = match encoding_rs::UTF_8.decode(bytes) {
+        (_, encoding, true) if encoding == encoding_rs::UTF_8 => escape_bytes(bytes).into(),
         (text, ..) => text,
     };
     if text.trim_end_matches('\0').contains('\0') {
         return Err(Error::file(path, "it is not a text file"));
     }
     parse(text.trim_end_matches(['\0', '\x1a'])).map_err(|cause| Error::file(path, cause))
-}
-
-/// The first of 256 private-use characters, which stand for bytes that are not UTF-8.
-const ESCAPED_BYTES: u32 = 0x10_ff00;
-
-/// Keeps each such byte apart, so that names match as bytes whatever their encoding.
-fn escape_bytes(bytes: &[u8]) -> Cow<'static, str> {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks() {
-        text.push_str(chunk.valid());
-        let escape = |&byte| char::from_u32(ESCAPED_BYTES + u32::from(byte));
-        text.extend(chunk.invalid().iter().filter_map(escape));
-    }
-    text.into()
-}
-
-/// A name with the bytes that the file gave it.
-pub fn original_bytes(name: &str) -> OsString {
-    let mut bytes = Vec::new();
-    for letter in name.chars() {
-        match u32::from(letter).checked_sub(ESCAPED_BYTES) {
-            Some(byte) => bytes.push(byte as u8),
-            None => bytes.extend(letter.encode_utf8(&mut [0; 4]).bytes()),
-        }
-    }
-    OsString::from_vec(bytes)
 }
 
 /// Calls `handle` with each statement's line number, keyword and the rest of its text. Lines end

@@ -1,6 +1,8 @@
 //! Turns the command line into the plain options of `commands`. Only `main` uses it.
 
+mod frame;
 mod gl;
+mod model;
 mod parser;
 mod run;
 mod scene;

@@ -1,4 +1,4 @@
-use super::{run::RunArguments, subcommands::Subcommand};
+use super::{gl::GlArguments, run::RunArguments, scene::SceneArguments, subcommands::Subcommand};
 use crate::commands::Command;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
@@ -11,23 +11,31 @@ pub struct Cli {
     subcommand: Option<Subcommand>,
     #[command(flatten)]
     run: RunArguments,
+    #[command(flatten)]
+    scene: SceneArguments,
+    #[command(flatten)]
+    gl: GlArguments,
 }
 
 const KEYS: &str = "\
 Keys: Space pauses, Up and Down change the amplitude, Left and Right the grid, I the mode, T the \
 technique and S the samples. H hides the figures, R resets and Esc exits. Drag to orbit, and drag \
-with the right button to pan; the wheel zooms.";
+with the right button to pan; the wheel zooms. Among models, a click picks one, L turns the levels of \
+detail off and on, and C colours them.";
 
 impl Cli {
-    pub fn has_subcommand(&self) -> bool {
-        self.subcommand.is_some()
+    /// Whether it shows frames, in a window or a capture.
+    pub fn is_run(&self) -> bool {
+        matches!(self.subcommand, None | Some(Subcommand::View(_)))
     }
 
     /// Refuses options that do not go together.
     pub fn into_command(self) -> Result<Command> {
         match self.subcommand {
             Some(subcommand) => subcommand.into_command(),
-            None => self.run.into_options().map(Command::Run),
+            None => {
+                self.run.into_options(self.scene.into_options()?, self.gl.into()).map(Command::Run)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
-use super::{gl::GlArguments, scene::SceneArguments, values};
+use super::values;
 use crate::{
-    commands::run::Options,
+    commands::{ShowOptions, run::Options},
+    gl_session::GlOptions,
     scenes::{Mode, SceneSettings},
 };
 use anyhow::{Result, bail};
@@ -42,18 +43,13 @@ pub struct RunArguments {
     /// Show the live figures in a capture too
     #[arg(long, conflicts_with = "no_overlay", help_heading = "Capture")]
     figures: bool,
-
-    #[command(flatten)]
-    scene: SceneArguments,
-    #[command(flatten)]
-    gl: GlArguments,
 }
 
 impl RunArguments {
-    pub fn into_options(self) -> Result<Options> {
+    pub fn into_options(self, show: ShowOptions, gl: GlOptions) -> Result<Options> {
         let options = Options {
-            show: self.scene.into_options()?,
-            gl: self.gl.into(),
+            show,
+            gl,
             mode: if self.individual { Mode::Individual } else { Mode::Instanced },
             frames: self.frames,
             windowed: !self.headless && self.screenshot.is_none() && self.record.is_none(),

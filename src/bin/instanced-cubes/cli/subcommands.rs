@@ -1,17 +1,22 @@
 use super::{
+    frame::FrameArguments,
     gl::GlArguments,
+    model::ModelArguments,
+    run::RunArguments,
     scene::{COPIES, SceneArguments, SceneName},
     values,
 };
 use crate::{
-    commands::{Command, bench, compare, verify},
-    scenes::{Mode, wave::TechniqueChoice},
+    commands::{Command, bench, compare, run, verify},
+    scenes::{Mode, SceneSettings, wave::TechniqueChoice},
 };
 use anyhow::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
+    /// Show a glTF, GLB or OBJ file as it was authored, and what instancing saves for it
+    View(ViewArguments),
     /// Run the tutorial's check: both modes, the same pixels, the expected draws
     Verify(VerifyArguments),
     /// Time the modes and techniques side by side
@@ -31,12 +36,37 @@ pub enum Subcommand {
 impl Subcommand {
     pub fn into_command(self) -> Result<Command> {
         Ok(match self {
+            Self::View(arguments) => Command::Run(arguments.into_options()?),
             Self::Verify(arguments) => Command::Verify(arguments.into_options()?),
             Self::Bench(arguments) => Command::Bench(arguments.into_options()?),
             Self::Compare(arguments) => Command::Compare(arguments.into_options()),
             Self::Info(gl) => Command::Info(gl.into()),
             Self::Shaders { folder } => Command::Shaders(folder),
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ViewArguments {
+    /// The model
+    file: PathBuf,
+    #[command(flatten)]
+    run: RunArguments,
+    #[command(flatten)]
+    look: ModelArguments,
+    #[command(flatten)]
+    frame: FrameArguments,
+    #[command(flatten)]
+    gl: GlArguments,
+}
+
+impl ViewArguments {
+    fn into_options(self) -> Result<run::Options> {
+        let Self { file, run, look, frame, gl } = self;
+        run.into_options(
+            frame.showing(SceneSettings::Viewer(look.into_settings(Some(file), 1))),
+            gl.into(),
+        )
     }
 }
 

@@ -5,8 +5,8 @@ use crate::{
     frame::Samples,
     layout::MAX_FRAME_SIDE,
     scenes::{
-        MAX_ENTITIES, Mode,
-        wave::{MAX_GRID, TechniqueChoice, ZOOMS},
+        MAX_ENTITIES, Mode, ZOOMS,
+        wave::{MAX_GRID, TechniqueChoice},
     },
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -85,6 +85,20 @@ pub fn eye(text: &str) -> Parsed<DVec3> {
 pub fn point(text: &str) -> Parsed<DVec3> {
     let point = vector(text).filter(|point| point.abs().max_element() <= 1e9);
     point.ok_or_else(|| "expected X,Y,Z: three numbers from -1e9 to 1e9".into())
+}
+
+pub fn color(text: &str) -> Parsed<[u8; 3]> {
+    let digits = text.trim().trim_start_matches('#');
+    let color = if digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        u32::from_str_radix(digits, 16)
+            .ok()
+            .and_then(|word| word.to_be_bytes().last_chunk().copied())
+    } else {
+        let levels: Option<Vec<u8>> =
+            text.split(',').map(|level| level.trim().parse().ok()).collect();
+        levels.and_then(|levels| levels.try_into().ok())
+    };
+    color.ok_or_else(|| "expected RRGGBB in hexadecimal, or R,G,B, each from 0 to 255".into())
 }
 
 pub fn tolerance(text: &str) -> Parsed<Tolerance> {

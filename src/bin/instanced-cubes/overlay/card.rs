@@ -14,6 +14,8 @@ pub struct Card {
     pub subtitle: String,
     /// A colour to lay under the small text, which keeps it readable over the scene.
     pub backdrop: Option<[u8; 3]>,
+    /// For a light background.
+    pub has_dark_title: bool,
     pub keys: &'static str,
     pub coverage: Coverage,
 }
@@ -33,6 +35,7 @@ impl Card {
             title: title.into(),
             subtitle: subtitle.into(),
             backdrop: None,
+            has_dark_title: false,
             keys: "SPACE  pause     R  reset     ESC  exit",
             coverage: Coverage::Ink,
         }
@@ -40,7 +43,7 @@ impl Card {
 
     pub(super) fn paint(&self, frame: UVec2) -> Vec<Patch> {
         const TITLE_ROOM: f32 = 950.0;
-        let mut title_pen = Pen(&BOLD, 49.0, 0xf2f5ff);
+        let mut title_pen = Pen(&BOLD, 49.0, if self.has_dark_title { PANEL } else { 0xf2f5ff });
         title_pen.1 *= (TITLE_ROOM / title_pen.width(&self.title)).min(1.0);
         let mut title =
             Canvas::new(frame, Anchor::TOP_LEFT, [vec2(44.0, 72.0), vec2(1034.0, 133.25)]);

@@ -32,8 +32,6 @@ pub struct EntityScene {
 }
 
 impl EntityScene {
-    pub const LEVEL_KEYS: &str = "L  levels of detail    C  colour them";
-
     pub fn new(gpu: &Gpu, background: [u8; 3], detail: Detail) -> Self {
         Self { gpu: gpu.clone(), background, detail, levels_are_off: false, world: World::new(gpu) }
     }

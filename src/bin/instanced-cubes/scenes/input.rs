@@ -28,6 +28,8 @@ pub enum Input {
     Orbit(Vec2),
     /// The pointer was dragged this far, to move the view.
     Pan(Vec2),
+    /// The left button went down and up here.
+    Click(Vec2),
     /// The wheel turned so many notches away from the user.
     Zoom {
         notches: f32,

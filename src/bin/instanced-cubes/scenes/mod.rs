@@ -10,11 +10,14 @@ mod palette;
 mod scene;
 mod settings;
 mod squares;
+mod turntable;
+mod viewer;
 pub mod wave;
 
-pub use copies::{CopiesSettings, MAX_ENTITIES};
+pub use copies::{CopiesSettings, MAX_ENTITIES, ModelFile};
 pub use entity_scene::Detail;
 pub use input::{Input, Key};
 pub use palette::BACKGROUND;
 pub use scene::{DrawRequest, Drawn, Mode, Scene, TechniqueUsed};
 pub use settings::SceneSettings;
+pub use turntable::{ZOOMS, unit};

@@ -117,6 +117,11 @@ pub trait Scene {
         &[]
     }
 
+    /// What it has to tell the terminal since it was last asked.
+    fn take_notice(&mut self) -> Option<String> {
+        None
+    }
+
     /// Why each of the last frame's single draws was not grouped.
     fn explanation(&self) -> Result<String> {
         Ok(String::new())

@@ -7,6 +7,7 @@ use super::{
     models::Models,
     scene::Scene,
     squares::{self, Squares},
+    viewer::Viewer,
     wave::{self, Wave},
 };
 use anyhow::Result;
@@ -20,6 +21,7 @@ pub enum SceneSettings {
     Groups { particles: u32 },
     Models(CopiesSettings),
     Field(CopiesSettings),
+    Viewer(CopiesSettings),
     Squares { texture: Option<PathBuf> },
 }
 
@@ -28,8 +30,9 @@ impl SceneSettings {
         Ok(match self {
             Self::Wave(settings) => Box::new(Wave::new(gpu, *settings)?),
             Self::Groups { particles } => Box::new(Groups::new(gpu, *particles)?),
-            Self::Models(settings) => Box::new(Models::new(gpu, settings)?),
-            Self::Field(settings) => Box::new(Field::new(gpu, settings)?),
+            Self::Models(settings) => Box::new(Models::scene(gpu, settings)?),
+            Self::Field(settings) => Box::new(Field::scene(gpu, settings)?),
+            Self::Viewer(settings) => Box::new(Viewer::scene(gpu, settings)?),
             Self::Squares { texture } => Box::new(Squares::new(gpu, texture.as_deref())?),
         })
     }
@@ -40,6 +43,7 @@ impl SceneSettings {
             Self::Groups { .. } => "groups",
             Self::Models(_) => "models",
             Self::Field(_) => "field",
+            Self::Viewer(_) => "view",
             Self::Squares { .. } => "squares",
         }
     }
@@ -66,7 +70,9 @@ impl SceneSettings {
         match self {
             Self::Wave(settings) => ("cubes", settings.cube_count()),
             Self::Groups { .. } => ("entities", groups::ENTITY_COUNT),
-            Self::Models(settings) | Self::Field(settings) => ("models", settings.count.into()),
+            Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) => {
+                ("models", settings.count.into())
+            }
             Self::Squares { .. } => ("squares", squares::COUNT.into()),
         }
     }

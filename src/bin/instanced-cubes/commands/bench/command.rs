@@ -43,9 +43,9 @@ pub fn run(options: &Options) -> Result<bool> {
     // Every count must draw the same mesh. One copy is enough to open the scene with.
     let scene =
         options.show.scene.with_copies(|it| (it.count, it.shaped_for) = (1, models::DEFAULT_COUNT));
-    let model = scene
-        .copies()
-        .map(|it| it.file.as_ref().map_or("generated".into(), |file| file.display().to_string()));
+    let model = scene.copies().map(|it| {
+        it.file.as_ref().map_or("generated".into(), |file| file.path.display().to_string())
+    });
     let show = ShowOptions { scene, ..options.show.clone() };
     let mut sizes = options.sizes.clone();
     if sizes.is_empty() {

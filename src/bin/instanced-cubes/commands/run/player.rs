@@ -181,6 +181,7 @@ impl<'a> Player<'a> {
             count_primitives,
             is_cancelled,
         })?;
+        self.renderer.scene.take_notice().map(say).transpose()?;
         if is_whole {
             self.issued += 1;
             let revision = self.revision;

@@ -1,4 +1,4 @@
-//! Very many still meshes on rolling ground, under a camera that flies low over them.
+//! Very many trees, or copies of a model, on rolling ground, under a camera that flies low over them.
 
 mod flight;
 mod scene;

@@ -77,7 +77,7 @@ pub fn sky() -> Result<Mesh> {
     })
 }
 
-pub fn painted(mesh: &Mesh, paint: impl Fn(&Vertex) -> [u8; 3]) -> Result<Mesh> {
+fn painted(mesh: &Mesh, paint: impl Fn(&Vertex) -> [u8; 3]) -> Result<Mesh> {
     let vertices = mesh.vertices().iter().map(|vertex| {
         let [red, green, blue] = paint(vertex);
         Vertex { color: [red, green, blue, 255], ..*vertex }

@@ -11,7 +11,7 @@ mod settings;
 mod techniques;
 
 pub use drawing::{SHADERS, wave_reach};
-pub use field::{Camera, MAX_GRID, View, ZOOMS};
+pub use field::{Camera, MAX_GRID, View};
 pub use scene::Wave;
 pub use settings::{DEFAULT_AMPLITUDE, Settings};
 pub use techniques::{Technique, TechniqueChoice};

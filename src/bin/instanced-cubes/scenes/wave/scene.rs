@@ -130,6 +130,7 @@ impl Scene for Wave {
         Card {
             title: format!("{}. {draws}.", counted(self.settings.cube_count(), "cube", "cubes")),
             subtitle: self.subtitle(mode),
+            has_dark_title: false,
             // The tutorial's own view keeps the original's overlay, which has none.
             backdrop: (self.settings.view != View::TUTORIAL).then_some(BACKGROUND),
             keys: "SPACE  pause     UP / DOWN  amplitude     R  reset     ESC  exit",

@@ -1,8 +1,11 @@
 use super::{
-    field::{Camera, MAX_GRID, Order, Tiles, View, ZOOMS},
+    field::{Camera, MAX_GRID, Order, Tiles, View},
     techniques::TechniqueChoice,
 };
-use crate::scenes::input::{Input, Key};
+use crate::scenes::{
+    input::{Input, Key},
+    turntable::{ZOOM_PER_NOTCH, ZOOMS, turned},
+};
 use glam::{DVec2, UVec2};
 
 pub const DEFAULT_AMPLITUDE: f64 = 1.35;
@@ -10,7 +13,6 @@ pub const DEFAULT_AMPLITUDE: f64 = 1.35;
 const AMPLITUDE_STEP: f64 = 0.15;
 const MAX_KEYED_AMPLITUDE: f64 = 3.0;
 const GRID_STEPS: [u32; 12] = [1, 5, 10, 25, 50, 100, 200, 316, 500, 1000, 2000, MAX_GRID];
-const ZOOM_PER_NOTCH: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -75,7 +77,7 @@ impl Settings {
                 view.grid = grid;
             }
             Input::Press(Key::Technique) => *technique = technique.next(),
-            Input::Orbit(pixels) => view.orbit(pixels),
+            Input::Orbit(pixels) => view.eye = turned(-view.forward(), pixels),
             Input::Pan(pixels) => {
                 view.pan(camera.world_offset(pixels.as_dvec2() * DVec2::new(-1.0, 1.0)))
             }

@@ -9,6 +9,8 @@ use winit::{
 };
 
 const PIXELS_PER_NOTCH: f32 = 40.0;
+/// A button that is released before the pointer has gone this far was clicked, and not dragged.
+const CLICK_PIXELS: f32 = 4.0;
 
 pub enum Message {
     Input(Input),
@@ -22,6 +24,8 @@ pub struct Controls {
     keyboard: Keyboard,
     pointer: Option<Vec2>,
     dragging_with: Option<MouseButton>,
+    /// Where the left button went down, until it is dragged.
+    clicked_at: Option<Vec2>,
     shift_is_down: bool,
     /// A wheel without smooth scrolling is a button, and winit reports its release as a second turn.
     wheel_was_released: bool,
@@ -58,11 +62,19 @@ impl Controls {
                 self.shift_is_down = modifiers.state().shift_key()
             }
             WindowEvent::MouseInput { button, state, .. } => {
-                self.dragging_with = state.is_pressed().then_some(*button)
+                self.dragging_with = state.is_pressed().then_some(*button);
+                let pressed_at =
+                    self.pointer.filter(|_| self.dragging_with == Some(MouseButton::Left));
+                let clicked_at = std::mem::replace(&mut self.clicked_at, pressed_at);
+                return clicked_at.filter(|_| !state.is_pressed()).map(Input::Click);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let now = Vec2::new(position.x as f32, position.y as f32);
-                let moved = now - self.pointer.replace(now)?;
+                let before = self.pointer.replace(now)?;
+                if self.clicked_at.is_some_and(|at| at.distance(now) < CLICK_PIXELS) {
+                    return None;
+                }
+                let moved = now - self.clicked_at.take().unwrap_or(before);
                 let orbits = self.dragging_with? == MouseButton::Left && !self.shift_is_down;
                 return Some(if orbits { Input::Orbit(moved) } else { Input::Pan(moved) });
             }

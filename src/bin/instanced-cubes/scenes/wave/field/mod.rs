@@ -8,4 +8,4 @@ mod view;
 pub use camera::Camera;
 pub use grid::{HALF_SIDE, MAX_GRID, PITCH, TUTORIAL_GRID, last_cell};
 pub use tiles::{Order, Tiles};
-pub use view::{View, ZOOMS};
+pub use view::View;

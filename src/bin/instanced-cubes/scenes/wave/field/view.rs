@@ -1,8 +1,6 @@
 use super::grid::{PITCH, TUTORIAL_GRID};
-use glam::{DVec3, Vec2};
-use std::{f64::consts::FRAC_PI_2, ops::RangeInclusive};
-
-pub const ZOOMS: RangeInclusive<f64> = 0.001..=1e6;
+use crate::scenes::turntable::unit;
+use glam::DVec3;
 
 /// What the user chooses of the camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,17 +21,6 @@ impl View {
         zoom: 1.0,
     };
 
-    /// Turns the field with a pointer that moved by `pixels`, and stops short of the poles.
-    pub fn orbit(&mut self, pixels: Vec2) {
-        const RADIANS_PER_PIXEL: f64 = 0.005;
-        const STEEPEST: f64 = FRAC_PI_2 - 0.001;
-        let (eye, turn) = (-self.forward(), pixels.as_dvec2() * RADIANS_PER_PIXEL);
-        let bearing = eye.x.atan2(-eye.z) - turn.x;
-        let elevation = (eye.y.clamp(-1.0, 1.0).asin() + turn.y).clamp(-STEEPEST, STEEPEST);
-        let level = elevation.cos();
-        self.eye = DVec3::new(level * bearing.sin(), elevation.sin(), -level * bearing.cos());
-    }
-
     /// Moves the target. It then slides along the line of sight to the ground if that is near the
     /// field, which changes nothing on screen and makes a later orbit turn about what shows.
     pub fn pan(&mut self, by: DVec3) {
@@ -44,7 +31,6 @@ impl View {
     }
 
     pub fn forward(&self) -> DVec3 {
-        // Scaled first, so that squaring neither overflows nor vanishes.
-        -(self.eye / self.eye.abs().max_element()).normalize()
+        -unit(self.eye)
     }
 }

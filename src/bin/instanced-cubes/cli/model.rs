@@ -1,0 +1,59 @@
+//! The options that say how a model is read and seen.
+
+use super::values;
+use crate::scenes::{CopiesSettings, Detail, ModelFile, unit};
+use glam::DVec3;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Axis {
+    Y,
+    Z,
+}
+
+#[derive(clap::Args)]
+pub struct ModelArguments {
+    /// The direction that the camera looks from [default for the wave: 27,25,-32]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::eye, allow_hyphen_values = true, help_heading = "Camera")]
+    pub eye: Option<DVec3>,
+    /// Magnify by Z [default: 1]
+    #[arg(long, value_name = "Z", value_parser = values::zoom, help_heading = "Camera")]
+    pub zoom: Option<f64>,
+
+    /// How far a level of detail may stray, in pixels; 0 is full detail [default: 0.5]
+    #[arg(long, value_name = "PIXELS", value_parser = values::lod_error, help_heading = "Models")]
+    pub lod_error: Option<f32>,
+    /// The axis that is up in the file [default: y]
+    #[arg(long, value_name = "AXIS", value_enum, ignore_case = true, help_heading = "Models")]
+    pub up: Option<Axis>,
+    /// A PNG, JPEG or WebP file, for a model with UVs and no picture, or for --scene squares
+    #[arg(long, value_name = "FILE", help_heading = "Models")]
+    pub texture: Option<PathBuf>,
+    /// Draw blended textures as cut-outs, so that foliage shares draws
+    #[arg(long, help_heading = "Models")]
+    pub cutout: bool,
+    /// The colour behind the models, such as #ffffff or 255,255,255
+    #[arg(long, value_name = "COLOUR", value_parser = values::color, help_heading = "Models")]
+    pub background: Option<[u8; 3]>,
+}
+
+impl ModelArguments {
+    pub fn into_settings(self, path: Option<PathBuf>, count: u32) -> CopiesSettings {
+        let Self { eye, zoom, lod_error, up, texture, cutout, background } = self;
+        let usual = Detail::default();
+        CopiesSettings {
+            file: path.map(|path| ModelFile {
+                path,
+                z_is_up: up == Some(Axis::Z),
+                texture,
+                cutout,
+            }),
+            count,
+            shaped_for: count,
+            detail: Detail { lod_error: lod_error.unwrap_or(usual.lod_error), ..usual },
+            eye: eye.map(unit),
+            zoom: zoom.unwrap_or(1.0),
+            background,
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What the scenes that show a model, or many copies of one, have in common.
+
+mod fit;
+mod orbit;
+mod scene;
+mod settings;
+mod template;
+mod world;
+
+pub use fit::FittedCamera;
+pub use orbit::Orbit;
+pub use scene::{Arrangement, CopiesScene};
+pub use settings::{CopiesSettings, ModelFile};
+pub use template::{MAX_ENTITIES, Template};
+pub use world::Copies;

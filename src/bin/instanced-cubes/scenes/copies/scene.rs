@@ -1,0 +1,94 @@
+//! The one [`Scene`] behind every arrangement of copies.
+
+use super::world::Copies;
+use crate::{
+    overlay::Card,
+    scenes::{
+        input::Input,
+        scene::{DrawRequest, Drawn, Mode, Scene},
+    },
+};
+use anyhow::Result;
+use instanced_cubes::{Camera, gl::query::Frame};
+use std::path::PathBuf;
+
+/// How the copies stand and move, and how they are seen.
+pub trait Arrangement {
+    /// Readies the copies for a frame, and returns its camera.
+    fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera>;
+
+    /// Moves the camera.
+    fn input(&mut self, copies: &mut Copies, input: Input);
+
+    fn card(&self, copies: &Copies) -> Card;
+
+    /// The seconds after which it repeats.
+    fn period(&self) -> f64;
+
+    /// What to print once the first frame is drawn.
+    fn summary(&self, _: &Copies) -> Option<String> {
+        None
+    }
+}
+
+pub struct CopiesScene<A> {
+    copies: Copies,
+    arrangement: A,
+    has_drawn: bool,
+}
+
+impl<A> CopiesScene<A> {
+    pub fn new(copies: Copies, arrangement: A) -> Self {
+        Self { copies, arrangement, has_drawn: false }
+    }
+}
+
+impl<A: Arrangement> Scene for CopiesScene<A> {
+    fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
+        // A vertex hook's time is a float, which a long run would round.
+        let request = &DrawRequest { time: request.time.rem_euclid(self.period()), ..*request };
+        let camera = self.arrangement.prepare(&mut self.copies, request)?;
+        let drawn = self.copies.draw(frame, request, camera)?;
+        if !std::mem::replace(&mut self.has_drawn, true) {
+            self.copies.notice = self.arrangement.summary(&self.copies);
+        }
+        Ok(drawn)
+    }
+
+    fn card(&self, _: Mode) -> Card {
+        self.copies.adapt(self.arrangement.card(&self.copies))
+    }
+
+    fn period(&self) -> f64 {
+        self.arrangement.period()
+    }
+
+    fn key_help(&self) -> &'static [&'static str] {
+        &[
+            "L  levels of detail    C  colour them",
+            "DRAG  orbit    RIGHT DRAG  pan",
+            "WHEEL  zoom    CLICK  pick",
+        ]
+    }
+
+    fn input(&mut self, input: Input) -> Result<()> {
+        self.arrangement.input(&mut self.copies, input);
+        self.copies.input(input)
+    }
+
+    fn explanation(&self) -> Result<String> {
+        self.copies.explanation()
+    }
+
+    fn input_files(&self) -> &[PathBuf] {
+        &self.copies.templates[0].files
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.copies.templates[0].warnings
+    }
+
+    fn take_notice(&mut self) -> Option<String> {
+        self.copies.notice.take()
+    }
+}

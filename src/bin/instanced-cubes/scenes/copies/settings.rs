@@ -1,0 +1,28 @@
+use crate::scenes::entity_scene::Detail;
+use glam::DVec3;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct CopiesSettings {
+    /// Without one, the scene generates its shapes.
+    pub file: Option<ModelFile>,
+    pub count: u32,
+    /// A generated shape may be as fine as suits this many copies.
+    pub shaped_for: u32,
+    pub detail: Detail,
+    /// The direction to look from, of length 1, in place of the scene's own.
+    pub eye: Option<DVec3>,
+    pub zoom: f64,
+    pub background: Option<[u8; 3]>,
+}
+
+/// A file of the user's, and how to read it.
+#[derive(Clone, Debug)]
+pub struct ModelFile {
+    pub path: PathBuf,
+    pub z_is_up: bool,
+    /// For the parts that have texture coordinates and no picture.
+    pub texture: Option<PathBuf>,
+    /// Blended textures become cut-outs.
+    pub cutout: bool,
+}

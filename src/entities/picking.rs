@@ -1,0 +1,134 @@
+//! The nearest entity along a ray, exact to the triangle at full detail.
+
+use super::{
+    drawing::{Assets, Views},
+    handles::EntityId,
+    storage::Batcher,
+    visibility::{Bvh, Ray},
+};
+use crate::{
+    Result,
+    mesh::{Mesh, Vertex, surface::Surface},
+};
+use glam::{DAffine3, DVec3, Vec3};
+
+/// Where a ray meets an entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Which. Of two at the very same distance, it is the one spawned first.
+    pub entity: EntityId,
+    /// The point in the world.
+    pub point: DVec3,
+    /// From the ray's origin to the point.
+    pub distance: f64,
+    /// An index into the triangles of the entity's full mesh.
+    pub triangle: usize,
+}
+
+/// The points from `origin` to `origin + direction * length`. `direction` is of length 1.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    pub origin: DVec3,
+    pub direction: DVec3,
+    pub length: f64,
+}
+
+/// A limit for the quick tests that is never short of `distance`.
+fn loose(distance: f64) -> f32 {
+    (distance as f32 * (1.0 + 1e-5)).min(f32::MAX)
+}
+
+pub fn nearest_hit(
+    batcher: &Batcher,
+    assets: &Assets,
+    views: &mut Views,
+    mut segment: Segment,
+) -> Result<Option<Hit>> {
+    let (ray, mut nearest) = (Ray::new(segment.origin, segment.direction), None);
+    for (id, batch) in batcher.batches().filter(|(_, batch)| batch.entity_count() > 0) {
+        let (mesh, surface) =
+            (assets.meshes.get(batch.key.mesh)?, assets.surface(batch.key.material)?);
+        let index = &mut views.cache_of(id).index;
+        index.follow(batch);
+        index.cast(batch, &ray, loose(segment.length), |slot, _| {
+            let transform = batch.records()[slot as usize].transform().as_daffine3();
+            let serial = batch.member(slot as usize).serial;
+            if let Some((distance, triangle)) =
+                hit_mesh(&mesh.full, mesh.triangle_tree(), &surface, &transform, segment)
+                && nearest.is_none_or(|(_, first)| distance < segment.length || serial < first)
+            {
+                let (entity, point) =
+                    (batcher.entity_in(batch, slot), segment.origin + segment.direction * distance);
+                (nearest, segment.length) =
+                    (Some((Hit { entity, point, distance, triangle }, serial)), distance);
+            }
+            loose(segment.length)
+        });
+    }
+    Ok(nearest.map(|(hit, _)| hit))
+}
+
+/// The distance to the nearest triangle, and its number.
+fn hit_mesh(
+    mesh: &Mesh,
+    tree: &Bvh,
+    surface: &Surface,
+    transform: &DAffine3,
+    segment: Segment,
+) -> Option<(f64, usize)> {
+    let (determinant, mut nearest) = (transform.matrix3.determinant(), None);
+    // A flattened entity has no inverse, so its triangles come to the ray, and all are tried.
+    let inverse = Some(determinant)
+        .filter(|determinant| determinant.is_normal())
+        .map(|_| transform.inverse());
+    let (origin, direction) = match &inverse {
+        Some(inverse) => {
+            (inverse.transform_point3(segment.origin), inverse.transform_vector3(segment.direction))
+        }
+        None => (segment.origin, segment.direction),
+    };
+    let mut visit = |triangles: &[u32], _| {
+        for &triangle in triangles {
+            let corners =
+                mesh.triangles()[triangle as usize].map(|index| &mesh.vertices()[index as usize]);
+            let places = corners.map(|corner| corner.position.as_dvec3());
+            let places = if inverse.is_some() {
+                places
+            } else {
+                places.map(|place| transform.transform_point3(place))
+            };
+            if let Some((distance, weights)) =
+                hit_triangle(places, origin, direction, surface.two_sided)
+                && distance <= nearest.map_or(segment.length, |(distance, _)| distance)
+                && surface.is_solid_at(&Vertex::between(corners, weights))
+            {
+                nearest = Some((distance, triangle as usize));
+            }
+        }
+        loose(nearest.map_or(segment.length, |(distance, _)| distance))
+    };
+    match inverse {
+        Some(_) => tree.cast(&Ray::new(origin, direction), loose(segment.length), &mut visit),
+        None => visit(tree.slots(), 0.0),
+    };
+    nearest
+}
+
+/// Möller and Trumbore's test. Returns the distance, and the barycentric weights there.
+fn hit_triangle(
+    [a, b, c]: [DVec3; 3],
+    origin: DVec3,
+    direction: DVec3,
+    two_sided: bool,
+) -> Option<(f64, Vec3)> {
+    let (across, up, from_a) = (b - a, c - a, origin - a);
+    let sideways = direction.cross(up);
+    let facing = across.dot(sideways);
+    let u = Some(from_a.dot(sideways) / facing)
+        .filter(|u| (0.0..=1.0).contains(u) && (two_sided || facing > 0.0))?;
+    let turned = from_a.cross(across);
+    let (v, distance) = (direction.dot(turned) / facing, up.dot(turned) / facing);
+    (v >= 0.0 && u + v <= 1.0 && distance >= 0.0)
+        .then(|| (distance, DVec3::new(1.0 - u - v, u, v).as_vec3()))
+}

@@ -1,0 +1,149 @@
+//! What every model file is read into.
+
+use super::{
+    data::{Level, Mesh},
+    simplify::levels_of_parts,
+};
+use crate::{Picture, Sampling};
+use glam::{Affine3A, Vec3, Vec3A};
+use std::path::PathBuf;
+
+/// The contents of a model file and of the files that it names.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Model {
+    /// Each distinct mesh with its material, once.
+    pub parts: Vec<Part>,
+    /// Where the parts stand. An OBJ file places each of its parts once, as it is.
+    pub placements: Vec<Placement>,
+    /// The base colour textures, each once.
+    pub textures: Vec<Picture>,
+    /// The names that the file gives to its objects. Any may be empty.
+    pub names: Vec<String>,
+    /// What could not be found or cannot be shown. The rest shows without it.
+    pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+/// A mesh, and how its surface looks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Part {
+    /// The faces, as triangles.
+    pub mesh: Mesh,
+    /// The diffuse colour.
+    pub color: [u8; 3],
+    /// From 0 to 1. Below 1, the part is blended.
+    pub opacity: f32,
+    /// It is blended even at an opacity of 1, by the alpha of its texture and its vertices.
+    pub blended: bool,
+    /// See [`Material::cutout`](crate::Material::cutout).
+    pub cutout: Option<f32>,
+    /// An index into [`Model::textures`].
+    pub texture: Option<usize>,
+    /// How that is read.
+    pub sampling: Sampling,
+    /// Its back faces show too.
+    pub two_sided: bool,
+    /// Off, it shows its colour at full brightness.
+    pub lit: bool,
+}
+
+/// One appearance of a [`Part`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// An index into [`Model::parts`].
+    pub part: u32,
+    /// An index into [`Model::names`].
+    pub name: u32,
+    /// From the part's coordinates to the model's.
+    pub transform: Affine3A,
+    /// Multiplied into the part's colour.
+    pub color: [u8; 3],
+}
+
+impl Part {
+    /// White, opaque, lit and one-sided.
+    pub(super) fn plain(mesh: Mesh) -> Self {
+        let (color, sampling) = ([255; 3], Sampling::default());
+        Self {
+            mesh,
+            color,
+            opacity: 1.0,
+            blended: false,
+            cutout: None,
+            texture: None,
+            sampling,
+            two_sided: false,
+            lit: true,
+        }
+    }
+}
+
+impl Model {
+    /// The largest file, and the most that a glTF file's buffers may hold once decompressed.
+    pub const MAX_FILE_BYTES: u64 = 1 << 30;
+    /// The most triangles in a model's parts, and the most of each kind of vertex data.
+    pub const MAX_TRIANGLES: usize = 20_000_000;
+    /// The most corners of one face.
+    pub const MAX_FACE_CORNERS: usize = 20_000;
+    /// The most pixels in all of a model's textures together.
+    pub const MAX_TEXTURE_PIXELS: usize = 1 << 29;
+    /// The most placements.
+    pub const MAX_PLACEMENTS: usize = 16_000_000;
+
+    /// The triangles of all the placements.
+    pub fn triangle_count(&self) -> usize {
+        let part_of = |placement: &Placement| self.parts.get(placement.part as usize);
+        self.placements.iter().filter_map(part_of).map(|part| part.mesh.triangles().len()).sum()
+    }
+
+    /// The least and greatest corners of a box around all the placements.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let of_parts: Vec<_> = self.parts.iter().map(|part| part.mesh.bounds()).collect();
+        let widen = |[least, most]: [Vec3A; 2], placement: &Placement| {
+            let Some(&[from, to]) = of_parts.get(placement.part as usize) else {
+                return [least, most];
+            };
+            let centre = placement.transform.transform_point3a(from.midpoint(to).into());
+            let half_size = placement.transform.matrix3.abs() * Vec3A::from(to - from) / 2.0;
+            [least.min(centre - half_size), most.max(centre + half_size)]
+        };
+        self.placements.iter().fold([Vec3A::MAX, Vec3A::MIN], widen).map(Vec3::from)
+    }
+
+    /// The levels of detail of each part: see [`levels_of_parts`].
+    pub fn levels(&self, progress: impl Fn(f32) + Sync) -> Vec<Vec<Level>> {
+        levels_of_parts(&self.parts.iter().map(|part| &part.mesh).collect::<Vec<_>>(), progress)
+    }
+
+    /// Turns each blended part whose texture has alpha into a cut-out. Foliage is often exported
+    /// as blended, and blended entities never share a draw. Returns how many parts it changed.
+    pub fn cut_out(&mut self) -> usize {
+        let mut changed = 0;
+        let has_alpha: Vec<_> = self.textures.iter().map(|texture| !texture.is_opaque()).collect();
+        for part in self.parts.iter_mut().filter(|part| part.blended || part.opacity < 1.0) {
+            if part.texture.is_some_and(|texture| has_alpha.get(texture) == Some(&true)) {
+                (part.opacity, part.blended, part.cutout) = (1.0, false, Some(0.5));
+                changed += 1;
+            }
+        }
+        changed
+    }
+
+    /// Returns its index. Fails past the limit on pixels.
+    pub(super) fn add_texture(&mut self, picture: Picture) -> Result<usize, String> {
+        self.textures.push(picture);
+        if self.textures.iter().map(|texture| texture.pixels().len()).sum::<usize>()
+            > Self::MAX_TEXTURE_PIXELS
+        {
+            return Err(format!(
+                "its textures are over the limit of {} pixels in all",
+                Self::MAX_TEXTURE_PIXELS
+            ));
+        }
+        Ok(self.textures.len() - 1)
+    }
+}
