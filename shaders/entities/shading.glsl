@@ -28,10 +28,12 @@ vec4 shaded(vec4 color, float facing_light) {
     color.rgb = level_color;
 #endif
 #ifdef LIT
-#ifdef LIFT_DARK
-    color.rgb += max(least_brightness - max(color.r, max(color.g, color.b)), 0.0);
-#endif
+    float lift = max(least_brightness - max(color.r, max(color.g, color.b)), 0.0);
     color.rgb *= mix(max(facing_light, 0.0), 1.0, ambient);
+#ifdef LIFT_DARK
+    // Its shadows stay shallow, so that they stand out from a dark background too.
+    color.rgb += lift * mix(max(facing_light, 0.0), 1.0, 0.6);
+#endif
 #endif
 #ifndef BLENDED
     color.a = 1.0;

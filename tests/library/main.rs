@@ -1,13 +1,19 @@
 //! The public API, on a real headless context.
 
 mod context;
+mod damaged_files;
 mod editing;
 mod gl_state;
+mod gltf;
+mod gltf_writer;
 mod grouping;
 mod harness;
 mod large_worlds;
 mod levels;
 mod looks;
+mod materials;
+mod models;
 mod obj;
 mod particles;
+mod picking;
 mod wrappers;

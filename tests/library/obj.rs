@@ -1,24 +1,14 @@
 //! OBJ, MTL and picture files as people really save them.
 
+use crate::gltf_writer::load;
 use instanced_cubes::{
     Mesh, Picture,
     glam::{Vec2, Vec3},
     mesh::Model,
 };
-use std::fs;
 
 const ROOF: &str = "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 1 1.5 0\nv 0 1.5 0\nusemtl tile\nf 1 2 3 4\n";
 const TILE: &str = "newmtl tile\nKd 1 0.2 0\n";
-
-fn load(files: &[(&str, &[u8])]) -> instanced_cubes::Result<Model> {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, contents) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-    Model::load(folder.path().join(files[0].0))
-}
 
 fn with_material(obj: impl AsRef<[u8]>, mtl: impl AsRef<[u8]>) -> instanced_cubes::Result<Model> {
     load(&[("m.obj", obj.as_ref()), ("m.mtl", mtl.as_ref())])
@@ -187,7 +177,7 @@ fn a_broken_file_is_an_error_that_names_it_and_the_cause() {
     for (obj, mtl, cause) in [
         ("", "", "m.obj: it has no vertices or faces"),
         ("v 0 0 0\nv 1 1 1\np 1 2", "", "m.obj: it has 2 vertices but no faces"),
-        ("glTF\x02\0\0\0x", "", "m.obj: it is not a text file"),
+        ("BLENDER\x02\0\0\0x", "", "m.obj: it is not a text file"),
         ("\nv 0 zero 0", "", "m.obj: line 2: `zero` is not a number"),
         ("v 0 nan 0", "", "line 1: a vertex needs three finite numbers"),
         ("v 0 0", "", "line 1: a vertex needs three finite numbers"),

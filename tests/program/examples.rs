@@ -89,3 +89,16 @@ fn the_headless_examples_pass_their_own_checks() {
         Sandbox::new().shell(&example(name)).succeeds();
     }
 }
+
+#[test]
+fn a_vertex_hook_makes_the_originals_frame_in_one_draw_with_no_uploads() {
+    let desktop = Desktop::new();
+    let original = Picture::load(reference_path("time-2-amplitude-1.35")).unwrap();
+    let window = desktop
+        .adopt(desktop.sandbox.start_shell(&format!("exec {} --time 2", example("vertex_hook"))));
+    eventually("the wave", || (pixels_apart(&window.picture(), &original, 1) <= 60).then_some(()));
+    eventually("its figures", || {
+        (window.program.stdout() == "Draws: 1; bytes uploaded: 0\n").then_some(())
+    });
+    window.exit();
+}

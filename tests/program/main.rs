@@ -14,4 +14,5 @@ mod samples;
 mod scenes;
 mod techniques;
 mod tutorial;
+mod view;
 mod window;

@@ -95,7 +95,7 @@ fn a_model_far_from_its_origin_shows_and_its_blended_part_is_explained() {
         .run("--scene models --model m.obj --count 3 --time 0 --explain --screenshot a")
         .succeeds();
     run.prints("warning: m.obj: cannot find the material file gone.mtl")
-        .prints("part 2 of 2  3 draws  blended");
+        .prints("\"glass\"  3 draws  blended");
     assert!(
         sandbox
             .picture("a")

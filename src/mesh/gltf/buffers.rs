@@ -112,7 +112,9 @@ impl<'a> Document<'a> {
         {
             Some(("data", rest)) => decode_data_uri(rest)?,
             Some(_) => {
-                return Err(format!("{uri:.100} is a remote address, which is never fetched").into());
+                return Err(
+                    format!("{uri:.100} is a remote address, which is never fetched").into()
+                );
             }
             None => {
                 // Some exporters leave a `%` as it is.

@@ -24,7 +24,7 @@ use std::{
 };
 
 /// Enough for a black model to stand out from the background, and to show its shape.
-const LEAST_BRIGHTNESS: f32 = 0.25;
+const LEAST_BRIGHTNESS: f32 = 0.28;
 
 const MARK: &str = "vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv) {
     return vec4(mix(color.rgb, vec3(1.0, 0.1, 0.7), 0.7), max(color.a, 0.5));

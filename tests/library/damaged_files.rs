@@ -1,0 +1,141 @@
+//! Truncated and mutated model files load or fail, and never panic or hang.
+
+use crate::gltf_writer::Gltf;
+use fastrand::Rng;
+use instanced_cubes::{Mesh, Picture, glam::UVec2, mesh::Model};
+use serde_json::{Value, json};
+use std::{env, fs};
+
+const OBJ: &str = "mtllib m.mtl\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1.5 0\nv 0.5 0.2 0\nv 0 1.5 \\\n0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl tile\nf 1/1/1 2/1/1 3/1/1 4/1/1 -1/1/1\nf 1 2 3\n";
+const MTL: &str = "newmtl tile\nKd 1 0.2 0\nd 0.5\nmap_Kd -clamp on -s 2 2 1 t.png\nmap_d t.png\n";
+
+fn leaf() -> Picture {
+    Picture::from_fn(UVec2::splat(4), |x, y| [0, 200, 0, (x * y * 28) as u8])
+}
+
+fn rich_gltf(compressed: bool) -> Gltf {
+    let cube = Mesh::cube(1.0);
+    let mut file = Gltf::of(&cube);
+    file.texture(&leaf());
+    let (places, weights) =
+        (file.floats(&[[1.0, 2.0, 3.0]; 2]), file.floats(&[[1.0, 0.0, 0.0, 0.0]; 24]));
+    file.json["meshes"][0]["primitives"][0]["mode"] = json!(4);
+    for (name, accessor) in [
+        ("COLOR_0", weights),
+        ("WEIGHTS_0", weights),
+        ("JOINTS_0", file.accessor(&[0; 96], 5121, "VEC4", 24)),
+    ] {
+        file.json["meshes"][0]["primitives"][0]["attributes"][name] = json!(accessor);
+    }
+    file.json["accessors"][1]["sparse"] = json!({"count": 2, "indices": {"bufferView": 3, "componentType": 5125}, "values": {"bufferView": places, "byteOffset": 0}});
+    file.json["skins"] = json!([{"joints": [1]}]);
+    file.json["nodes"] = json!([
+        {"children": [1, 2], "scale": [1, -2, 1], "rotation": [0, 0, 0, 1]},
+        {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}}},
+        {"mesh": 0, "skin": 0, "name": "skinned"},
+    ]);
+    if compressed {
+        file.compress(&cube);
+    }
+    file
+}
+
+fn damage_bytes(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for _ in 0..random.usize(1..4) {
+        let at = random.usize(..bytes.len());
+        match random.u8(..5) {
+            0 => bytes.truncate(at + 1),
+            1 => bytes[at] = random.u8(..),
+            2 => bytes[at] = *random.choice(b"0123456789-/ \n\xff\x7f").unwrap(),
+            3 => drop(bytes.splice(
+                at..at,
+                random.choice(["99999999999", "e308", "-", "\\"]).unwrap().bytes(),
+            )),
+            _ => bytes.swap(at, at / 2),
+        }
+    }
+    bytes
+}
+
+/// Changes one value and leaves the JSON well formed, so that the damage gets past the parser.
+fn damage_json(value: &mut Value, random: &mut Rng) {
+    let children: Vec<_> = match value {
+        Value::Array(items) => items.iter_mut().collect(),
+        Value::Object(fields) => fields.values_mut().collect(),
+        _ => Vec::new(),
+    };
+    if let Some(child) = random.choice(children).filter(|_| random.u8(..30) > 0) {
+        return damage_json(child, random);
+    }
+    *value = match random.u8(..4) {
+        0 | 1 => json!(random.u8(..9)),
+        2 => json!(random.choice([
+            255,
+            5120,
+            5121,
+            5122,
+            5123,
+            5126,
+            65_536,
+            1 << 31,
+            1 << 32,
+            1 << 62,
+            u64::MAX
+        ])),
+        _ => random
+            .choice([
+                json!(1e38),
+                json!(-1),
+                json!([]),
+                json!({}),
+                json!("MAT4"),
+                json!("SCALAR"),
+                json!("INDICES"),
+            ])
+            .unwrap(),
+    };
+}
+
+/// `DAMAGED_FILES=1000000` makes a long run of it.
+#[test]
+fn damaged_files_load_or_fail_with_one_line() {
+    let cases = env::var("DAMAGED_FILES").map_or(3000, |count| count.parse().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let (path, originals) = (folder.path().join("model"), [false, true].map(rich_gltf));
+    leaf().save(folder.path().join("t.png")).unwrap();
+    assert!(originals.iter().all(|file| file.load().unwrap().placements.len() == 3));
+    let mut loaded = 0;
+    for seed in 0..cases {
+        let random = &mut Rng::with_seed(seed);
+        let (original, mut materials) = (&originals[random.usize(..2)], MTL.as_bytes().to_vec());
+        let mut file = Gltf { json: original.json.clone(), bytes: original.bytes.clone() };
+        let bytes = match seed % 8 {
+            0 => damage_bytes(OBJ.as_bytes(), random),
+            1 => {
+                materials = damage_bytes(&materials, random);
+                OBJ.into()
+            }
+            2 => damage_bytes(&file.binary(), random),
+            3 => damage_bytes(&file.embedded(), random),
+            4 => Gltf { bytes: damage_bytes(&file.bytes, random), ..file }.binary(),
+            _ => {
+                for _ in 0..random.usize(1..4) {
+                    let fields =
+                        file.json.as_object_mut().unwrap().values_mut().collect::<Vec<_>>();
+                    damage_json(random.choice(fields).unwrap(), random);
+                }
+                file.binary()
+            }
+        };
+        fs::write(&path, bytes).and(fs::write(folder.path().join("m.mtl"), materials)).unwrap();
+        match if random.bool() { Model::load(&path) } else { Model::load_fitted(&path) } {
+            Ok(model) => {
+                assert_eq!(model.levels(|_| {}).len(), model.parts.len());
+                loaded += 1;
+            }
+            Err(error) => assert!(!error.to_string().contains('\n'), "seed {seed}: {error}"),
+        }
+    }
+    assert!((cases / 10..cases * 9 / 10).contains(&loaded), "{loaded} loaded");
+}

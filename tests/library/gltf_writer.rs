@@ -1,0 +1,141 @@
+//! Writes the glTF files that the tests read.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use instanced_cubes::{Mesh, Picture, Result, mesh::Model};
+use serde_json::{Value, json};
+use std::fs;
+
+pub struct Gltf {
+    pub json: Value,
+    pub bytes: Vec<u8>,
+}
+
+impl Gltf {
+    /// A scene of node 0, which shows `mesh` in material 0. Accessors 0 to 3 are its positions,
+    /// normals, texture coordinates and indices.
+    pub fn of(mesh: &Mesh) -> Self {
+        let json = json!({
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": 0}]}],
+            "materials": [{}],
+            "accessors": [],
+            "bufferViews": [],
+        });
+        let (mut file, vertices) = (Self { json, bytes: Vec::new() }, || mesh.vertices().iter());
+        file.floats(&vertices().map(|vertex| vertex.position.to_array()).collect::<Vec<_>>());
+        file.floats(&vertices().map(|vertex| vertex.normal.to_array()).collect::<Vec<_>>());
+        file.floats(&vertices().map(|vertex| vertex.uv.to_array()).collect::<Vec<_>>());
+        file.accessor(
+            bytemuck::cast_slice(mesh.triangles()),
+            5125,
+            "SCALAR",
+            3 * mesh.triangles().len(),
+        );
+        file
+    }
+
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
+        let view = json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len()});
+        self.bytes.extend(bytes);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    pub fn accessor(&mut self, bytes: &[u8], component: u32, kind: &str, count: usize) -> usize {
+        let view = self.view(bytes);
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component, "type": kind, "count": count}),
+        )
+    }
+
+    pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]]) -> usize {
+        self.accessor(
+            bytemuck::cast_slice(rows.as_flattened()),
+            5126,
+            &format!("VEC{N}"),
+            rows.len(),
+        )
+    }
+
+    pub fn texture(&mut self, picture: &Picture) {
+        let mut png = Vec::new();
+        picture.write_png(&mut png).unwrap();
+        self.json["images"] = json!([{"bufferView": self.view(&png), "mimeType": "image/png"}]);
+        self.json["textures"] = json!([{"source": 0}]);
+        self.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+    }
+
+    /// Stores the positions and the indices as gltfpack does.
+    pub fn compress(&mut self, mesh: &Mesh) {
+        let positions: Vec<_> =
+            mesh.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
+        let indices = mesh.triangles().as_flattened();
+        for (view, mode, stride, count, packed) in [
+            (0, "ATTRIBUTES", 12, positions.len(), meshopt::encode_vertex_buffer(&positions)),
+            (
+                3,
+                "TRIANGLES",
+                4,
+                indices.len(),
+                meshopt::encode_index_buffer(indices, positions.len()),
+            ),
+        ] {
+            let source = self.view(&packed.unwrap());
+            let mut extension = self.json["bufferViews"][source].clone();
+            (extension["mode"], extension["byteStride"], extension["count"]) =
+                (json!(mode), json!(stride), json!(count));
+            self.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": stride * count, "extensions": {"EXT_meshopt_compression": extension}});
+        }
+        self.json["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    }
+
+    pub fn with_buffer(&self, uri: Option<&str>) -> Vec<u8> {
+        let mut json = self.json.clone();
+        json["buffers"] = json!([{"byteLength": self.bytes.len()}, {"byteLength": 1 << 16}]);
+        if let Some(uri) = uri {
+            json["buffers"][0]["uri"] = json!(uri);
+        }
+        json.to_string().into_bytes()
+    }
+
+    pub fn embedded(&self) -> Vec<u8> {
+        self.with_buffer(Some(&format!(
+            "data:application/octet-stream;base64,{}",
+            BASE64_STANDARD.encode(&self.bytes)
+        )))
+    }
+
+    pub fn binary(&self) -> Vec<u8> {
+        let mut json = self.with_buffer(None);
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let [whole, first, second] =
+            [28 + json.len() + self.bytes.len(), json.len(), self.bytes.len()]
+                .map(|length| (length as u32).to_le_bytes());
+        [b"glTF\x02\0\0\0", &whole[..], &first, b"JSON", &json, &second, b"BIN\0", &self.bytes]
+            .concat()
+    }
+
+    pub fn load(&self) -> Result<Model> {
+        load(&[("m.glb", &self.binary())])
+    }
+
+    fn push(&mut self, list: &str, item: Value) -> usize {
+        let list = self.json[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    }
+}
+
+/// Saves the files to a folder of their own, and loads the first.
+pub fn load(files: &[(&str, &[u8])]) -> Result<Model> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+    Model::load(folder.path().join(files[0].0))
+}

@@ -1,0 +1,108 @@
+//! `view`, and the options and gestures that it shares with the scenes of copies.
+
+use crate::{desktop::Desktop, harness::*};
+use instanced_cubes::{Picture, glam::UVec2};
+
+const SMALL: &str = "--size 640x400 --no-overlay --time 0";
+const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/2 4/2\n";
+
+/// Three blended triangles in a row, with one mesh and a partly clear texture.
+fn write_row(sandbox: &Sandbox) {
+    let corners: [f32; 9] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, 0.0, 1.0, 0.0];
+    sandbox.write("row.bin", bytemuck::bytes_of(&corners));
+    Picture::from_fn(UVec2::ONE, |_, _| [0, 200, 0, 200]).save(sandbox.path("leaf.png")).unwrap();
+    let node = |(name, x)| serde_json::json!({"name": name, "mesh": 0, "translation": [x, 0, 0]});
+    let nodes = [("left", -3), ("mid\u{1b}dle", 0), ("right", 3)].map(node);
+    let file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0, 1, 2]}],
+        "nodes": nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "textures": [{"source": 0}],
+        "images": [{"uri": "leaf.png"}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "row.bin", "byteLength": 36}],
+    });
+    sandbox.write("row.gltf", file.to_string());
+}
+
+fn covered(picture: &Picture) -> usize {
+    picture.pixels().iter().filter(|&&pixel| pixel != picture.pixel(0, 0)).count()
+}
+
+#[test]
+fn it_says_what_instancing_saves_and_suggests_cut_outs() {
+    let sandbox = Sandbox::new();
+    write_row(&sandbox);
+    sandbox
+        .run("view row.gltf --screenshot a --explain")
+        .succeeds()
+        .prints("3 objects; 1 distinct mesh; 3 triangles; 3 draws with instancing, 3 without")
+        .prints("add --cutout");
+    sandbox
+        .run("view row.gltf --cutout --screenshot a")
+        .succeeds()
+        .prints("1 draw with instancing, 3 without");
+    sandbox.run("view row.gltf --cutout --individual --screenshot b").succeeds().prints("draws=4");
+    assert!(sandbox.picture("a") == sandbox.picture("b"));
+    sandbox.run("view row.gltf --screenshot leaf.png").refuses("leaf.png");
+    sandbox.run("view row.gltf --texture leaf.png --screenshot a").refuses("--texture needs");
+    sandbox.run("view gone.glb --screenshot a").refuses("gone.glb").exits(1);
+    sandbox.run("--scene models --up z --screenshot a").refuses("--up needs --model");
+}
+
+#[test]
+fn every_scene_of_copies_takes_the_camera_and_model_options() {
+    let sandbox = Sandbox::new();
+    write_row(&sandbox);
+    sandbox.write("m.obj", SQUARE);
+    for scene in [
+        "view m.obj",
+        "--scene models --count 4 --model m.obj",
+        "--scene field --count 50 --model m.obj",
+    ] {
+        let shot = |options: &str| sandbox.screenshot(&format!("{scene} {SMALL} {options}"));
+        let usual = shot("");
+        for options in ["--eye 1,3,-1", "--zoom 2", "--up z", "--texture leaf.png"] {
+            assert!(pixels_apart(&usual, &shot(options), 8) > 1000, "{scene} {options}");
+        }
+        assert_eq!(shot("--background '#102030'").pixel(0, 0), [16, 32, 48, 255]);
+    }
+    let from_above = |up| sandbox.screenshot(&format!("view m.obj {SMALL} --eye 0,1,0 --up {up}"));
+    assert!(covered(&from_above("y")) == 0 && covered(&from_above("z")) > 50_000);
+}
+
+#[test]
+fn a_black_model_stands_out_from_the_background() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.obj", format!("mtllib m.mtl\nusemtl coal\n{SQUARE}"));
+    sandbox.write("m.mtl", "newmtl coal\nKd 0 0 0");
+    for scene in ["view m.obj", "--scene models --count 1 --model m.obj --eye 0,0,-1"] {
+        let picture = sandbox.screenshot(&format!("{scene} {SMALL}"));
+        assert!(picture.pixel(320, 220)[0] >= picture.pixel(0, 0)[0] + 30);
+    }
+}
+
+#[test]
+fn a_click_names_and_marks_an_object_and_a_drag_does_not() {
+    let desktop = Desktop::new();
+    write_row(&desktop.sandbox);
+    let arguments = format!("view row.gltf {SMALL} --eye 0,0,1");
+    let window = desktop.adopt(desktop.sandbox.start(&arguments));
+    for gesture in [
+        "click 1",
+        "click 4",
+        "mousedown 1 mousemove_relative 40 9 mouseup 1",
+        "mousedown 3 mousemove_relative 40 9 mouseup 3",
+    ] {
+        window.await_picture_of(&arguments);
+        let before = window.picture();
+        window.xdotool(&format!("mousemove --window $W 320 220 sleep 0.2 {gesture}"));
+        window.await_change_from(&before);
+        window.press("r");
+    }
+    let run = window.exit().prints(r#"Picked object 2 of 3: "mid\u{1b}dle""#);
+    assert_eq!(run.stdout.matches("Picked").count(), 1);
+}
