@@ -48,7 +48,12 @@ impl fmt::Display for Error {
             Self::Stale(kind) => {
                 write!(f, "stale {kind} handle: it was removed, or belongs to another world")
             }
-            Self::File { path, cause } => write!(f, "{}: {cause}", path.display()),
+            // It may quote the file, whose control characters must not reach a terminal.
+            Self::File { path, cause } => {
+                format!("{}: {cause}", path.display()).chars().try_for_each(|letter| {
+                    if letter.is_control() { letter.escape_default().fmt(f) } else { letter.fmt(f) }
+                })
+            }
         }
     }
 }

@@ -134,7 +134,9 @@ fn damaged_files_load_or_fail_with_one_line() {
                 assert_eq!(model.levels(|_| {}).len(), model.parts.len());
                 loaded += 1;
             }
-            Err(error) => assert!(!error.to_string().contains('\n'), "seed {seed}: {error}"),
+            Err(error) => {
+                assert!(!error.to_string().contains(char::is_control), "seed {seed}: {error}")
+            }
         }
     }
     assert!((cases / 10..cases * 9 / 10).contains(&loaded), "{loaded} loaded");

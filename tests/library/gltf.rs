@@ -159,7 +159,7 @@ fn a_bad_file_is_an_error_that_names_it_and_the_cause() {
         ("/accessors/3/count", json!(999), "accessor 3"),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), "view 0"),
         ("/asset/version", json!("1.0"), "1.0"),
-        ("/extensionsRequired", json!(["EXT_unheard_of"]), "EXT_unheard_of"),
+        ("/extensionsRequired", json!(["EXT_unheard\nof"]), "EXT_unheard\\nof"),
     ] {
         let mut file = Gltf::of(&Mesh::cube(1.0));
         file.json["extensionsRequired"] = json!([]);

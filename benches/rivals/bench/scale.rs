@@ -14,12 +14,24 @@ pub fn run(gpu: &Gpu) -> Result {
     println!(
         "\n| World | Replaced each frame | In view | Frame, ms | Uploaded bytes |\n|--:|--:|--:|--:|--:|"
     );
-    let cases = [(10_000, 0, 101.0), (1_000_000, 0, 101.0), (4_000_000, 0, 101.0), (1_000_000, 100, 101.0), (1_000_000, 0, 1245.0)];
+    let cases = [
+        (10_000, 0, 101.0),
+        (1_000_000, 0, 101.0),
+        (4_000_000, 0, 101.0),
+        (1_000_000, 100, 101.0),
+        (1_000_000, 0, 1245.0),
+    ];
     let mut worlds = Vec::new();
     for (count, _, far) in cases {
         let (transforms, viewpoint) = meadow(count);
         let viewpoint = Viewpoint { depths: [1.0, far], ..viewpoint };
-        let scene = Scene { mesh: &triangle, transforms: &transforms, tinted: false, levels: false, viewpoint };
+        let scene = Scene {
+            mesh: &triangle,
+            transforms: &transforms,
+            tinted: false,
+            levels: false,
+            viewpoint,
+        };
         worlds.push((Ours::new(gpu, &scene)?, viewpoint, 0));
     }
     let mut random = fastrand::Rng::with_seed(2);
@@ -37,7 +49,10 @@ pub fn run(gpu: &Gpu) -> Result {
     })?;
     for (((count, replaced, _), (ours, ..)), ms) in cases.into_iter().zip(&mut worlds).zip(times) {
         let stats = ours.world.completed_stats().ok_or("no finished frame")?;
-        println!("| {count} | {replaced} | {} | {ms:.3} | {} |", stats.submitted_draws, stats.uploaded_bytes);
+        println!(
+            "| {count} | {replaced} | {} | {ms:.3} | {} |",
+            stats.submitted_draws, stats.uploaded_bytes
+        );
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use super::{
     schema::{self, BaseColor, Parsed, TextureUse, at},
 };
 use crate::{
-    Picture, Sampling, Wrap,
+    Error, Picture, Sampling, Wrap,
     mesh::{
         data::Mesh,
         model::{Model, Part},
@@ -147,7 +147,7 @@ fn read_picture(document: &Document, model: &mut Model, index: usize) -> Parsed<
 /// Says each thing once.
 pub fn warn(document: &Document, model: &mut Model, problem: &str) {
     const MOST_WARNINGS: usize = 100;
-    let warning = format!("{}: {problem}", document.path.display());
+    let warning = Error::file(document.path, problem.to_owned()).to_string();
     if model.warnings.len() < MOST_WARNINGS && !model.warnings.contains(&warning) {
         model.warnings.push(warning);
     }

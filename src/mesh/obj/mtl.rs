@@ -165,7 +165,7 @@ impl<'a> Library<'a> {
     }
 
     fn warn(&mut self, path: &Path, problem: String) {
-        let warning = format!("{}: {}", path.display(), shown(&problem));
+        let warning = Error::file(path, shown(&problem)).to_string();
         if !self.model.warnings.contains(&warning) {
             self.model.warnings.push(warning);
         }
