@@ -3,26 +3,13 @@
 use super::{
     entity::Entity,
     handles::{EntityId, ModelId, Store},
-    storage::is_mirrored,
+    storage::{SpawnedModel, SpawnedModels, is_mirrored},
     world::World,
 };
 use crate::{Error, Result};
 use glam::Affine3A;
-use slotmap::{DefaultKey, SecondaryMap};
+use slotmap::DefaultKey;
 use std::sync::Arc;
-
-#[derive(Default)]
-pub struct SpawnedModels {
-    models: Store<ModelId, SpawnedModel>,
-    /// By each entity's local key.
-    owners: SecondaryMap<DefaultKey, ModelId>,
-}
-
-struct SpawnedModel {
-    entities: Box<[EntityId]>,
-    /// Each entity's transform within the model. Copies share these.
-    local: Arc<[Affine3A]>,
-}
 
 fn local_key(entity: EntityId) -> DefaultKey {
     Store::<_, ()>::local_key(entity)

@@ -5,10 +5,9 @@ use super::{
     explain::{self, Single},
     handles::{EmitterId, EntityId, MaterialId, MeshId, Store, TextureId},
     material::Material,
-    models::SpawnedModels,
     picking::{self, Hit, Segment},
     settings::Settings,
-    storage::Batcher,
+    storage::{Batcher, SpawnedModels},
     visibility::View,
 };
 use crate::{

@@ -4,8 +4,10 @@ mod batch;
 mod batcher;
 mod edit_log;
 mod record;
+mod spawned_models;
 
 pub use batch::{Batch, BatchKey};
 pub use batcher::{BatchId, Batcher};
 pub use edit_log::Version;
 pub use record::{Bounds, MeshBounds, is_mirrored};
+pub use spawned_models::{SpawnedModel, SpawnedModels};
