@@ -64,8 +64,9 @@ impl Renderer<'_> {
         let _pass = self.gpu.pass("opaque");
         let (mut submitted, mut bound) = (Submitted::default(), None);
         for &id in self.cached.drawn.iter().filter(|&&id| !self.batcher.batch(id).key.blended) {
-            let shares_draws = self.settings.grouping && !self.batcher.batch(id).key.raw;
-            let limit = if shares_draws { self.settings.max_instances.get() as usize } else { 1 };
+            let (key, grouping) = (&self.batcher.batch(id).key, self.settings.grouping);
+            let shares_draws = grouping && !key.raw;
+            let limit = if grouping { key.most_in_a_draw(self.settings.max_instances) } else { 1 };
             for (level, count) in
                 self.cached.lists[id].selection.lists.iter().map(Vec::len).enumerate()
             {
