@@ -1,7 +1,7 @@
 //! Picks the reader for a model file by its content.
 
 use super::{gltf, locate::read_file, model::Model, obj};
-use crate::Result;
+use crate::{Error, Result};
 use std::path::Path;
 
 impl Model {
@@ -20,5 +20,8 @@ impl Model {
 
 fn load(path: &Path, fit: bool) -> Result<Model> {
     let bytes = read_file(path)?;
+    if bytes.is_empty() {
+        return Err(Error::file(path, "it is empty"));
+    }
     if gltf::is_gltf(&bytes) { gltf::load(path, &bytes, fit) } else { obj::load(path, bytes, fit) }
 }

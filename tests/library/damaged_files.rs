@@ -13,7 +13,7 @@ fn leaf() -> Picture {
     Picture::from_fn(UVec2::splat(4), |x, y| [0, 200, 0, (x * y * 28) as u8])
 }
 
-fn rich_gltf(compressed: bool) -> Gltf {
+fn rich_gltf(compress: fn(&mut Gltf, &Mesh)) -> Gltf {
     let cube = Mesh::cube(1.0);
     let mut file = Gltf::of(&cube);
     file.texture(&leaf());
@@ -34,9 +34,7 @@ fn rich_gltf(compressed: bool) -> Gltf {
         {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}}},
         {"mesh": 0, "skin": 0, "name": "skinned"},
     ]);
-    if compressed {
-        file.compress(&cube);
-    }
+    compress(&mut file, &cube);
     file
 }
 
@@ -102,13 +100,15 @@ fn damage_json(value: &mut Value, random: &mut Rng) {
 fn damaged_files_load_or_fail_with_one_line() {
     let cases = env::var("DAMAGED_FILES").map_or(3000, |count| count.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let (path, originals) = (folder.path().join("model"), [false, true].map(rich_gltf));
+    let path = folder.path().join("model");
+    let originals = [|_: &mut _, _: &_| {}, Gltf::compress_with_meshopt, Gltf::compress_with_draco]
+        .map(rich_gltf);
     leaf().save(folder.path().join("t.png")).unwrap();
     assert!(originals.iter().all(|file| file.load().unwrap().placements.len() == 3));
     let mut loaded = 0;
     for seed in 0..cases {
         let random = &mut Rng::with_seed(seed);
-        let (original, mut materials) = (&originals[random.usize(..2)], MTL.as_bytes().to_vec());
+        let (original, mut materials) = (&originals[random.usize(..3)], MTL.as_bytes().to_vec());
         let mut file = Gltf { json: original.json.clone(), bytes: original.bytes.clone() };
         let bytes = match seed % 8 {
             0 => damage_bytes(OBJ.as_bytes(), random),

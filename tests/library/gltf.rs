@@ -83,12 +83,14 @@ fn one_scene_as_nodes_as_instances_and_as_obj_gives_one_picture() {
 #[test]
 fn every_container_and_compression_gives_the_same_model() {
     let sphere = Mesh::sphere(3.0);
-    let (plain, mut packed) = (Gltf::of(&sphere), Gltf::of(&sphere));
-    packed.compress(&sphere);
+    let [plain, mut meshopt, mut draco] = [(); 3].map(|()| Gltf::of(&sphere));
+    meshopt.compress_with_meshopt(&sphere);
+    draco.compress_with_draco(&sphere);
     let expected = shown(&plain.load().unwrap());
     let marked = [b"\xef\xbb\xbf\r\n".to_vec(), plain.embedded()].concat();
     for model in [
-        packed.load(),
+        meshopt.load(),
+        draco.load(),
         load(&[("m.obj", &plain.binary())]),
         load(&[("m.gltf", &marked)]),
         load(&[

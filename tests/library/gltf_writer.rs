@@ -1,6 +1,9 @@
 //! Writes the glTF files that the tests read.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use draco_core::{
+    DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute,
+};
 use instanced_cubes::{Mesh, Picture, Result, mesh::Model};
 use serde_json::{Value, json};
 use std::fs;
@@ -69,7 +72,7 @@ impl Gltf {
     }
 
     /// Stores the positions and the indices as gltfpack does.
-    pub fn compress(&mut self, mesh: &Mesh) {
+    pub fn compress_with_meshopt(&mut self, mesh: &Mesh) {
         let positions: Vec<_> =
             mesh.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
         let indices = mesh.triangles().as_flattened();
@@ -90,6 +93,37 @@ impl Gltf {
             self.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": stride * count, "extensions": {"EXT_meshopt_compression": extension}});
         }
         self.json["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    }
+
+    /// Stores the positions, the normals and the indices as Draco, without loss.
+    pub fn compress_with_draco(&mut self, mesh: &Mesh) {
+        let mut draco = draco_core::Mesh::new();
+        for (kind, which) in
+            [(GeometryAttributeType::Position, 0), (GeometryAttributeType::Normal, 1)]
+        {
+            let values: Vec<_> = mesh
+                .vertices()
+                .iter()
+                .map(|vertex| [vertex.position, vertex.normal][which])
+                .collect();
+            let mut attribute = PointAttribute::new();
+            attribute.init(kind, 3, DataType::Float32, false, values.len());
+            attribute.buffer_mut().write(0, bytemuck::cast_slice(&values));
+            draco.add_attribute(attribute);
+        }
+        draco.set_num_faces(mesh.triangles().len());
+        draco.set_faces_from_flat_indices(mesh.triangles().as_flattened());
+        let (mut encoder, mut bytes) = (MeshEncoder::new(), EncoderBuffer::new());
+        encoder.set_mesh(draco);
+        encoder.encode(&EncoderOptions::new(), &mut bytes).unwrap();
+
+        let extension = json!({"bufferView": self.view(bytes.data()), "attributes": {"POSITION": 0, "NORMAL": 1}});
+        let primitive = &mut self.json["meshes"][0]["primitives"][0];
+        primitive["extensions"]["KHR_draco_mesh_compression"] = extension;
+        for accessor in [0, 1, 3] {
+            self.json["accessors"][accessor].as_object_mut().unwrap().remove("bufferView");
+        }
+        self.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     }
 
     pub fn with_buffer(&self, uri: Option<&str>) -> Vec<u8> {

@@ -175,7 +175,8 @@ fn what_is_missing_is_a_warning_and_the_mesh_stays() {
 fn a_broken_file_is_an_error_that_names_it_and_the_cause() {
     let huge_face = format!("v 0 0 0\nf{}", " 1".repeat(Model::MAX_FACE_CORNERS + 1));
     for (obj, mtl, cause) in [
-        ("", "", "m.obj: it has no vertices or faces"),
+        ("", "", "m.obj: it is empty"),
+        ("hello", "", "m.obj: it is neither glTF nor OBJ"),
         ("v 0 0 0\nv 1 1 1\np 1 2", "", "m.obj: it has 2 vertices but no faces"),
         ("BLENDER\x02\0\0\0x", "", "m.obj: it is not a text file"),
         ("\nv 0 zero 0", "", "m.obj: line 2: `zero` is not a number"),

@@ -167,7 +167,7 @@ impl Parser {
         }
         if self.obj.faces.is_empty() {
             return Err(match self.obj.positions.len() {
-                0 => "it has no vertices or faces, so it is not an OBJ model".into(),
+                0 => "it is neither glTF nor OBJ: it has no vertices or faces".into(),
                 count => format!(
                     "it has {count} vertices but no faces; points and lines cannot be drawn"
                 ),
