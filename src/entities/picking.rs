@@ -1,15 +1,12 @@
 //! The nearest entity along a ray, exact to the triangle at full detail.
 
 use super::{
-    drawing::{Assets, Views},
+    drawing::Assets,
     handles::EntityId,
-    storage::Batcher,
-    visibility::{Bvh, Ray},
+    storage::{BatchId, Batcher},
+    visibility::{Bvh, Ray, WorldIndex},
 };
-use crate::{
-    Result,
-    mesh::{Mesh, Vertex, surface::Surface},
-};
+use crate::mesh::{Mesh, Vertex, surface::Surface};
 use glam::{DAffine3, DVec3, Vec3};
 
 /// Where a ray meets an entity.
@@ -42,16 +39,24 @@ fn loose(distance: f64) -> f32 {
 pub fn nearest_hit(
     batcher: &Batcher,
     assets: &Assets,
-    views: &mut Views,
+    index: &mut WorldIndex,
     mut segment: Segment,
-) -> Result<Option<Hit>> {
+) -> Option<Hit> {
     let (ray, mut nearest) = (Ray::new(segment.origin, segment.direction), None);
-    for (id, batch) in batcher.batches().filter(|(_, batch)| batch.entity_count() > 0) {
-        let (mesh, surface) =
-            (assets.meshes.get(batch.key.mesh)?, assets.surface(batch.key.material)?);
-        let index = &mut views.cache_of(id).index;
-        index.follow(batch);
-        index.cast(batch, &ray, loose(segment.length), |slot, _| {
+    index.follow(batcher);
+    let WorldIndex { of_batches, of_entities } = index;
+    let mut limit = loose(segment.length);
+    let mut cast_into = |id: BatchId| {
+        let batch = batcher.batch(id);
+        // Only an empty batch can have lost its mesh or its material.
+        let (Ok(mesh), Ok(surface)) =
+            (assets.meshes.get(batch.key.mesh), assets.surface(batch.key.material))
+        else {
+            return loose(segment.length);
+        };
+        let index = &mut of_entities[id];
+        index.follow(batch.spheres(), batch.log());
+        index.cast(batch.spheres(), &ray, loose(segment.length), |slot, _| {
             let transform = batch.records()[slot as usize].transform().as_daffine3();
             let serial = batch.member(slot as usize).serial;
             if let Some((distance, triangle)) =
@@ -64,9 +69,11 @@ pub fn nearest_hit(
                     (Some((Hit { entity, point, distance, triangle }, serial)), distance);
             }
             loose(segment.length)
-        });
-    }
-    Ok(nearest.map(|(hit, _)| hit))
+        })
+    };
+    batcher.unsettled().iter().for_each(|&id| limit = cast_into(id));
+    of_batches.cast(batcher.spheres(), &ray, limit, |id, _| cast_into(id as BatchId));
+    nearest.map(|(hit, _)| hit)
 }
 
 /// The distance to the nearest triangle, and its number.

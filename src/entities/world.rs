@@ -121,7 +121,7 @@ impl World {
 
     /// Frees a material, however many times it was added. Fails while an entity has it.
     pub fn remove_material(&mut self, material: MaterialId) -> Result<()> {
-        if self.batcher.uses_material(material) {
+        if self.batcher.uses_material(self.assets.materials.get(material)?.rank) {
             return Err(Error::Invalid(
                 "a material cannot be removed while an entity has it".into(),
             ));
@@ -293,7 +293,7 @@ impl World {
                 gpu,
                 assets,
                 batcher,
-                views,
+                textures: &views.textures,
                 cached,
                 settings,
                 camera,
@@ -347,12 +347,8 @@ impl World {
         let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
             return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
         };
-        picking::nearest_hit(
-            &self.batcher,
-            &self.assets,
-            &mut self.views,
-            Segment { origin, direction, length },
-        )
+        let segment = Segment { origin, direction, length };
+        Ok(picking::nearest_hit(&self.batcher, &self.assets, &mut self.views.index, segment))
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.

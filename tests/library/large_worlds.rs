@@ -5,7 +5,7 @@ use fastrand::Rng;
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, World,
     entities::EntityId,
-    glam::{Affine3A, DVec3, Quat, Vec3, camera::rh},
+    glam::{Affine3A, DVec3, Mat4, Quat, Vec2, Vec3, camera::rh},
 };
 
 const SIDE: f32 = 120.0;
@@ -46,7 +46,7 @@ fn any_camera(random: &mut Rng) -> Camera {
     Camera::looking_to(eye.as_dvec3(), within(random, 9.0) - eye, lens)
 }
 
-fn kinds(world: &mut World) -> [Entity; 2] {
+fn kinds(world: &mut World, count: usize) -> Vec<Entity> {
     let ball = Mesh::surface([6, 4].into(), |uv| {
         let normal = Quat::from_rotation_y(uv.x * std::f32::consts::TAU)
             * Quat::from_rotation_x(uv.y * 3.1)
@@ -54,77 +54,93 @@ fn kinds(world: &mut World) -> [Entity; 2] {
         (normal * 0.5, normal)
     });
     let mesh = world.add_mesh_with_levels(&ball, &ball.levels()).unwrap();
-    [false, true].map(|two_sided| {
-        Entity::new(
-            mesh,
-            world.add_material(&Material { two_sided, ..Material::default() }).unwrap(),
-        )
-    })
+    let material = |kind: usize| Material {
+        two_sided: kind % 2 == 1,
+        color: [255, !(kind as u8), !((kind >> 8) as u8)],
+        blend: (kind % 50 == 49).then_some(0.5),
+        ..Material::default()
+    };
+    (0..count).map(|kind| Entity::new(mesh, world.add_material(&material(kind)).unwrap())).collect()
+}
+
+/// Draws a world under random edits and cameras, and holds each picture and pick to a fresh one's.
+fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
+    let (mut studio, mut world) = Studio::new();
+    let (random, own_kinds) = (&mut Rng::with_seed(seed), kinds(&mut world, kind_count));
+    world.settings.lod_error = [0.0, 0.5][seed as usize % 2];
+    // Each kind starts in a patch of its own, so that whole batches leave the view.
+    let kind_at = |transform: Affine3A| {
+        let patch = (transform.translation / SIDE + 0.5) * 32.0;
+        if kind_count > 2 { (patch.x as usize * 32 + patch.z as usize) % kind_count } else { 0 }
+    };
+    // What the world should hold, in spawn order, and the kind of each.
+    let mut model: Vec<(EntityId, usize, Entity)> = Vec::new();
+    let mut cameras = [(); 3].map(|()| any_camera(random));
+    for round in 0..rounds {
+        let edits = match round {
+            0 => 6000,
+            _ if kind_count > 2 => [0, 1, 5, 20, 20, 150][random.usize(0..6)],
+            _ => [0, 1, 5, 120, 120, 2500][random.usize(0..6)],
+        };
+        for _ in 0..edits {
+            let which = random.usize(0..model.len().max(1));
+            let edit =
+                if round == 0 { 0 } else { random.u32(0..if round % 9 == 0 { 9 } else { 8 }) };
+            let transform = any_transform(random);
+            if edit < 2 {
+                let (kind, color) = (kind_at(transform), [(); 3].map(|()| random.u8(..)));
+                let entity = Entity { transform, color, ..own_kinds[kind] };
+                model.push((world.spawn(entity).unwrap(), kind, entity));
+            } else if edit < 4 {
+                world.remove(model.remove(which).0).unwrap();
+            } else {
+                let (id, kind, entity) = &mut model[which];
+                match edit {
+                    4 | 5 => entity.transform = transform,
+                    6 => entity.visible ^= true,
+                    7 => entity.color = [(); 3].map(|()| random.u8(..)),
+                    _ => *kind ^= 1,
+                }
+                world.set_transform(*id, entity.transform).unwrap();
+                world.set_visible(*id, entity.visible).unwrap();
+                world.set_color(*id, entity.color).unwrap();
+                world.set_material(*id, own_kinds[*kind].material).unwrap();
+            }
+        }
+        // Three cameras take turns. Each stays, creeps or jumps.
+        let camera = &mut cameras[round / 4 % 3];
+        match random.u32(0..6) {
+            0 => *camera = any_camera(random),
+            1..4 => camera.view *= Mat4::from_translation(within(random, 1.0)),
+            _ => {}
+        }
+        studio.camera = *camera;
+
+        let mut fresh = World::new(&studio.gpu);
+        let fresh_kinds = kinds(&mut fresh, kind_count);
+        (fresh.settings.culling, fresh.settings.lod_error) = (false, world.settings.lod_error);
+        for &(_, kind, entity) in &model {
+            let Entity { mesh, material, .. } = fresh_kinds[kind];
+            fresh.spawn(Entity { mesh, material, ..entity }).unwrap();
+        }
+        let [edited, expected] = [&mut world, &mut fresh].map(|world| {
+            let row = (0..128u8).step_by(16).map(|x| Vec2::new(x.into(), 64.0));
+            let pick = |pixel| world.pick(&studio.camera, studio.target.size(), pixel).unwrap();
+            let points: Vec<_> = row.map(pick).map(|hit| hit.map(|hit| hit.point)).collect();
+            (points, studio.picture(world))
+        });
+        assert!(edited == expected, "seed {seed}, round {round}");
+    }
 }
 
 #[test]
 fn an_indexed_and_edited_world_looks_like_one_built_afresh_without_culling() {
-    for seed in 0..4 {
-        let (mut studio, mut world) = Studio::new();
-        let (random, own_kinds) = (&mut Rng::with_seed(seed), kinds(&mut world));
-        world.settings.lod_error = [0.0, 0.5][seed as usize % 2];
-        // What the world should hold, in spawn order, and the kind of each.
-        let mut model: Vec<(EntityId, usize, Entity)> = Vec::new();
-        let mut cameras = [(); 3].map(|()| any_camera(random));
-        for round in 0..60 {
-            let edits =
-                if round == 0 { 6000 } else { [0, 1, 5, 120, 120, 2500][random.usize(0..6)] };
-            for _ in 0..edits {
-                let which = random.usize(0..model.len().max(1));
-                let edit =
-                    if round == 0 { 0 } else { random.u32(0..if round % 9 == 0 { 9 } else { 8 }) };
-                let transform = any_transform(random);
-                if edit < 2 {
-                    let entity = Entity {
-                        transform,
-                        color: [(); 3].map(|()| random.u8(..)),
-                        ..own_kinds[0]
-                    };
-                    model.push((world.spawn(entity).unwrap(), 0, entity));
-                } else if edit < 4 {
-                    world.remove(model.remove(which).0).unwrap();
-                } else {
-                    let (id, kind, entity) = &mut model[which];
-                    match edit {
-                        4 | 5 => entity.transform = transform,
-                        6 => entity.visible ^= true,
-                        7 => entity.color = [(); 3].map(|()| random.u8(..)),
-                        _ => *kind ^= 1,
-                    }
-                    world.set_transform(*id, entity.transform).unwrap();
-                    world.set_visible(*id, entity.visible).unwrap();
-                    world.set_color(*id, entity.color).unwrap();
-                    world.set_material(*id, own_kinds[*kind].material).unwrap();
-                }
-            }
-            // Three cameras take turns. Each stays, creeps or jumps.
-            let camera = &mut cameras[round / 4 % 3];
-            match random.u32(0..6) {
-                0 => *camera = any_camera(random),
-                1..4 => {
-                    camera.view *=
-                        instanced_cubes::glam::Mat4::from_translation(within(random, 1.0))
-                }
-                _ => {}
-            }
-            studio.camera = *camera;
-            let edited = studio.picture(&mut world);
+    (0..4).for_each(|seed| check_against_fresh_worlds(seed, 2, 60));
+}
 
-            let mut fresh = World::new(&studio.gpu);
-            let fresh_kinds = kinds(&mut fresh);
-            (fresh.settings.culling, fresh.settings.lod_error) = (false, world.settings.lod_error);
-            for &(_, kind, entity) in &model {
-                let Entity { mesh, material, .. } = fresh_kinds[kind];
-                fresh.spawn(Entity { mesh, material, ..entity }).unwrap();
-            }
-            assert!(studio.picture(&mut fresh) == edited, "seed {seed}, round {round}");
-        }
-    }
+#[test]
+fn so_does_a_world_of_many_small_batches() {
+    (0..2).for_each(|seed| check_against_fresh_worlds(seed, 1024, 40));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! Meshes, textures and materials, on the GPU.
 
-use super::{stored_mesh::StoredMesh, stored_texture::StoredTexture};
+use super::{
+    stored_mesh::{Coverage, StoredMesh},
+    stored_texture::StoredTexture,
+};
 use crate::{
     Error, Gpu, Picture, Result,
     entities::{
@@ -10,22 +13,24 @@ use crate::{
         storage::{Batch, BatchKey, is_mirrored},
         visibility::Detail,
     },
-    gl::{Program, Recipe},
+    gl::{BufferTexture, Program, Recipe},
     mesh::{Level, Mesh, impostor, surface::Surface},
 };
 use std::{
     cell::RefCell,
     collections::{HashMap, hash_map::Entry},
+    rc::Rc,
 };
 
-/// Fewer entities than this do not repay an impostor's megabyte, or the time to make it.
-const LEAST_ENTITIES_FOR_IMPOSTOR: usize = 64;
+/// An impostor takes a megabyte, and as long to make as drawing its mesh 225 times. A batch repays
+/// that if it has this many entities, and they have this many triangles at the level it replaces.
+const LEAST_FOR_IMPOSTOR: (usize, usize) = (64, 32_768);
 
 pub struct StoredMaterial {
     pub material: Material,
     /// Each is linked when it is first needed.
     programs: RefCell<Vec<(Variant, Program)>>,
-    rank: u64,
+    pub rank: u64,
 }
 
 #[derive(Default)]
@@ -52,7 +57,6 @@ impl Assets {
 
     pub fn add_material(&mut self, gpu: &Gpu, material: &Material) -> Result<MaterialId> {
         material.validate()?;
-        material.texture.map(|texture| self.textures.get(texture)).transpose()?;
         let key = MaterialKey(material.clone());
         if let Some(&id) = self.material_ids.get(&key) {
             return Ok(id);
@@ -150,14 +154,24 @@ impl Assets {
         if material.is_raw() || !material.depth_test {
             return Ok(Detail::default());
         }
+        let finer = mesh.errors.partition_point(|&error| error < impostor::ERROR);
+        let (entities, triangles) = (batch.entity_count(), mesh.levels[finer].triangles);
+        let repays =
+            entities >= LEAST_FOR_IMPOSTOR.0 && entities * triangles >= LEAST_FOR_IMPOSTOR.1;
         let is_plain = material.shader == Shader::Standard && material.blend.is_none();
-        if !(is_plain && mesh.has_levels && batch.entity_count() >= LEAST_ENTITIES_FOR_IMPOSTOR) {
+        if !(is_plain && mesh.has_levels && repays) {
             return Ok(Detail { errors: &mesh.errors, impostor: None });
         }
         // A point must hold the picture's corners, whichever way they turn.
         let widest = gpu.capabilities().max_point_size / 4.0;
-        let finer = mesh.errors.partition_point(|&error| error < impostor::ERROR);
         Ok(Detail { errors: &mesh.errors[..finer], impostor: Some((impostor::ERROR, widest)) })
+    }
+
+    pub fn impostor(&self, gpu: &Gpu, key: &BatchKey) -> Result<Rc<BufferTexture>> {
+        let Material { two_sided, cutout, texture, sampling, .. } =
+            self.materials.get(key.material)?.material;
+        let coverage = Coverage { two_sided, cutout: cutout.map(|it| (it, texture, sampling)) };
+        self.meshes.get(key.mesh)?.impostor(gpu, coverage, &self.surface(key.material)?)
     }
 
     fn next_rank(&mut self) -> u64 {

@@ -1,6 +1,8 @@
 //! The GL side of a world: its assets, each camera's instance buffers, and the draws.
 
 mod assets;
+mod batch_lists;
+mod cached_view;
 mod instance_buffer;
 mod list_diff;
 mod particles;
@@ -11,6 +13,7 @@ mod stored_texture;
 mod views;
 
 pub use assets::Assets;
+pub use cached_view::CachedView;
 pub use particles::{Emitter, ParticleSystem};
 pub use renderer::{Renderer, UserUniform};
-pub use views::{CachedView, Views};
+pub use views::Views;

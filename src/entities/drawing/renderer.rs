@@ -2,10 +2,11 @@
 
 use super::{
     assets::Assets,
+    batch_lists::BatchTextures,
+    cached_view::CachedView,
     instance_buffer::Form,
     resident::RECORDS_UNIT,
     stored_mesh::{IMPOSTOR_UNIT, StoredMesh},
-    views::{CachedView, Views},
 };
 use crate::{
     Gpu, Result,
@@ -42,7 +43,8 @@ pub struct Renderer<'a> {
     pub gpu: &'a Gpu,
     pub assets: &'a Assets,
     pub batcher: &'a Batcher,
-    pub views: &'a Views,
+    /// By `BatchId`.
+    pub textures: &'a [BatchTextures],
     pub cached: &'a CachedView,
     pub settings: &'a Settings,
     pub camera: &'a Camera,
@@ -110,8 +112,8 @@ impl Renderer<'_> {
         draws: impl Iterator<Item = Range<usize>>,
         bound: &mut Option<BoundMaterial>,
     ) -> Result<()> {
-        let (batch, lists, cache) =
-            (self.batcher.batch(id), &self.cached.lists[id], &self.views.batches[id]);
+        let (batch, lists, textures) =
+            (self.batcher.batch(id), &self.cached.lists[id], &self.textures[id]);
         let mesh = self.assets.meshes.get(batch.key.mesh)?;
         let instances = lists.buffers[level].as_ref().expect("a list with entities has a buffer");
         let variant = Variant {
@@ -127,10 +129,10 @@ impl Renderer<'_> {
             Some(bound) if bound.state == state => bound,
             _ => bound.insert(self.bind_material(state)?),
         };
-        if let Some(resident) = cache.resident.as_ref().filter(|_| variant.is_indexed) {
+        if let Some(resident) = textures.resident.as_ref().filter(|_| variant.is_indexed) {
             resident.bind();
         }
-        if let Some(texture) = cache.impostor.as_ref().filter(|_| variant.is_impostor) {
+        if let Some(texture) = textures.impostor.as_ref().filter(|_| variant.is_impostor) {
             texture.bind(IMPOSTOR_UNIT);
             self.set_impostor_uniforms(&program.bind(), mesh);
         }

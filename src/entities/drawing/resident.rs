@@ -37,7 +37,7 @@ impl ResidentRecords {
     pub fn follow(&mut self, gpu: &Gpu, batch: &Batch) -> Result<()> {
         let (records, buffer) = (batch.records(), self.texture.buffer());
         // If this fails half way, all are sent next time.
-        let edited = batch.edited_since(std::mem::take(&mut self.version));
+        let edited = batch.log().since(std::mem::take(&mut self.version));
         reserve(gpu, buffer, records.len() * 4 * words(batch), edited.is_some())?;
         let stretches = match edited {
             Some(slots) => {
@@ -46,7 +46,7 @@ impl ResidentRecords {
             None => std::iter::once(0..records.len()).collect(),
         };
         write_records(buffer, batch, words(batch), stretches, |slot| slot);
-        self.version = batch.version();
+        self.version = batch.log().version();
         Ok(())
     }
 

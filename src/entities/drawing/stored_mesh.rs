@@ -1,8 +1,9 @@
 //! A mesh on the GPU, with its levels of detail.
 
 use crate::{
-    Error, Gpu, Result,
+    Error, Gpu, Result, Sampling,
     entities::{
+        handles::TextureId,
         storage::{Bounds, MeshBounds},
         visibility::Bvh,
     },
@@ -13,7 +14,10 @@ use crate::{
     mesh::{Level, Mesh, Vertex, impostor, surface::Surface},
 };
 use glam::Vec4;
-use std::cell::OnceCell;
+use std::{
+    cell::{OnceCell, RefCell},
+    rc::{Rc, Weak},
+};
 
 pub const IMPOSTOR_UNIT: u8 = 2;
 
@@ -22,6 +26,13 @@ const VERTEX: Layout =
 /// An impostor is made from the coarsest level whose error is under this many radii, which is a
 /// small part of one of its texels.
 const IMPOSTOR_SOURCE_ERROR: f32 = 0.01;
+
+/// All that an impostor depends on of a material, since it is coloured and lit as it is drawn.
+#[derive(PartialEq)]
+pub struct Coverage {
+    pub two_sided: bool,
+    pub cutout: Option<(f32, Option<TextureId>, Sampling)>,
+}
 
 pub struct StoredLevel {
     pub geometry: Geometry,
@@ -46,6 +57,7 @@ pub struct StoredMesh {
     triangle_tree: OnceCell<Bvh>,
     /// Where a coarser mesh than the full one will do for making an impostor.
     impostor_source: Option<Mesh>,
+    impostors: RefCell<Vec<(Coverage, Weak<BufferTexture>)>>,
 }
 
 impl StoredMesh {
@@ -97,6 +109,7 @@ impl StoredMesh {
             full: mesh.clone(),
             triangle_tree: OnceCell::new(),
             impostor_source,
+            impostors: RefCell::default(),
         })
     }
 
@@ -113,12 +126,26 @@ impl StoredMesh {
         })
     }
 
-    pub fn bake_impostor(&self, gpu: &Gpu, surface: &Surface) -> Result<BufferTexture> {
+    /// Batches with the same `coverage` share one, for as long as any of them holds it.
+    pub fn impostor(
+        &self,
+        gpu: &Gpu,
+        coverage: Coverage,
+        surface: &Surface,
+    ) -> Result<Rc<BufferTexture>> {
+        let mut made = self.impostors.borrow_mut();
+        made.retain(|(_, texture)| texture.strong_count() > 0);
+        if let Some(texture) = made.iter().find(|it| it.0 == coverage).and_then(|it| it.1.upgrade())
+        {
+            return Ok(texture);
+        }
         let (label, MeshBounds { aabb, radius }) =
             (format!("mesh {} impostor", self.rank), self.bounds);
         let (buffer, source) =
             (Buffer::new(gpu, &label)?, self.impostor_source.as_ref().unwrap_or(&self.full));
         buffer.fill(&impostor::bake(source, aabb.centre.into(), radius, surface), Usage::Static)?;
-        BufferTexture::new(gpu, &label, buffer, IMPOSTOR_UNIT)
+        let texture = Rc::new(BufferTexture::new(gpu, &label, buffer, IMPOSTOR_UNIT)?);
+        made.push((coverage, Rc::downgrade(&texture)));
+        Ok(texture)
     }
 }

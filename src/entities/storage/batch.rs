@@ -1,16 +1,20 @@
 //! The entities that could share a draw. Each has a slot, and the slots are in spawn order.
 
 use super::{
-    edit_log::{EditLog, Version},
+    edit_log::EditLog,
     record::{MeshBounds, Record},
 };
 use crate::entities::handles::{MaterialId, MeshId};
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Vec3A, Vec4};
 use slotmap::DefaultKey;
 use std::{collections::TryReserveError, num::NonZeroU32};
 
 /// It is outside every view.
-const NO_SPHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::NEG_INFINITY);
+pub const NO_SPHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::NEG_INFINITY);
+/// It is in every view, and sums of its size stay finite.
+const EVERYWHERE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX / 8.0);
+/// Visiting this many spheres takes about as long as walking a tree of them.
+pub const FEW_SPHERES: usize = 256;
 
 /// What a batch's entities have in common.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +34,11 @@ pub struct BatchKey {
 }
 
 impl BatchKey {
+    /// Batches are drawn in this order, and no two have the same.
+    pub fn order(&self) -> ([u64; 2], bool) {
+        (self.rank, self.mirrored)
+    }
+
     pub fn most_in_a_draw(&self, limit: NonZeroU32) -> usize {
         if self.blended || self.raw { 1 } else { limit.get() as usize }
     }
@@ -78,7 +87,7 @@ impl Batch {
             data: Vec::new(),
             removed: 0,
             out_of_order: false,
-            log: EditLog::new(),
+            log: EditLog::default(),
         }
     }
 
@@ -121,13 +130,23 @@ impl Batch {
         self.visibility[slot]
     }
 
-    pub fn version(&self) -> Version {
-        self.log.version()
+    pub fn log(&self) -> &EditLog {
+        &self.log
     }
 
-    /// See [`EditLog::since`].
-    pub fn edited_since(&self, version: Version) -> Option<Vec<u32>> {
-        self.log.since(version)
+    /// A sphere around all that is visible. That of a large batch is not worth refitting after each
+    /// edit, since it has a tree of its own.
+    pub fn enclosing_sphere(&self) -> Vec4 {
+        if self.spheres.len() > FEW_SPHERES || self.key.raw {
+            return EVERYWHERE;
+        }
+        let visible = || self.spheres.iter().filter(|sphere| sphere.w != NO_SPHERE.w);
+        let centres = || visible().map(|&sphere| Vec3A::from_vec4(sphere));
+        let centre =
+            centres().fold(Vec3A::MAX, Vec3A::min).midpoint(centres().fold(Vec3A::MIN, Vec3A::max));
+        let reaches = centres().zip(visible()).map(|(its, sphere)| its.distance(centre) + sphere.w);
+        let radius = reaches.fold(NO_SPHERE.w, f32::max) * (1.0 + 1e-6);
+        if radius < EVERYWHERE.w && centre.is_finite() { centre.extend(radius) } else { EVERYWHERE }
     }
 
     /// Makes sure that one more member can be added without allocating much.

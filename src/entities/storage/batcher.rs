@@ -1,19 +1,20 @@
 //! Every entity, sorted into batches, and the order in which those are drawn.
 
 use super::{
-    batch::{Batch, BatchKey, Member, Visibility},
+    batch::{Batch, BatchKey, Member, NO_SPHERE, Visibility},
+    edit_log::EditLog,
     record::{Record, is_mirrored},
 };
 use crate::{
     Error, Result,
     entities::{
         entity::Entity,
-        handles::{EntityId, MaterialId, Store},
+        handles::{EntityId, Store},
     },
 };
 use glam::{Affine3A, Vec4};
 use slab::Slab;
-use std::collections::{BTreeMap, TryReserveError};
+use std::collections::{BTreeMap, BTreeSet, TryReserveError};
 
 /// It is given to another batch only after [`Batcher::settle`] has returned it.
 pub type BatchId = usize;
@@ -43,12 +44,16 @@ struct BatchEntry {
 pub struct Batcher {
     places: Store<EntityId, Place>,
     batches: Slab<BatchEntry>,
-    /// The batches in drawing order.
-    by_rank: BTreeMap<([u64; 2], bool), BatchId>,
+    /// By [`BatchKey::order`].
+    by_order: BTreeMap<([u64; 2], bool), BatchId>,
+    /// Each batch, after its material's rank.
+    by_material: BTreeSet<(u64, BatchId)>,
     /// The batches edited since they were last settled.
     touched: Vec<BatchId>,
-    /// Rises whenever edits are settled.
-    revision: u64,
+    /// By `BatchId`: what each took up when it was last settled.
+    spheres: Vec<Vec4>,
+    /// Each settling of a batch is an edit of its id.
+    log: EditLog,
     spawned: u64,
 }
 
@@ -65,17 +70,26 @@ impl Batcher {
         self.places.values().len()
     }
 
-    pub fn revision(&self) -> u64 {
-        self.revision
+    pub fn spheres(&self) -> &[Vec4] {
+        &self.spheres
+    }
+
+    pub fn log(&self) -> &EditLog {
+        &self.log
+    }
+
+    /// The batches whose spheres are out of date.
+    pub fn unsettled(&self) -> &[BatchId] {
+        &self.touched
     }
 
     pub fn batch(&self, id: BatchId) -> &Batch {
         &self.batches[id].batch
     }
 
-    /// In drawing order.
-    pub fn batches(&self) -> impl Iterator<Item = (BatchId, &Batch)> {
-        self.by_rank.values().map(|&id| (id, self.batch(id)))
+    /// `None` if it has ceased to exist.
+    pub fn try_batch(&self, id: BatchId) -> Option<&Batch> {
+        self.batches.get(id).map(|entry| &entry.batch)
     }
 
     pub fn entity_in(&self, batch: &Batch, slot: u32) -> EntityId {
@@ -83,12 +97,13 @@ impl Batcher {
     }
 
     pub fn uses_mesh(&self, rank: u64) -> bool {
-        let mut batches = self.by_rank.range(([rank, 0], false)..([rank + 1, 0], false));
+        let mut batches = self.by_order.range(([rank, 0], false)..([rank + 1, 0], false));
         batches.any(|(_, &id)| self.batch(id).entity_count() > 0)
     }
 
-    pub fn uses_material(&self, material: MaterialId) -> bool {
-        self.batches().any(|(_, batch)| batch.key.material == material && batch.entity_count() > 0)
+    pub fn uses_material(&self, rank: u64) -> bool {
+        let mut batches = self.by_material.range((rank, 0)..(rank + 1, 0));
+        batches.any(|&(_, id)| self.batch(id).entity_count() > 0)
     }
 
     pub fn spawn(&mut self, entity: &Entity, key: BatchKey) -> Result<EntityId> {
@@ -170,7 +185,6 @@ impl Batcher {
 
     /// Readies the edited batches for a frame, and returns those that have ceased to exist.
     pub fn settle(&mut self) -> Vec<BatchId> {
-        self.revision += u64::from(!self.touched.is_empty());
         let mut emptied = Vec::new();
         for id in self.touched.drain(..) {
             let BatchEntry { batch, is_touched } = &mut self.batches[id];
@@ -180,8 +194,12 @@ impl Batcher {
                     place.slot = slot as u32;
                 }
             });
+            self.spheres[id] = batch.enclosing_sphere();
+            self.log.push(id, self.spheres.len());
             if batch.entity_count() == 0 {
-                self.by_rank.remove(&(batch.key.rank, batch.key.mirrored));
+                self.spheres[id] = NO_SPHERE;
+                self.by_order.remove(&batch.key.order());
+                self.by_material.remove(&(batch.key.rank[1], id));
                 self.batches.remove(id);
                 emptied.push(id);
             }
@@ -190,9 +208,12 @@ impl Batcher {
     }
 
     fn batch_with_room(&mut self, key: BatchKey) -> Result<BatchId> {
-        let new_batch =
-            || self.batches.insert(BatchEntry { batch: Batch::new(key), is_touched: false });
-        let id = *self.by_rank.entry((key.rank, key.mirrored)).or_insert_with(new_batch);
+        let id = *self.by_order.entry(key.order()).or_insert_with(|| {
+            let id = self.batches.insert(BatchEntry { batch: Batch::new(key), is_touched: false });
+            self.by_material.insert((key.rank[1], id));
+            self.spheres.resize(self.spheres.len().max(id + 1), NO_SPHERE);
+            id
+        });
         self.touch(id).reserve().map_err(out_of_memory)?;
         Ok(id)
     }

@@ -1,5 +1,5 @@
-//! Which slots of a batch have changed, for each of the things that follow it at their own pace:
-//! every camera's lists, the spatial index, and the records on the GPU.
+//! Which slots of a batch, or which batches, have changed, for each of the things that follow them
+//! at their own pace: every camera's lists, the spatial index, and the records on the GPU.
 
 /// A place in an [`EditLog`]. The default is before every log's start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,11 +17,13 @@ pub struct EditLog {
     slots: Vec<u32>,
 }
 
-impl EditLog {
-    pub fn new() -> Self {
+impl Default for EditLog {
+    fn default() -> Self {
         Self { start: 1, slots: Vec::new() }
     }
+}
 
+impl EditLog {
     pub fn version(&self) -> Version {
         Version(self.start + self.slots.len() as u64)
     }
@@ -48,6 +50,11 @@ impl EditLog {
         slots.sort_unstable();
         slots.dedup();
         Some(slots)
+    }
+
+    /// The same, and brings `version` up to date.
+    pub fn catch_up(&self, version: &mut Version) -> Option<Vec<u32>> {
+        self.since(std::mem::replace(version, self.version()))
     }
 
     #[cold]

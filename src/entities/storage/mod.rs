@@ -6,8 +6,8 @@ mod edit_log;
 mod record;
 mod spawned_models;
 
-pub use batch::{Batch, BatchKey};
+pub use batch::{Batch, BatchKey, FEW_SPHERES};
 pub use batcher::{BatchId, Batcher};
-pub use edit_log::Version;
+pub use edit_log::{EditLog, Version};
 pub use record::{Bounds, MeshBounds, is_mirrored};
 pub use spawned_models::{SpawnedModel, SpawnedModels};

@@ -10,6 +10,8 @@ use std::{ops::Range, sync::LazyLock, thread};
 
 /// Judging this many takes several times as long as starting a thread.
 const SLOTS_FOR_A_THREAD: usize = 100_000;
+/// This many are culled, and then given levels while their spheres are still in the cache.
+const BLOCK: usize = 256;
 
 /// The levels that a batch's entities may take.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -27,25 +29,44 @@ impl Detail<'_> {
     }
 }
 
+/// Each coefficient four times, to test four spheres at once.
+#[derive(Clone, Copy)]
+struct Plane([Vec4; 4]);
+
+impl Plane {
+    fn new(coefficients: Vec4) -> Self {
+        Self(coefficients.to_array().map(Vec4::splat))
+    }
+
+    /// `spheres` has a column for each coordinate.
+    #[inline(always)]
+    fn at(&self, spheres: &Mat4) -> Vec4 {
+        let [x, y, z, w] = self.0;
+        spheres.x_axis * x + spheres.y_axis * y + (spheres.z_axis * z + w)
+    }
+}
+
 /// What judging needs of a view.
 pub struct ViewTests {
     origin: Vec3A,
     /// Without one, nothing is culled.
     frustum: Option<Frustum>,
-    planes: [Vec4; 6],
-    /// Gives clip w.
-    w_row: Vec4,
+    planes: [Plane; 6],
+    /// Gives clip w, and how fast that grows with distance.
+    w_row: (Plane, f32),
     pixels_per_unit: f32,
     lod_error: f32,
 }
 
 impl ViewTests {
     pub fn new(view: &View) -> Self {
+        let planes = if view.culling { unit_planes(view.view_projection) } else { [NO_PLANE; 6] };
+        let w_row = view.view_projection.row(3);
         Self {
             origin: view.origin.into(),
-            frustum: view.culling.then(|| Frustum::new(view.view_projection)),
-            planes: if view.culling { unit_planes(view.view_projection) } else { [NO_PLANE; 6] },
-            w_row: view.view_projection.row(3),
+            frustum: view.culling.then(|| Frustum::new(planes)),
+            planes: planes.map(Plane::new),
+            w_row: (Plane::new(w_row), w_row.truncate().length()),
             pixels_per_unit: view.pixels_per_unit(),
             lod_error: view.lod_error,
         }
@@ -60,6 +81,16 @@ impl ViewTests {
         let half_size = bounds.half_size + bounds.centre.abs() * 1e-6;
         let relative = Bounds { centre: bounds.centre - self.origin, half_size };
         self.frustum.as_ref().is_none_or(|frustum| frustum.intersects(relative))
+    }
+}
+
+/// How many threads share a pass over so many slots.
+pub fn threads_for(slots: usize) -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    match slots / SLOTS_FOR_A_THREAD {
+        0 | 1 => 1,
+        wanted => wanted.min(*CORES),
     }
 }
 
@@ -81,14 +112,8 @@ impl<'a> Classifier<'a> {
 
     /// Makes each level's list hold those of the whole batch that show at it.
     pub fn judge_all(&self, lists: &mut [Vec<u32>]) {
-        static CORES: LazyLock<usize> =
-            LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
         let count = self.batch.spheres().len();
-        let threads = if count < 2 * SLOTS_FOR_A_THREAD {
-            1
-        } else {
-            (count / SLOTS_FOR_A_THREAD).min(*CORES)
-        };
+        let threads = threads_for(count);
         let share = |part: usize| count * part / threads..count * (part + 1) / threads;
         if threads == 1 {
             return self.judge_range(0..count, lists);
@@ -112,68 +137,90 @@ impl<'a> Classifier<'a> {
 
     /// Makes each level's list hold those of `slots` that show at it.
     pub fn judge(&self, slots: &[u32], lists: &mut [Vec<u32>]) {
-        self.judge_each(slots.len(), |index| slots[index], lists);
+        lists.iter_mut().for_each(Vec::clear);
+        slots.chunks(BLOCK).for_each(|block| self.judge_block(block, lists));
     }
 
     fn judge_range(&self, slots: Range<usize>, lists: &mut [Vec<u32>]) {
-        self.judge_each(slots.len(), |index| (slots.start + index) as u32, lists);
-    }
-
-    #[inline(always)]
-    fn judge_each(&self, count: usize, slot_at: impl Fn(usize) -> u32, lists: &mut [Vec<u32>]) {
-        const BLOCK: usize = 64;
         lists.iter_mut().for_each(Vec::clear);
-        for start in (0..count).step_by(BLOCK) {
-            // Those that show are gathered without a branch, which would be mispredicted.
-            let (mut shown, mut levels, mut kept) = ([0; BLOCK + 1], [0; BLOCK + 1], 0);
-            for first in (start..count.min(start + BLOCK)).step_by(4) {
-                let slots = [0, 1, 2, 3].map(|lane| slot_at((first + lane).min(count - 1)));
-                let (shows, level) = self.judge_four(slots);
-                let shows = shows & (0b1111 >> (first + 4).saturating_sub(count));
-                for lane in 0..4 {
-                    (shown[kept], levels[kept]) = (slots[lane], level[lane]);
-                    kept += (shows >> lane & 1) as usize;
-                }
-            }
-            if levels[..kept].iter().fold(true, |same, &level| same & (level == levels[0])) {
-                lists[levels[0] as usize].extend(&shown[..kept]);
-            } else {
-                shown[..kept]
-                    .iter()
-                    .zip(levels)
-                    .for_each(|(&slot, level)| lists[level as usize].push(slot));
-            }
+        for start in slots.clone().step_by(BLOCK) {
+            let block: [u32; BLOCK] = std::array::from_fn(|index| (start + index) as u32);
+            self.judge_block(&block[..BLOCK.min(slots.end - start)], lists);
         }
     }
 
-    /// A bit for each that shows, and each one's level.
-    #[inline(always)]
-    fn judge_four(&self, slots: [u32; 4]) -> (u32, [i32; 4]) {
-        let Self { view, batch, limits } = self;
-        let [a, b, c, d] =
-            slots.map(|slot| batch.spheres()[slot as usize] - view.origin.extend(0.0));
-        let Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: radius } =
-            Mat4::from_cols(a, b, c, d).transpose();
-        let apply = |plane: Vec4| x * plane.x + y * plane.y + z * plane.z + plane.w;
-        let [left, right, bottom, top, near, far] = view.planes.map(apply);
-        let inside = left.min(right).min(bottom.min(top)).min(near.min(far));
-        // Far from the world's origin, a centre is only known this well.
-        let reach = radius + view.origin.abs().max_element() * 1e-6;
-
-        // A hidden entity's radius fails each of these. A raw shader may put its vertices anywhere.
-        let mut shows =
-            if batch.key.raw { radius.cmpge(Vec4::ZERO) } else { inside.cmpge(-reach) }.bitmask();
-        let on_edge = shows & inside.cmplt(reach).bitmask();
-        if on_edge != 0 && !batch.key.raw {
-            shows &= !self.boxes_outside(slots, on_edge);
+    /// Adds those of at most `BLOCK` slots that show to their levels' lists.
+    fn judge_block(&self, slots: &[u32], lists: &mut [Vec<u32>]) {
+        // Those that show are gathered without a branch, which would be mispredicted.
+        let (mut shown, mut kept) = ([0; BLOCK + 4], 0);
+        let (fours, rest) = slots.as_chunks();
+        let padded =
+            rest.last().map(|last| std::array::from_fn(|lane| *rest.get(lane).unwrap_or(last)));
+        for (index, &four) in fours.iter().chain(&padded).enumerate() {
+            let lanes = if index < fours.len() { 4 } else { rest.len() };
+            let shows = self.cull_four(four) & ((1 << lanes) - 1);
+            for (lane, slot) in four.into_iter().enumerate() {
+                shown[kept] = slot;
+                kept += (shows >> lane & 1) as usize;
+            }
+        }
+        if self.limits.is_empty() {
+            return lists[0].extend(&shown[..kept]);
         }
 
+        // Past `kept`, `shown` holds slots whose levels go unread.
+        let mut levels = [[0; 4]; BLOCK / 4];
+        for (levels, &four) in levels.iter_mut().zip(&shown.as_chunks().0[..kept.div_ceil(4)]) {
+            *levels = self.levels_of_four(four);
+        }
+        let (shown, levels) = (&shown[..kept], &levels.as_flattened()[..kept]);
+        match levels {
+            [first, ..] if levels.iter().fold(true, |same, level| same & (level == first)) => {
+                lists[*first as usize].extend(shown)
+            }
+            _ => shown
+                .iter()
+                .zip(levels)
+                .for_each(|(&slot, &level)| lists[level as usize].push(slot)),
+        }
+    }
+
+    /// A column each for x, y and z from the view's origin, and one for the radii.
+    #[inline(always)]
+    fn spheres(&self, [a, b, c, d]: [u32; 4]) -> Mat4 {
+        let sphere = |slot| self.batch.spheres()[slot as usize] - self.view.origin.extend(0.0);
+        Mat4::from_cols(sphere(a), sphere(b), sphere(c), sphere(d)).transpose()
+    }
+
+    /// A bit for each that shows.
+    #[inline(always)]
+    fn cull_four(&self, slots: [u32; 4]) -> u32 {
+        let spheres = &self.spheres(slots);
+        // A hidden entity's radius fails each test. A raw shader may put its vertices anywhere.
+        if self.batch.key.raw {
+            return spheres.w_axis.cmpge(Vec4::ZERO).bitmask();
+        }
+        let [first, others @ ..] = &self.view.planes;
+        let inside =
+            others.iter().fold(first.at(spheres), |least, plane| least.min(plane.at(spheres)));
+        // Far from the world's origin, a centre is only known this well.
+        let reach = spheres.w_axis + self.view.origin.abs().max_element() * 1e-6;
+        let shows = inside.cmpge(-reach).bitmask();
+        match shows & inside.cmplt(reach).bitmask() {
+            0 => shows,
+            on_edge => shows & !self.boxes_outside(slots, on_edge),
+        }
+    }
+
+    #[inline(always)]
+    fn levels_of_four(&self, slots: [u32; 4]) -> [i32; 4] {
+        let (spheres, (w_row, w_per_unit)) = (&self.spheres(slots), &self.view.w_row);
         // The radius on screen is greatest where the sphere is nearest.
-        let nearest = apply(view.w_row).abs() - radius * view.w_row.truncate().length();
-        let size = radius - batch.key.reach.unwrap_or(0.0);
+        let nearest = w_row.at(spheres).abs() - spheres.w_axis * *w_per_unit;
+        let size = spheres.w_axis - self.batch.key.reach.unwrap_or(0.0);
         let passed =
             |limit: &f32| Vec4::select(size.cmplt(nearest * *limit), Vec4::ONE, Vec4::ZERO);
-        (shows, limits.iter().map(passed).sum::<Vec4>().as_ivec4().to_array())
+        self.limits.iter().map(passed).sum::<Vec4>().as_ivec4().to_array()
     }
 
     /// Which of the `lanes` are out of view by the tighter test of their boxes.

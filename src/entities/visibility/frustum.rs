@@ -12,8 +12,8 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    pub fn new(view_projection: Mat4) -> Self {
-        let [a, b, c, d, near, far] = unit_planes(view_projection);
+    /// Takes [`unit_planes`].
+    pub fn new([a, b, c, d, near, far]: [Vec4; 6]) -> Self {
         let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(near, far, Vec4::W, Vec4::W)];
         let planes = planes.map(|planes| planes.transpose());
         Self { planes, magnitudes: planes.map(|planes| planes.abs()) }

@@ -1,21 +1,36 @@
-//! Finds the entities of a batch that may be in some region, without visiting the rest.
+//! Finds the spheres that may be in some region, without visiting the rest. They are those of a
+//! batch's entities, or of a world's batches.
 //!
-//! The trees never change. An edited entity joins a list that is always visited, and once that has
+//! The trees never change. An edited sphere joins a list that is always visited, and once that has
 //! grown and gone quiet it becomes a new tree, merged with any that are not much larger. An entry
-//! that an entity has left behind only makes it a candidate in vain.
+//! that a sphere has left behind only makes it a candidate in vain.
 
 use super::{bvh::Bvh, ray::Ray};
-use crate::entities::storage::{Batch, Bounds, Version};
+use crate::entities::storage::{Batcher, Bounds, EditLog, FEW_SPHERES, Version};
 use glam::Vec4;
 
-/// Visiting this many takes about as long as walking a tree.
-const FEW: usize = 256;
-/// An entity is worth putting in a tree if at most one in this many changes in a frame.
+/// A sphere is worth putting in a tree if at most one in this many changes in a frame.
 const QUIET: usize = 8;
+
+/// What all cameras and rays share.
+#[derive(Default)]
+pub struct WorldIndex {
+    pub of_batches: SpatialIndex,
+    /// By `BatchId`.
+    pub of_entities: Vec<SpatialIndex>,
+}
+
+impl WorldIndex {
+    /// Call before a search of the batches.
+    pub fn follow(&mut self, batcher: &Batcher) {
+        self.of_batches.follow(batcher.spheres(), batcher.log());
+        self.of_entities.resize_with(batcher.spheres().len(), SpatialIndex::default);
+    }
+}
 
 #[derive(Default)]
 pub struct SpatialIndex {
-    /// Largest first. With none, every entity is a candidate.
+    /// Largest first. With none, every slot is a candidate.
     trees: Vec<Bvh>,
     /// Edited since they were put in a tree, in order.
     loose: Vec<u32>,
@@ -26,17 +41,17 @@ pub struct SpatialIndex {
 }
 
 impl SpatialIndex {
-    /// Call before each search, and in every frame in which the batch has changed.
-    pub fn follow(&mut self, batch: &Batch) {
-        let version = std::mem::replace(&mut self.version, batch.version());
-        // The spawning of a new batch says nothing of how busy it will be.
+    /// Call before each search, and in every frame in which the spheres have changed.
+    pub fn follow(&mut self, spheres: &[Vec4], log: &EditLog) {
+        let version = std::mem::replace(&mut self.version, log.version());
+        // The first spawning says nothing of how busy they will be.
         let edits =
-            if version == Version::default() { 0 } else { batch.version().edits_after(version) };
-        self.recent_edits = edits.min(batch.spheres().len()).max(self.recent_edits * 3 / 4);
+            if version == Version::default() { 0 } else { log.version().edits_after(version) };
+        self.recent_edits = edits.min(spheres.len()).max(self.recent_edits * 3 / 4);
         if self.trees.is_empty() || edits == 0 {
             return;
         }
-        match batch.edited_since(version).filter(|_| self.loose.len() < batch.spheres().len() / 2) {
+        match log.since(version).filter(|_| self.loose.len() < spheres.len() / 2) {
             Some(edited) => {
                 self.loose.extend(edited);
                 // A stable sort merges two runs in one pass.
@@ -47,29 +62,28 @@ impl SpatialIndex {
         }
     }
 
-    /// The slots that may be in a box that `is_wanted`, in order. `None` if a pass over the whole
-    /// batch is as quick.
+    /// The slots that may be in a box that `is_wanted`, in order. `None` if a pass over all
+    /// is as quick.
     pub fn candidates(
         &mut self,
-        batch: &Batch,
+        spheres: &[Vec4],
         is_wanted: impl Fn(Bounds) -> bool,
     ) -> Option<Vec<u32>> {
-        self.update_trees(batch.spheres());
+        self.update_trees(spheres);
         let mut found = (!self.trees.is_empty()).then(|| self.loose.clone())?;
         self.trees.iter().for_each(|tree| tree.gather(&is_wanted, &mut found));
-        Some(in_order(found, batch.spheres().len()))
+        Some(in_order(found, spheres.len()))
     }
 
     /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, perhaps twice.
     /// `visit` returns the new limit, as does this.
     pub fn cast(
         &mut self,
-        batch: &Batch,
+        spheres: &[Vec4],
         ray: &Ray,
         limit: f32,
         mut visit: impl FnMut(u32, f32) -> f32,
     ) -> f32 {
-        let spheres = batch.spheres();
         self.update_trees(spheres);
         let mut test = |limit, slot: u32| {
             if ray.may_hit(spheres[slot as usize], limit) { visit(slot, limit) } else { limit }
@@ -84,7 +98,7 @@ impl SpatialIndex {
     }
 
     fn update_trees(&mut self, spheres: &[Vec4]) {
-        let is_settled = |count: usize| count > FEW && self.recent_edits <= count / QUIET;
+        let is_settled = |count: usize| count > FEW_SPHERES && self.recent_edits <= count / QUIET;
         if self.trees.is_empty() && is_settled(spheres.len()) {
             self.trees.push(Bvh::new(spheres, 0..spheres.len() as u32));
         } else if is_settled(self.loose.len()) {
@@ -98,7 +112,7 @@ impl SpatialIndex {
 }
 
 /// Sorts `slots`, which are below `count`, and drops the repeats.
-fn in_order(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
+pub fn in_order(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
     if slots.len() < count / 512 {
         slots.sort_unstable();
         slots.dedup();

@@ -1,13 +1,16 @@
 //! The entities of one batch that one camera sees, kept from frame to frame.
 
 use super::{
-    classify::{Classifier, Detail, ViewTests},
+    classify::{Classifier, Detail, ViewTests, threads_for},
     index::SpatialIndex,
 };
 use crate::entities::storage::{Batch, Version};
 
-/// With over one entity in this many in view, a pass over all beats gathering and sorting those.
-const SPARSE: usize = 8;
+/// An entity that comes from the index, which must be gathered and sorted, costs this many times as
+/// much as one in a pass over all.
+const COST_FROM_INDEX: usize = 2;
+/// Starting threads and joining their lists keeps a pass from gaining more than this.
+const MOST_GAIN_FROM_THREADS: usize = 4;
 
 #[derive(Default)]
 pub struct Selection {
@@ -26,7 +29,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn is_behind(&self, batch: &Batch) -> bool {
-        self.version != batch.version()
+        self.version != batch.log().version()
     }
 
     pub fn count(&self) -> usize {
@@ -42,9 +45,12 @@ impl Selection {
         view: &ViewTests,
         view_changed: bool,
     ) {
-        let edited = batch.edited_since(std::mem::replace(&mut self.version, batch.version()));
+        let edited = batch.log().catch_up(&mut self.version);
         let (levels, is_new) = (detail.level_count(), self.lists.len() != detail.level_count());
-        let is_sparse = !is_new && self.count() * SPARSE < batch.spheres().len();
+        let slots = batch.spheres().len();
+        let is_sparse = !is_new
+            && self.count() * COST_FROM_INDEX
+                < slots / threads_for(slots).min(MOST_GAIN_FROM_THREADS);
         self.lists.resize(levels, Vec::new());
         self.edited_positions.resize(levels, Vec::new());
         self.mostly_edited = edited.is_none();
@@ -64,7 +70,7 @@ impl Selection {
             self.lists_changed = true;
             let has_use_for_index = is_sparse && view.culls() && !batch.key.raw;
             match has_use_for_index
-                .then(|| index.candidates(batch, |bounds| view.may_see(bounds)))
+                .then(|| index.candidates(batch.spheres(), |bounds| view.may_see(bounds)))
                 .flatten()
             {
                 Some(candidates) => classifier.judge(&candidates, &mut self.lists),
