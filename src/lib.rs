@@ -10,7 +10,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `headless` | `context::headless`, an EGL context that needs no display |
-//! | `window` | `context::GlWindow`, an X11 window, and `winit` |
+//! | `window` | `context::SimpleWindow` and `context::GlWindow`, X11 windows, and `winit` |
 //! | `levels` | `Mesh::levels`, which makes levels of detail |
 //! | `files` | `levels`, `mesh::Model::load`, `Picture::load` and `Picture::save` |
 //! | `cli` (default) | all of these, and the `instanced-cubes` program |
@@ -22,6 +22,7 @@ pub mod entities;
 mod error;
 pub mod gl;
 pub mod mesh;
+mod parallel;
 mod picture;
 
 pub use entities::{Camera, Entity, Material, World};

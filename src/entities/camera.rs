@@ -1,4 +1,4 @@
-use glam::{DVec3, Mat4, Vec3, camera::rh};
+use glam::{DMat4, DVec2, DVec3, Mat4, UVec2, Vec2, Vec3, camera::rh};
 
 /// Any view and any projection with OpenGL's depth range, left- or right-handed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,18 @@ impl Camera {
     /// From the world to clip coordinates.
     pub fn view_projection(&self) -> Mat4 {
         self.projection * self.view
+    }
+
+    /// The point of the world under `pixel`, which counts from the top-left corner of a viewport of
+    /// this `size`. `depth` runs from -1 on the near plane to 1 on the far one.
+    pub fn unproject(&self, size: UVec2, pixel: Vec2, depth: f64) -> DVec3 {
+        let spot = (2.0 * pixel.as_dvec2() / size.as_dvec2() - 1.0) * DVec2::new(1.0, -1.0);
+        self.precise_view_projection().inverse().project_point3(spot.extend(depth))
+    }
+
+    /// [`Self::view_projection`], without the rounding that shows far from the origin.
+    pub fn precise_view_projection(&self) -> DMat4 {
+        self.projection.as_dmat4() * self.view.as_dmat4()
     }
 
     /// A left-handed camera shows front faces clockwise.

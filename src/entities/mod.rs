@@ -16,6 +16,8 @@ mod entity;
 mod explain;
 mod handles;
 mod material;
+#[cfg(feature = "files")]
+mod model_upload;
 mod models;
 mod picking;
 mod settings;

@@ -1,13 +1,19 @@
 //! The nearest entity along a ray, exact to the triangle at full detail.
 
 use super::{
+    camera::Camera,
     drawing::Assets,
     handles::EntityId,
     storage::{BatchId, Batcher},
     visibility::{Bvh, Ray, WorldIndex},
+    world::World,
 };
-use crate::mesh::{Mesh, Vertex, surface::Surface};
-use glam::{DAffine3, DVec3, Vec3};
+use crate::{
+    Error, Result,
+    gl::Rect,
+    mesh::{Mesh, Vertex, surface::Surface},
+};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 /// Where a ray meets an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,12 +29,48 @@ pub struct Hit {
     pub triangle: usize,
 }
 
+/// # Picking
+impl World {
+    /// The nearest visible entity along a ray, exact to the triangle at full detail. Like a draw, it
+    /// passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
+    ///
+    /// The first pick among many entities builds an index, which later ones share.
+    pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
+        self.cast(origin, direction, f64::INFINITY)
+    }
+
+    /// The same for the ray under a point of the viewport, between the camera's near and far
+    /// planes. `pixel` counts from the viewport's top-left corner, so the first one's middle is
+    /// (0.5, 0.5).
+    pub fn pick(
+        &mut self,
+        camera: &Camera,
+        viewport: impl Into<Rect>,
+        pixel: Vec2,
+    ) -> Result<Option<Hit>> {
+        let size = viewport.into().size;
+        let [near, middle, far] = [-1.0, 0.0, 1.0].map(|z| camera.unproject(size, pixel, z));
+        // A far plane at infinity may come out on either side.
+        let length =
+            Some((far - near).dot((middle - near).normalize())).filter(|&length| length > 0.0);
+        self.cast(near, middle - near, length.unwrap_or(f64::INFINITY))
+    }
+
+    fn cast(&mut self, origin: DVec3, direction: DVec3, length: f64) -> Result<Option<Hit>> {
+        let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
+            return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
+        };
+        let segment = Segment { origin, direction, length };
+        Ok(nearest_hit(&self.batcher, &self.assets, &mut self.views.index, segment))
+    }
+}
+
 /// The points from `origin` to `origin + direction * length`. `direction` is of length 1.
 #[derive(Clone, Copy)]
-pub struct Segment {
-    pub origin: DVec3,
-    pub direction: DVec3,
-    pub length: f64,
+struct Segment {
+    origin: DVec3,
+    direction: DVec3,
+    length: f64,
 }
 
 /// A limit for the quick tests that is never short of `distance`.
@@ -36,7 +78,7 @@ fn loose(distance: f64) -> f32 {
     (distance as f32 * (1.0 + 1e-5)).min(f32::MAX)
 }
 
-pub fn nearest_hit(
+fn nearest_hit(
     batcher: &Batcher,
     assets: &Assets,
     index: &mut WorldIndex,

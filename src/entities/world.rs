@@ -5,7 +5,6 @@ use super::{
     explain::{self, Single},
     handles::{EmitterId, EntityId, MaterialId, MeshId, Store, TextureId},
     material::Material,
-    picking::{self, Hit, Segment},
     settings::Settings,
     storage::{Batcher, SpawnedModels},
     visibility::View,
@@ -18,7 +17,7 @@ use crate::{
     },
     mesh::{Level, Mesh},
 };
-use glam::{Affine3A, DVec2, DVec3, Vec2, Vec4};
+use glam::{Affine3A, Vec4};
 use std::collections::BTreeMap;
 
 /// Meshes, materials and entities, and the renderer that draws them.
@@ -43,9 +42,9 @@ pub struct World {
     /// The moment, in seconds, at which particles and vertex hooks are drawn.
     pub time: f64,
     gpu: Gpu,
-    assets: Assets,
-    batcher: Batcher,
-    views: Views,
+    pub(super) assets: Assets,
+    pub(super) batcher: Batcher,
+    pub(super) views: Views,
     pub(super) models: SpawnedModels,
     uniforms: BTreeMap<&'static str, UserUniform>,
     emitters: Store<EmitterId, ParticleSystem>,
@@ -132,54 +131,6 @@ impl World {
     /// Sets a uniform of yours, in every vertex hook and custom shader that declares it.
     pub fn set_uniform(&mut self, name: &'static str, value: impl UniformValue + Copy + 'static) {
         self.uniforms.insert(name, Box::new(move |program| program.set(name, value)));
-    }
-
-    /// Uploads a model with levels of detail. Returns an entity for each of its placements, ready
-    /// for [`Self::spawn_model`].
-    #[cfg(feature = "files")]
-    pub fn add_model(&mut self, model: &crate::mesh::Model) -> Result<Vec<Entity>> {
-        self.add_model_with_levels(model, &model.levels(|_| {}))
-    }
-
-    /// The same, with each part's levels made beforehand, such as by
-    /// [`Model::levels`](crate::mesh::Model::levels). A part past their end is drawn as it is.
-    #[cfg(feature = "files")]
-    pub fn add_model_with_levels(
-        &mut self,
-        model: &crate::mesh::Model,
-        levels: &[Vec<Level>],
-    ) -> Result<Vec<Entity>> {
-        let textures = model
-            .textures
-            .iter()
-            .map(|picture| self.add_texture(picture))
-            .collect::<Result<Vec<_>>>()?;
-        let mut parts = Vec::new();
-        for (index, part) in model.parts.iter().enumerate() {
-            let material = Material {
-                color: part.color,
-                blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
-                cutout: part.cutout,
-                texture: part.texture.and_then(|index| textures.get(index).copied()),
-                sampling: part.sampling,
-                lit: part.lit,
-                two_sided: part.two_sided,
-                ..Material::default()
-            };
-            let mesh = self.assets.add_mesh(
-                &self.gpu,
-                &part.mesh,
-                levels.get(index).map(Vec::as_slice),
-            )?;
-            parts.push(Entity::new(mesh, self.add_material(&material)?));
-        }
-        let placed = |&crate::mesh::Placement { part, transform, color, .. }| {
-            let part = parts
-                .get(part as usize)
-                .ok_or_else(|| Error::Invalid(format!("the model has no part {part}")))?;
-            Ok(Entity { transform, color, ..*part })
-        };
-        model.placements.iter().map(placed).collect()
     }
 
     /// Adds an entity. Fails if its transform is not finite, or the memory is full.
@@ -314,41 +265,6 @@ impl World {
         });
         gpu.release_state();
         counted
-    }
-
-    /// The nearest visible entity along a ray, exact to the triangle at full detail. Like a draw, it
-    /// passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
-    ///
-    /// The first pick among many entities builds an index, which later ones share.
-    pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
-        self.cast(origin, direction, f64::INFINITY)
-    }
-
-    /// The same for the ray under a point of the viewport, between the camera's near and far
-    /// planes. `pixel` counts from the viewport's top-left corner, so the first one's middle is
-    /// (0.5, 0.5).
-    pub fn pick(
-        &mut self,
-        camera: &Camera,
-        viewport: impl Into<Rect>,
-        pixel: Vec2,
-    ) -> Result<Option<Hit>> {
-        let spot = (2.0 * pixel.as_dvec2() / viewport.into().size.as_dvec2() - 1.0)
-            * DVec2::new(1.0, -1.0);
-        let to_world = (camera.projection.as_dmat4() * camera.view.as_dmat4()).inverse();
-        let [near, middle, far] = [-1.0, 0.0, 1.0].map(|z| to_world.project_point3(spot.extend(z)));
-        // A far plane at infinity may come out on either side.
-        let length =
-            Some((far - near).dot((middle - near).normalize())).filter(|&length| length > 0.0);
-        self.cast(near, middle - near, length.unwrap_or(f64::INFINITY))
-    }
-
-    fn cast(&mut self, origin: DVec3, direction: DVec3, length: f64) -> Result<Option<Hit>> {
-        let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
-            return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
-        };
-        let segment = Segment { origin, direction, length };
-        Ok(picking::nearest_hit(&self.batcher, &self.assets, &mut self.views.index, segment))
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.

@@ -4,9 +4,12 @@ use super::{
     data::{Level, Mesh},
     simplify::levels_of_parts,
 };
-use crate::{Picture, Sampling};
+use crate::{Cause, Error, Picture, Sampling};
 use glam::{Affine3A, Vec3, Vec3A};
-use std::path::PathBuf;
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 /// The contents of a model file and of the files that it names.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +23,7 @@ pub struct Model {
     pub textures: Vec<Picture>,
     /// The names that the file gives to its objects. Any may be empty.
     pub names: Vec<String>,
-    /// What could not be found or cannot be shown. The rest shows without it.
+    /// The first hundred things that could not be found or cannot be shown. The rest shows without them.
     pub warnings: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
@@ -122,10 +125,12 @@ impl Model {
     /// Turns each blended part whose texture has alpha into a cut-out. Foliage is often exported
     /// as blended, and blended entities never share a draw. Returns how many parts it changed.
     pub fn cut_out(&mut self) -> usize {
-        let mut changed = 0;
-        let has_alpha: Vec<_> = self.textures.iter().map(|texture| !texture.is_opaque()).collect();
+        let (mut changed, mut has_alpha) = (0, HashMap::new());
         for part in self.parts.iter_mut().filter(|part| part.blended || part.opacity < 1.0) {
-            if part.texture.is_some_and(|texture| has_alpha.get(texture) == Some(&true)) {
+            let Some(index) = part.texture.filter(|&index| index < self.textures.len()) else {
+                continue;
+            };
+            if *has_alpha.entry(index).or_insert_with(|| !self.textures[index].is_opaque()) {
                 (part.opacity, part.blended, part.cutout) = (1.0, false, Some(0.5));
                 changed += 1;
             }
@@ -133,17 +138,18 @@ impl Model {
         changed
     }
 
-    /// Returns its index. Fails past the limit on pixels.
-    pub(super) fn add_texture(&mut self, picture: Picture) -> Result<usize, String> {
+    /// Returns its index.
+    pub(super) fn add_texture(&mut self, picture: Picture) -> usize {
         self.textures.push(picture);
-        if self.textures.iter().map(|texture| texture.pixels().len()).sum::<usize>()
-            > Self::MAX_TEXTURE_PIXELS
-        {
-            return Err(format!(
-                "its textures are over the limit of {} pixels in all",
-                Self::MAX_TEXTURE_PIXELS
-            ));
+        self.textures.len() - 1
+    }
+
+    /// Says each thing once.
+    pub(super) fn warn(&mut self, file: &Path, problem: impl Into<Cause>) {
+        const MOST_WARNINGS: usize = 100;
+        let warning = Error::file(file, problem.into()).to_string();
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
         }
-        Ok(self.textures.len() - 1)
     }
 }

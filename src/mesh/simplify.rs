@@ -1,12 +1,12 @@
 //! Levels of detail, made with meshoptimizer.
 
 use super::data::{Level, Mesh, Vertex};
+use crate::parallel;
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex};
 use std::{
     collections::HashMap,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    thread,
 };
 
 /// A normal, a place on the texture and a colour, against a distance across the whole mesh.
@@ -37,27 +37,14 @@ pub fn levels_of_parts(parts: &[&Mesh], progress: impl Fn(f32) + Sync) -> Vec<Ve
     let locks = shared_vertices(parts);
     // The steps of a chain start from about twice the mesh's triangles in all.
     let total = 2 * parts.iter().map(|part| part.triangles().len()).sum::<usize>();
-    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let done = AtomicUsize::new(0);
     let report = |triangles| {
         progress(((done.fetch_add(triangles, Relaxed) + triangles) as f32 / total as f32).min(1.0))
     };
-    let work = || {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-            .take_while(|&part| part < parts.len());
-        taken.map(|part| (part, chain(parts[part], &locks[part], &report))).collect::<Vec<_>>()
-    };
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(parts.len());
-    let mut chains = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-        let mut chains = work();
-        chains.extend(
-            others.into_iter().flat_map(|other| other.join().expect("simplifying does not panic")),
-        );
-        chains
-    });
+    let chains =
+        parallel::map(parts.iter().zip(&locks), |(part, locks)| chain(part, locks, &report));
     progress(1.0);
-    chains.sort_by_key(|&(part, _)| part);
-    chains.into_iter().map(|(_, chain)| chain).collect()
+    chains
 }
 
 /// For each vertex of each part, whether another part has one in the same place.

@@ -12,9 +12,32 @@ use std::{
     io::{self, BufWriter, Cursor, Read, Write},
     os::unix::fs::PermissionsExt,
     path::Path,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 const MAX_BYTES: u64 = 1 << 30;
+
+/// Holds pictures, which may be read side by side, to a number of pixels in all.
+pub(crate) struct PixelBudget {
+    limit: usize,
+    taken: AtomicUsize,
+}
+
+impl PixelBudget {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, taken: AtomicUsize::new(0) }
+    }
+
+    /// Call before the pixels are made.
+    pub fn take(&self, pixels: usize) -> Result<(), Cause> {
+        if self.taken.fetch_add(pixels, Relaxed) + pixels > self.limit {
+            return Err(
+                format!("the textures are over the limit of {} pixels in all", self.limit).into()
+            );
+        }
+        Ok(())
+    }
+}
 
 impl Picture {
     /// Reads a PNG, JPEG, WebP, BMP or TGA file, whatever it is called, and turns it as its EXIF data
@@ -22,18 +45,19 @@ impl Picture {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let unsupported = || Error::file(path, "it is not a PNG, JPEG, WebP, BMP or TGA picture");
-        Self::load_if_supported(path)?.ok_or_else(unsupported)
+        Self::load_if_supported(path, &PixelBudget::new(usize::MAX))?.ok_or_else(unsupported)
     }
 
     /// `None` if the file is of another format, and an error if it is broken.
-    pub(crate) fn load_if_supported(path: &Path) -> Result<Option<Self>> {
+    pub(crate) fn load_if_supported(path: &Path, budget: &PixelBudget) -> Result<Option<Self>> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
             .map_err(|error| Error::file(path, error))?;
         let is_named_tga =
             ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
-        Self::decode_if_supported(&bytes, is_named_tga).map_err(|cause| Error::file(path, cause))
+        Self::decode_if_supported(&bytes, is_named_tga, budget)
+            .map_err(|cause| Error::file(path, cause))
     }
 
     /// The same for a file's bytes. TGA has no signature, so it is what remains, and only its name
@@ -41,6 +65,7 @@ impl Picture {
     pub(crate) fn decode_if_supported(
         bytes: &[u8],
         is_named_tga: bool,
+        budget: &PixelBudget,
     ) -> Result<Option<Self>, Cause> {
         let guess = image::guess_format(bytes).ok();
         let format = guess.unwrap_or(ImageFormat::Tga);
@@ -50,7 +75,11 @@ impl Picture {
         if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
             return Err("the JPEG is cut short".into());
         }
-        match decode(bytes, format) {
+        let decoder = read_header(bytes, format);
+        if let Ok((width, height)) = decoder.as_ref().map(ImageDecoder::dimensions) {
+            budget.take(width as usize * height as usize)?;
+        }
+        match decoder.and_then(decode) {
             Ok(picture) if picture.pixels.is_empty() => Err("the picture has no pixels".into()),
             Ok(picture) => Ok(Some(picture)),
             Err(_) if guess.is_none() && !is_named_tga => Ok(None),
@@ -95,20 +124,25 @@ impl Picture {
     }
 }
 
-fn decode(bytes: &[u8], format: ImageFormat) -> ImageResult<Picture> {
+fn read_header(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecoder> {
     let mut limits = Limits::default();
     limits.max_image_width = Some(Picture::MAX_SIDE);
     limits.max_image_height = Some(Picture::MAX_SIDE);
     limits.max_alloc = Some(MAX_BYTES);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits.clone());
-    let mut decoder = reader.into_decoder()?;
+    let decoder = reader.into_decoder()?;
     limits.reserve(decoder.total_bytes())?;
+    Ok(decoder)
+}
+
+fn decode(mut decoder: impl ImageDecoder) -> ImageResult<Picture> {
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
     let image = image.into_rgba8();
-    Ok(Picture { size: image.dimensions().into(), pixels: image.as_raw().as_chunks().0.to_vec() })
+    let size = image.dimensions().into();
+    Ok(Picture { size, pixels: bytemuck::cast_slice_box(image.into_raw().into()).into() })
 }
 
 /// Whether an end-of-image marker follows the first scan. The decoder fills in what is missing

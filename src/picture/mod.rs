@@ -2,6 +2,8 @@
 mod file;
 mod sampling;
 
+#[cfg(feature = "files")]
+pub(crate) use file::PixelBudget;
 pub use sampling::{Sampling, Wrap};
 
 use crate::{Error, Result};

@@ -1,9 +1,8 @@
 //! A bounding volume hierarchy over spheres, built once and never changed.
 
 use super::ray::Ray;
-use crate::entities::storage::Bounds;
+use crate::{entities::storage::Bounds, parallel};
 use glam::{Vec3A, Vec4};
-use std::thread;
 
 const LEAF_SIZE: usize = 32;
 /// Halves with this many spheres are built side by side.
@@ -103,10 +102,7 @@ fn sort_into_leaves(items: &mut [Item]) {
         sort_into_leaves(first);
         return sort_into_leaves(second);
     }
-    thread::scope(|scope| {
-        scope.spawn(|| sort_into_leaves(first));
-        sort_into_leaves(second);
-    });
+    parallel::map([first, second].into_iter(), sort_into_leaves);
 }
 
 /// Fills in the node's box, and returns its corners.

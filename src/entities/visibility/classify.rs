@@ -4,9 +4,12 @@ use super::{
     frustum::{Frustum, NO_PLANE, unit_planes},
     view::View,
 };
-use crate::entities::storage::{Batch, Bounds};
+use crate::{
+    entities::storage::{Batch, Bounds},
+    parallel,
+};
 use glam::{Mat4, Vec3A, Vec4};
-use std::{ops::Range, sync::LazyLock, thread};
+use std::ops::Range;
 
 /// Judging this many takes several times as long as starting a thread.
 const SLOTS_FOR_A_THREAD: usize = 100_000;
@@ -86,12 +89,7 @@ impl ViewTests {
 
 /// How many threads share a pass over so many slots.
 pub fn threads_for(slots: usize) -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    match slots / SLOTS_FOR_A_THREAD {
-        0 | 1 => 1,
-        wanted => wanted.min(*CORES),
-    }
+    (slots / SLOTS_FOR_A_THREAD).clamp(1, parallel::cores())
 }
 
 pub struct Classifier<'a> {
@@ -119,20 +117,15 @@ impl<'a> Classifier<'a> {
             return self.judge_range(0..count, lists);
         }
         let levels = lists.len();
-        thread::scope(|scope| {
-            let judge_share = move |part| {
-                let mut lists = vec![Vec::new(); levels];
-                self.judge_range(share(part), &mut lists);
-                lists
-            };
-            let others: Vec<_> =
-                (1..threads).map(|part| scope.spawn(move || judge_share(part))).collect();
-            self.judge_range(share(0), lists);
-            for other in others {
-                let more = other.join().expect("judging does not panic");
-                lists.iter_mut().zip(more).for_each(|(list, more)| list.extend(more));
-            }
+        let shares = parallel::map(0..threads, |part| {
+            let mut lists = vec![Vec::new(); levels];
+            self.judge_range(share(part), &mut lists);
+            lists
         });
+        for (level, list) in lists.iter_mut().enumerate() {
+            list.clear();
+            shares.iter().for_each(|share| list.extend(&share[level]));
+        }
     }
 
     /// Makes each level's list hold those of `slots` that show at it.

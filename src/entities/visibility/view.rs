@@ -25,7 +25,7 @@ impl View {
         if !(0.0..f32::INFINITY).contains(&settings.lod_error) {
             return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
         }
-        let whole = camera.projection.as_dmat4() * camera.view.as_dmat4();
+        let whole = camera.precise_view_projection();
         let is_far = camera.view.w_axis.truncate().length() > FAR_FROM_ORIGIN;
         let origin = is_far
             .then(|| origin_for(whole).as_vec3())

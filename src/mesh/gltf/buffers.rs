@@ -148,10 +148,11 @@ impl<'a> Document<'a> {
         }
     }
 
-    fn hold(&self, bytes: usize) -> Parsed<()> {
+    /// Call for so many bytes that stay in memory.
+    pub fn hold(&self, bytes: usize) -> Parsed<()> {
         self.held.set(self.held.get() + bytes);
         if self.held.get() as u64 > Model::MAX_FILE_BYTES {
-            return Err("its buffers are over the limit of 1 GiB".into());
+            return Err("its buffers and picture files are over the limit of 1 GiB".into());
         }
         Ok(())
     }

@@ -5,11 +5,13 @@ use super::{
     schema::{self, BaseColor, Parsed, TextureUse, at},
 };
 use crate::{
-    Error, Picture, Sampling, Wrap,
+    Picture, Sampling, Wrap,
     mesh::{
         data::Mesh,
         model::{Model, Part},
     },
+    parallel,
+    picture::PixelBudget,
 };
 use glam::{Affine2, Vec2};
 use std::{borrow::Cow, collections::HashMap};
@@ -43,9 +45,10 @@ impl schema::Material {
     }
 }
 
-/// For each of the file's images that has been needed, the model's texture, if it can be shown.
+/// The file's images that parts need, each with its number in order of first need. Until they are
+/// [decoded](Self::decode), a part's texture is that number.
 #[derive(Default)]
-pub struct Textures(HashMap<usize, Option<usize>>);
+pub struct Textures(HashMap<usize, usize>);
 
 impl Textures {
     pub fn part(
@@ -99,25 +102,46 @@ impl Textures {
         let Some(image) =
             texture.extensions.webp.as_ref().map(|webp| webp.source).or(texture.source)
         else {
-            warn(
-                document,
-                model,
-                &format!("texture {} has no PNG, JPEG or WebP picture", used.index),
-            );
+            let problem = format!("texture {} has no PNG, JPEG or WebP picture", used.index);
+            model.warn(document.path, problem);
             return Ok((None, sampling));
         };
-        let index = match self.0.get(&image) {
-            Some(&known) => known,
-            None => read_picture(document, model, image)?
-                .map(|picture| model.add_texture(picture))
-                .transpose()?,
-        };
-        self.0.insert(image, index);
-        Ok((index, sampling))
+        let next = self.0.len();
+        Ok((Some(*self.0.entry(image).or_insert(next)), sampling))
+    }
+
+    /// Decodes the images on all cores, and gives the parts those that can be shown.
+    pub fn decode(self, document: &Document, model: &mut Model) -> Parsed<()> {
+        let mut images = vec![0; self.0.len()];
+        self.0.into_iter().for_each(|(image, number)| images[number] = image);
+        let sources = images.into_iter().map(|image| find_image(document, image));
+        let (sources, budget) =
+            (sources.collect::<Parsed<Vec<_>>>()?, PixelBudget::new(Model::MAX_TEXTURE_PIXELS));
+        let decoded = parallel::map(sources.into_iter(), |(name, bytes)| {
+            (name, bytes.map(|bytes| Picture::decode_if_supported(&bytes, false, &budget)))
+        });
+        let mut textures = Vec::new();
+        for (name, outcome) in decoded {
+            let outcome = outcome.transpose().map_err(|cause| cause.within(&name))?;
+            match outcome {
+                None => model.warn(document.path, format!("cannot find the texture {name}")),
+                Some(None) => model.warn(
+                    document.path,
+                    format!("{name} is not a PNG, JPEG or WebP picture, so it is not shown"),
+                ),
+                Some(Some(_)) => {}
+            }
+            textures.push(outcome.flatten().map(|picture| model.add_texture(picture)));
+        }
+        for Part { texture, .. } in &mut model.parts {
+            *texture = texture.and_then(|number| textures[number]);
+        }
+        Ok(())
     }
 }
 
-fn read_picture(document: &Document, model: &mut Model, index: usize) -> Parsed<Option<Picture>> {
+/// Its name, and its bytes unless it names a file that is not there.
+fn find_image<'a>(document: &'a Document, index: usize) -> Parsed<(String, Option<Cow<'a, [u8]>>)> {
     let image = at(&document.root.images, index, "image")?;
     let name = image
         .uri
@@ -128,27 +152,8 @@ fn read_picture(document: &Document, model: &mut Model, index: usize) -> Parsed<
         (Some(view), _) => Some(Cow::from(document.view(view)?)),
         (None, uri) => uri.as_ref().map_or(Ok(None), |uri| document.resolve(uri))?.map(Cow::from),
     };
-    let Some(bytes) = bytes else {
-        warn(document, model, &format!("cannot find the texture {name}"));
-        return Ok(None);
-    };
-    let picture =
-        Picture::decode_if_supported(&bytes, false).map_err(|cause| format!("{name}: {cause}"))?;
-    if picture.is_none() {
-        warn(
-            document,
-            model,
-            &format!("{name} is not a PNG, JPEG or WebP picture, so it is not shown"),
-        );
+    if let Some(Cow::Owned(bytes)) = &bytes {
+        document.hold(bytes.len())?;
     }
-    Ok(picture)
-}
-
-/// Says each thing once.
-pub fn warn(document: &Document, model: &mut Model, problem: &str) {
-    const MOST_WARNINGS: usize = 100;
-    let warning = Error::file(document.path, problem.to_owned()).to_string();
-    if model.warnings.len() < MOST_WARNINGS && !model.warnings.contains(&warning) {
-        model.warnings.push(warning);
-    }
+    Ok((name, bytes))
 }

@@ -73,7 +73,7 @@ fn place_parts(document: &Document) -> Parsed<(Model, Vec<DVec3>)> {
     if places.is_empty() {
         return Err("its scene has no triangles; points and lines cannot be drawn".into());
     }
-    Ok((parts.model, places))
+    Ok((parts.into_model(document)?, places))
 }
 
 /// The nodes of the default scene, parents first, and every node's transform to the world.

@@ -2,7 +2,7 @@
 
 use super::{
     buffers::Document,
-    materials::{Textures, warn},
+    materials::Textures,
     primitives,
     schema::{self, Parsed, at},
 };
@@ -43,6 +43,10 @@ impl Parts {
         Ok(parts)
     }
 
+    pub fn into_model(mut self, document: &Document) -> Parsed<Model> {
+        self.textures.decode(document, &mut self.model).map(|()| self.model)
+    }
+
     fn read(
         &mut self,
         document: &Document,
@@ -50,14 +54,13 @@ impl Parts {
         joints: Option<&[Mat4]>,
     ) -> Parsed<Option<Part>> {
         if !primitives::has_triangles(primitive) {
-            warn(document, &mut self.model, "its points and lines are not drawn");
+            self.model.warn(document.path, "its points and lines are not drawn");
             return Ok(None);
         }
         if joints.is_some() || !primitive.targets.is_empty() || !document.root.animations.is_empty()
         {
-            warn(
-                document,
-                &mut self.model,
+            self.model.warn(
+                document.path,
                 "it has skins, morphs or animations, and is shown in its rest pose",
             );
         }

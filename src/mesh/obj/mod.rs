@@ -4,13 +4,14 @@
 //! vertex after a byte-order mark, knows no `\` continuation, and fans out concave faces wrongly.
 //!
 //! `parse` reads the statements, `triangulate` and `normals` fill in what the file leaves out,
-//! `assemble` makes a mesh for each material, and `mtl` finds the materials.
+//! `assemble` makes a mesh for each material, and `mtl` finds the materials and their `textures`.
 
 mod assemble;
 mod mtl;
 mod normals;
 mod parse;
 mod text;
+mod textures;
 mod triangulate;
 
 use super::{
@@ -29,13 +30,15 @@ pub fn load(path: &Path, bytes: Vec<u8>, fit: bool) -> Result<Model> {
         fit_to_unit_sphere(&mut obj);
     }
     let mut library = mtl::Library::load(path, &obj.libraries)?;
-    for assemble::Surface { material, vertices, triangles } in assemble::assemble(&obj) {
-        if triangles.is_empty() {
-            continue;
-        }
+    let mut surfaces = assemble::assemble(&obj);
+    surfaces.retain(|surface| !surface.triangles.is_empty());
+    let textures = library.load_textures(surfaces.iter().map(|surface| surface.material))?;
+    for (assemble::Surface { material, vertices, triangles }, texture) in
+        surfaces.into_iter().zip(textures)
+    {
         let mesh =
             Mesh::new(vertices, triangles).map_err(|error| Error::file(path, error.to_string()))?;
-        let mut part = library.apply_material(material, mesh, !obj.colors.is_empty())?;
+        let mut part = library.apply_material(material, texture, mesh, !obj.colors.is_empty());
         // The inside shows through a cut-out, as it does through an opening.
         part.two_sided = !is_closed || part.cutout.is_some();
         let (index, model) = (library.model.parts.len() as u32, &mut library.model);

@@ -1,8 +1,11 @@
 //! MTL files: each material's diffuse colour, opacity, texture and cut-out.
 
-use super::text::{self, Parsed};
+use super::{
+    text::{self, Parsed},
+    textures::{self, MapFiles, Texture},
+};
 use crate::{
-    Error, Picture, Result, Sampling, Wrap,
+    Result, Sampling, Wrap,
     mesh::{
         data::{Mesh, Vertex},
         locate::{find_beside, original_bytes, read_file},
@@ -46,8 +49,6 @@ pub struct Library<'a> {
     materials: HashMap<String, Material>,
     /// An undefined material is only worth a warning if no missing file explains it.
     is_complete: bool,
-    /// For the files of a colour map and an alpha map, the texture and whether it has alpha.
-    textures: HashMap<[Option<PathBuf>; 2], Option<(usize, bool)>>,
     pub model: Model,
 }
 
@@ -58,7 +59,6 @@ impl<'a> Library<'a> {
             obj_path,
             materials: HashMap::new(),
             is_complete: true,
-            textures: HashMap::new(),
             model: Model { files: vec![obj_path.into()], ..Model::default() },
         };
         let mut seen = HashSet::new();
@@ -84,7 +84,7 @@ impl<'a> Library<'a> {
                     }
                     None => {
                         library.is_complete = false;
-                        library.warn(obj_path, format!("cannot find the material file {name}"));
+                        library.warn(format!("cannot find the material file {name}"));
                     }
                 }
             }
@@ -93,10 +93,16 @@ impl<'a> Library<'a> {
     }
 
     /// Also turns the mesh's texture coordinates into ours, which run down from the top.
-    pub fn apply_material(&mut self, name: &str, mut mesh: Mesh, has_colors: bool) -> Result<Part> {
+    pub fn apply_material(
+        &mut self,
+        name: &str,
+        texture: Option<Texture>,
+        mut mesh: Mesh,
+        has_colors: bool,
+    ) -> Part {
         let material = self.materials.get(name).cloned().unwrap_or_else(|| {
             if self.is_complete && !name.is_empty() {
-                self.warn(self.obj_path, format!("no material file defines {name}"));
+                self.warn(format!("no material file defines {name}"));
             }
             Material::default()
         });
@@ -107,7 +113,8 @@ impl<'a> Library<'a> {
         }
         let wrap = if map.is_some_and(|map| map.clamps) { Wrap::Clamp } else { Wrap::Repeat };
 
-        let (texture, has_alpha) = self.texture([&material.map, &material.alpha_map])?.unzip();
+        let has_alpha = texture.is_some_and(|texture| texture.has_alpha);
+        let texture = texture.map(|texture| texture.index);
         // Exporters that take a map to replace the colour leave the colour black.
         let color = material.color.filter(|&color| color != [0; 3] || material.map.is_none());
         let color =
@@ -120,72 +127,40 @@ impl<'a> Library<'a> {
         let from_transparency =
             material.transparency.filter(|&part| part < 1.0).map(|part| 1.0 - part);
         let opacity = material.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
-        let cutout = (has_alpha == Some(true) && opacity == 1.0).then_some(0.5);
+        let cutout = (has_alpha && opacity == 1.0).then_some(0.5);
         let sampling = Sampling { wrap: [wrap; 2], nearest: false };
-        Ok(Part { color, opacity, cutout, texture, sampling, ..Part::plain(mesh) })
+        Part { color, opacity, cutout, texture, sampling, ..Part::plain(mesh) }
     }
 
-    /// One texture for a colour map and an alpha map, and whether it has alpha.
-    fn texture(&mut self, maps: [&Option<Map>; 2]) -> Result<Option<(usize, bool)>> {
-        let paths = maps.map(|map| {
+    /// Reads the pictures of the materials that are used, on all cores. Returns each one's texture.
+    pub fn load_textures<'n>(
+        &mut self,
+        used: impl Iterator<Item = &'n str>,
+    ) -> Result<Vec<Option<Texture>>> {
+        let files: Vec<_> = used.map(|name| self.find_maps(name)).collect();
+        textures::load(&files, &mut self.model)
+    }
+
+    fn find_maps(&mut self, material: &str) -> MapFiles {
+        let Some(material) = self.materials.get(material) else { return MapFiles::default() };
+        [&material.map, &material.alpha_map].map(|map| {
             let Map { name, named_in, .. } = map.as_ref()?;
             let found = find_beside(named_in, name).or_else(|| find_beside(self.obj_path, name));
             found.or_else(|| {
-                self.warn(named_in, format!("cannot find the texture {name}"));
+                self.model.warn(named_in, shown(&format!("cannot find the texture {name}")));
                 None
             })
-        });
-        if let Some(&known) = self.textures.get(&paths) {
-            return Ok(known);
-        }
-        let picture = match (self.picture(&paths[0])?, self.picture(&paths[1])?) {
-            (colors, Some(alphas)) => Some(with_alpha_map(colors, &alphas)),
-            (colors, None) => colors,
-        };
-        let add = |picture: Picture| {
-            // Some programs write an alpha channel that is all 0, and mean none.
-            let has_alpha =
-                !picture.is_opaque() && picture.pixels().iter().any(|pixel| pixel[3] > 0);
-            self.model.add_texture(picture).map(|index| (index, has_alpha))
-        };
-        let texture =
-            picture.map(add).transpose().map_err(|cause| Error::file(self.obj_path, cause))?;
-        self.textures.insert(paths, texture);
-        Ok(texture)
+        })
     }
 
-    fn picture(&mut self, path: &Option<PathBuf>) -> Result<Option<Picture>> {
-        let Some(path) = path else { return Ok(None) };
-        self.model.files.push(path.clone());
-        let picture = Picture::load_if_supported(path)?;
-        if picture.is_none() {
-            self.warn(path, "only PNG, JPEG, WebP, BMP and TGA textures can be shown".into());
-        }
-        Ok(picture)
-    }
-
-    fn warn(&mut self, path: &Path, problem: String) {
-        let warning = Error::file(path, shown(&problem)).to_string();
-        if !self.model.warnings.contains(&warning) {
-            self.model.warnings.push(warning);
-        }
+    fn warn(&mut self, problem: String) {
+        self.model.warn(self.obj_path, shown(&problem));
     }
 }
 
 /// Text from the file, fit to be shown.
 pub fn shown(text: &str) -> String {
     original_bytes(text).display().to_string()
-}
-
-/// The alpha comes from that of `alphas` if it has any, and else from its grey level.
-fn with_alpha_map(colors: Option<Picture>, alphas: &Picture) -> Picture {
-    let channel = if alphas.is_opaque() { 1 } else { 3 };
-    let size = colors.as_ref().map_or(alphas.size(), |colors| colors.size().max(alphas.size()));
-    Picture::from_fn(size, |x, y| {
-        let texel = |of: &Picture| of.pixel(x * of.size().x / size.x, y * of.size().y / size.y);
-        let [red, green, blue, _] = colors.as_ref().map_or([255; 4], texel);
-        [red, green, blue, texel(alphas)[channel]]
-    })
 }
 
 fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {

@@ -1,10 +1,13 @@
 //! One model, ready to be copied.
 
-use super::settings::ModelFile;
+use super::settings::{CopiesSettings, ModelFile};
 use crate::{output::console, text::grouped};
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec3, Vec3A};
-use instanced_cubes::{Entity, Material, Mesh, Picture, World, mesh::Model};
+use instanced_cubes::{
+    Entity, Material, Mesh, Picture, World,
+    mesh::{Level, Model},
+};
 use std::path::{Path, PathBuf};
 
 /// The most entities that copying may make.
@@ -49,13 +52,12 @@ impl Template {
         })
     }
 
-    /// Centres the model, and fits it to a sphere of radius 1. Fails if `count` copies are too many.
-    pub fn load(world: &mut World, file: &ModelFile, count: u32) -> Result<Self> {
-        const STEPS: u64 = 100;
+    /// Centres the model, and fits it to a sphere of radius 1. Fails if the copies would be too many.
+    pub fn load(world: &mut World, file: &ModelFile, settings: &CopiesSettings) -> Result<Self> {
         let mut model = Model::load_fitted(&file.path)?;
         let most = (MAX_ENTITIES as usize / model.placements.len()).max(1);
         ensure!(
-            count as usize <= most,
+            settings.count as usize <= most,
             "the model has {} parts, so --count can be at most {most}: the limit is {} entities",
             grouped(model.placements.len() as u64),
             grouped(MAX_ENTITIES.into())
@@ -73,14 +75,13 @@ impl Template {
                 .for_each(|placement| placement.transform = Z_UP * placement.transform);
         }
 
-        let progress = console::progress(Some(STEPS)).with_message("making levels of detail");
-        progress.tick();
-        let levels = model.levels(|done| progress.set_position((done * STEPS as f32) as u64));
+        let levels = if settings.detail.lod_error > 0.0 { levels_of(&model) } else { Vec::new() };
         Ok(Self {
             parts: world.add_model_with_levels(&model, &levels)?,
             bounds: model.bounds(),
             distinct_meshes: model.parts.len(),
             triangles: model.triangle_count(),
+            // The model is uploaded by now, so this changes nothing that is drawn.
             has_blended_textures: model.cut_out() > 0,
             name_indices: model.placements.iter().map(|placement| placement.name).collect(),
             names: model.names,
@@ -102,6 +103,13 @@ impl Template {
         let identity = |part: usize| (self.name_indices[part], self.parts[part].transform);
         (0..self.parts.len()).filter(move |&other| identity(other) == identity(part))
     }
+}
+
+fn levels_of(model: &Model) -> Vec<Vec<Level>> {
+    const STEPS: u64 = 100;
+    let progress = console::progress(Some(STEPS)).with_message("making levels of detail");
+    progress.tick();
+    model.levels(|done| progress.set_position((done * STEPS as f32) as u64))
 }
 
 fn add_texture(model: &mut Model, picture: &Path, path: &Path) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::{
     text::grouped,
 };
 use anyhow::Result;
-use glam::{Affine3A, DVec2, DVec3, UVec2, Vec2};
+use glam::{Affine3A, UVec2, Vec2};
 use instanced_cubes::{
     Camera, Entity, Gpu, Material,
     entities::{EntityId, Hit, MaterialId, Shader},
@@ -55,7 +55,7 @@ impl Copies {
         scene.world.settings.ambient = 0.42;
         if let Some(file) = &settings.file {
             scene.world.settings.least_brightness = LEAST_BRIGHTNESS;
-            templates.push(Template::load(&mut scene.world, file, settings.count)?);
+            templates.push(Template::load(&mut scene.world, file, settings)?);
         }
         Ok(Self {
             scene,
@@ -138,14 +138,8 @@ impl Copies {
         let pixel_size = 2.0 / f64::from(camera.projection.y_axis.y * size.y as f32);
         orbit.apply(input, pixel_size, distances, |pixel| {
             // Over the background, the point that is as deep as the target.
-            let to_clip = camera.projection.as_dmat4() * camera.view.as_dmat4();
-            let spot = (2.0 * pixel.as_dvec2() / size.as_dvec2() - 1.0) * DVec2::new(1.0, -1.0);
-            let beside_target = || -> DVec3 {
-                to_clip
-                    .inverse()
-                    .project_point3(spot.extend(to_clip.project_point3(before.target).z))
-            };
-            self.pick(pixel).map_or_else(beside_target, |hit| hit.point)
+            let depth = camera.precise_view_projection().project_point3(before.target).z;
+            self.pick(pixel).map_or_else(|| camera.unproject(size, pixel, depth), |hit| hit.point)
         });
         *orbit != before
     }

@@ -1,0 +1,55 @@
+//! Turns the contents of a model file into assets.
+
+use super::{entity::Entity, material::Material, world::World};
+use crate::{
+    Error, Result,
+    mesh::{Level, Model, Placement},
+};
+
+/// # Model files
+impl World {
+    /// Uploads a model with levels of detail. Returns an entity for each of its placements, ready
+    /// for [`Self::spawn_model`].
+    pub fn add_model(&mut self, model: &Model) -> Result<Vec<Entity>> {
+        self.add_model_with_levels(model, &model.levels(|_| {}))
+    }
+
+    /// The same, with each part's levels made beforehand, such as by
+    /// [`Model::levels`]. A part past their end is drawn as it is.
+    pub fn add_model_with_levels(
+        &mut self,
+        model: &Model,
+        levels: &[Vec<Level>],
+    ) -> Result<Vec<Entity>> {
+        let textures = model
+            .textures
+            .iter()
+            .map(|picture| self.add_texture(picture))
+            .collect::<Result<Vec<_>>>()?;
+        let mut parts = Vec::new();
+        for (index, part) in model.parts.iter().enumerate() {
+            let material = Material {
+                color: part.color,
+                blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
+                cutout: part.cutout,
+                texture: part.texture.and_then(|index| textures.get(index).copied()),
+                sampling: part.sampling,
+                lit: part.lit,
+                two_sided: part.two_sided,
+                ..Material::default()
+            };
+            let mesh = match levels.get(index) {
+                Some(levels) => self.add_mesh_with_levels(&part.mesh, levels)?,
+                None => self.add_mesh(&part.mesh)?,
+            };
+            parts.push(Entity::new(mesh, self.add_material(&material)?));
+        }
+        let placed = |&Placement { part, transform, color, .. }| {
+            let part = parts
+                .get(part as usize)
+                .ok_or_else(|| Error::Invalid(format!("the model has no part {part}")))?;
+            Ok(Entity { transform, color, ..*part })
+        };
+        model.placements.iter().map(placed).collect()
+    }
+}
