@@ -20,6 +20,10 @@ const LEAST_SAVING: f64 = 0.2;
 /// keeps less than this share of the surface would show as thinning, and ends the chain.
 const LEAST_AREA: f64 = 0.85;
 const FEWEST_TRIANGLES: usize = 8;
+/// The simplifier's time grows with the square of each vertex's valence. A mesh is left as it is if
+/// those squares add up to more than the first of these, plus the second for each triangle. A
+/// regular mesh has 18 for each, and a cone needs over 2,000 sides to be left.
+const MOST_SQUARED_VALENCES: (usize, usize) = (1 << 23, 256);
 
 impl Mesh {
     /// Ever simpler stand-ins for this mesh, for [`World::add_mesh_with_levels`]. There are none
@@ -66,7 +70,7 @@ fn shared_vertices(parts: &[&Mesh]) -> Vec<Vec<bool>> {
 /// `report` hears how many triangles each step started from.
 fn chain(full: &Mesh, locks: &[bool], report: &dyn Fn(usize)) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
-    if full.validate().is_err() {
+    if full.validate().is_err() || has_huge_fans(full) {
         return levels;
     }
     let (least_area, mut locks) = (LEAST_AREA * full.area(), locks.to_vec());
@@ -90,6 +94,19 @@ fn chain(full: &Mesh, locks: &[bool], report: &dyn Fn(usize)) -> Vec<Level> {
         // The steps stray independently, so their errors add as squares.
         levels.push(Level { mesh, error: added_error.hypot(error) });
     }
+}
+
+fn has_huge_fans(mesh: &Mesh) -> bool {
+    let positions: Vec<_> =
+        mesh.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
+    let (same_place, mut valences) =
+        (meshopt::generate_position_remap_decoder(&positions), vec![0; positions.len()]);
+    for &index in mesh.triangles().as_flattened() {
+        valences[same_place[index as usize] as usize] += 1usize;
+    }
+    let (for_any, for_each) = MOST_SQUARED_VALENCES;
+    valences.iter().map(|valence| valence * valence).sum::<usize>()
+        > for_any + for_each * mesh.triangles().len()
 }
 
 /// Also keeps `locks` in step with the vertices that remain.

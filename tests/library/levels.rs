@@ -197,3 +197,14 @@ fn the_border_between_two_parts_is_the_same_at_every_level() {
     assert!(chains.iter().all(|chain| chain.len() >= 3) && border(&halves[0]).len() == 40);
     assert!(chains.iter().flatten().all(|level| border(&level.mesh) == border(&halves[0])));
 }
+
+#[test]
+fn a_fan_that_would_take_minutes_to_simplify_is_left_as_it_is() {
+    let cone = |sides| {
+        Mesh::surface(UVec2::new(sides, 2), |uv| {
+            let outward = Quat::from_rotation_y(TAU * uv.x.fract()) * Vec3::Z;
+            ((outward - Vec3::Y) * uv.y, outward)
+        })
+    };
+    assert!(!cone(200).levels().is_empty() && cone(50_000).levels().is_empty());
+}

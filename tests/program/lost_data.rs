@@ -141,6 +141,17 @@ fn a_second_signal_ends_a_slow_frame_and_leaves_earlier_files() {
 }
 
 #[test]
+fn one_signal_ends_the_loading_of_a_model() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkfifo slow.obj; printf earlier >a.png").succeeds();
+    let running = sandbox.start("view slow.obj --screenshot a.png");
+    // This returns once the program is reading.
+    let _pipe = std::fs::File::create(sandbox.path("slow.obj")).unwrap();
+    running.signal(Signal::TERM).exits(1).prints("a.png was not saved");
+    assert_eq!(sandbox.text("a.png"), "earlier");
+}
+
+#[test]
 fn a_recording_folder_of_format_1_is_recognised() {
     let sandbox = Sandbox::new();
     let list = "printf 'frame-0000.ppm 3 1700000000.250000000\\n' >r/.instanced-cubes-frames";

@@ -16,15 +16,15 @@ use std::{
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
-    /// One that SIGINT, SIGTERM and SIGHUP raise, instead of ending the process. A second signal
-    /// calls `insist`, on another thread.
-    pub fn on_signals(insist: impl Fn() + Send + 'static) -> io::Result<Self> {
+    /// One that SIGINT, SIGTERM and SIGHUP raise, instead of ending the process. Each signal
+    /// then calls `handle` on another thread, with whether it was raised already.
+    pub fn on_signals(handle: impl Fn(bool) + Send + 'static) -> io::Result<Self> {
         let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
         let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
         let interrupt = Self::default();
         let raised = interrupt.0.clone();
         thread::Builder::new().name("signals".into()).spawn(move || {
-            signals.forever().filter(|_| raised.swap(true, SeqCst)).for_each(|_| insist());
+            signals.forever().for_each(|_| handle(raised.swap(true, SeqCst)));
         })?;
         Ok(interrupt)
     }

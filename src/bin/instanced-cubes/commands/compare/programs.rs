@@ -30,7 +30,7 @@ pub fn compare(options: &Original, tolerance: Tolerance) -> Result<Comparison> {
         bail!("the original needs an X11 display, and DISPLAY is not set; try xvfb-run");
     }
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let interrupt = Interrupt::on_signals(|| {})?;
+    let interrupt = Interrupt::on_signals(|_| {})?;
     let side = |name, path, unthrottle| Side {
         program: Subprocess { name, path, folder: folder.path(), interrupt: &interrupt },
         unthrottle,

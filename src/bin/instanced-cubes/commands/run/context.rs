@@ -32,10 +32,16 @@ impl RunContext {
         let stats = Destination::optional(options.stats.as_deref())?.map(StatsFile::new);
         let results = RunResults::new(stats, screenshot);
 
-        let shared = (results.clone(), session.clone());
-        let interrupt = Interrupt::on_signals(move || {
-            thread::sleep(EXIT_PATIENCE);
-            abandon_frame(&shared.0, &shared.1);
+        let (its_results, its_session) = (results.clone(), session.clone());
+        let interrupt = Interrupt::on_signals(move |is_repeated| {
+            // A large model takes long to load, and until then there is nothing to finish.
+            let is_urgent = || is_repeated || its_results.is_loading();
+            if is_urgent() {
+                thread::sleep(EXIT_PATIENCE);
+                if is_urgent() {
+                    abandon_frame(&its_results, &its_session);
+                }
+            }
         })?;
         Ok(Self { options: options.clone(), outputs, session, results, interrupt })
     }

@@ -24,13 +24,19 @@ struct State {
     individual_frames: u64,
     last_draws: u64,
     amplitude: Option<f64>,
+    is_loading: bool,
     /// Set once the run has begun.
     clock: Option<Clock>,
 }
 
 impl RunResults {
     pub fn new(stats: Option<StatsFile>, screenshot: Option<PictureFile>) -> Self {
-        Self(Arc::new(Mutex::new(State { stats, screenshot, ..State::default() })))
+        Self(Arc::new(Mutex::new(State {
+            stats,
+            screenshot,
+            is_loading: true,
+            ..State::default()
+        })))
     }
 
     /// A run that ends with fewer than `frames` has been cut short.
@@ -64,7 +70,12 @@ impl RunResults {
     /// Notes what the closing lines would say of the scene now.
     pub fn set_scene(&self, amplitude: Option<f64>, clock: Clock) {
         let mut state = self.state();
-        (state.amplitude, state.clock) = (amplitude, Some(clock));
+        (state.amplitude, state.clock, state.is_loading) = (amplitude, Some(clock), false);
+    }
+
+    /// Whether the scene is still being built.
+    pub fn is_loading(&self) -> bool {
+        self.state().is_loading
     }
 
     /// Closes the files and prints the closing lines. A second call does nothing.
@@ -85,7 +96,10 @@ impl RunResults {
         let counted = state.stats.map_or(Ok(()), |file| file.finish(run));
         let saved = state.screenshot.map_or(Ok(()), |file| {
             let unsaved = || {
-                format!("interrupted within a frame, so {} was not saved", file.path().display())
+                format!(
+                    "interrupted before a frame was finished, so {} was not saved",
+                    file.path().display()
+                )
             };
             file.save(last_frame.with_context(unsaved)?, run)
         });
