@@ -151,9 +151,18 @@ impl Program {
 
     /// `glUseProgram`: later draws use this program.
     pub fn bind(&self) -> BoundProgram<'_> {
-        let linked = self.0.linked.borrow().clone();
-        linked.gpu.use_program(Some(linked.handle));
-        BoundProgram(linked, std::marker::PhantomData)
+        let bound = self.still_bound();
+        bound.0.gpu.use_program(Some(bound.0.handle));
+        bound
+    }
+
+    /// The same without the call, where this is known to be in use.
+    pub(crate) fn still_bound(&self) -> BoundProgram<'_> {
+        BoundProgram(self.0.linked.borrow().clone(), std::marker::PhantomData)
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
     }
 }
 

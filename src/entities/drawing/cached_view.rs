@@ -7,8 +7,8 @@ use super::{
 use crate::{
     Gpu, Result,
     entities::{
-        storage::{BatchId, Batcher, Version},
-        visibility::{View, ViewTests, WorldIndex, in_order},
+        storage::{BatchId, Batcher, Version, in_order},
+        visibility::{View, ViewTests, WorldIndex},
     },
 };
 

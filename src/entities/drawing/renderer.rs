@@ -13,7 +13,7 @@ use crate::{
     entities::{
         camera::Camera,
         handles::MaterialId,
-        material::Variant,
+        material::{Material, Variant},
         settings::Settings,
         storage::{BatchId, Batcher},
     },
@@ -57,6 +57,7 @@ type MaterialState = (MaterialId, bool, Variant);
 
 struct BoundMaterial {
     state: MaterialState,
+    fixed_function: (Depth, bool, Cull),
     program: Program,
     color: Vec4,
 }
@@ -127,22 +128,22 @@ impl Renderer<'_> {
         let state = (batch.key.material, batch.key.mirrored, variant);
         let BoundMaterial { program, color, .. } = match bound {
             Some(bound) if bound.state == state => bound,
-            _ => bound.insert(self.bind_material(state)?),
+            _ => bound.insert(self.bind_material(state, bound.as_ref())?),
         };
         if let Some(resident) = textures.resident.as_ref().filter(|_| variant.is_indexed) {
             resident.bind();
         }
         if let Some(texture) = textures.impostor.as_ref().filter(|_| variant.is_impostor) {
             texture.bind(IMPOSTOR_UNIT);
-            self.set_impostor_uniforms(&program.bind(), mesh);
+            self.set_impostor_uniforms(&program.still_bound(), mesh);
         }
         if variant.shows_level {
             let last = LEVEL_COLORS.len() - 1;
             let shown = if variant.is_impostor { last } else { level.min(last - 1) };
-            program.bind().set("level_color", unit_color(LEVEL_COLORS[shown]));
+            program.still_bound().set("level_color", unit_color(LEVEL_COLORS[shown]));
         }
 
-        let (array, raw) = (instances.array.bind(), batch.key.raw.then(|| program.bind()));
+        let (array, raw) = (instances.array.bind(), batch.key.raw.then(|| program.still_bound()));
         for positions in draws {
             if let Some(program) = &raw {
                 let record =
@@ -158,20 +159,30 @@ impl Renderer<'_> {
         Ok(())
     }
 
-    fn bind_material(&self, state: MaterialState) -> Result<BoundMaterial> {
+    /// Sets only what may differ from the `previous` one of this pass.
+    fn bind_material(
+        &self,
+        state: MaterialState,
+        previous: Option<&BoundMaterial>,
+    ) -> Result<BoundMaterial> {
         let (gpu, (id, mirrored, mut variant)) = (self.gpu, state);
         let stored = self.assets.materials.get(id)?;
         let material = &stored.material;
-        gpu.depth(match (material.depth_test, material.blend) {
+        let depth = match (material.depth_test, material.blend) {
             (false, _) => Depth::Off,
             (true, Some(_)) => Depth::Test,
             (true, None) => Depth::TestAndWrite,
-        });
-        gpu.blend(material.blend.is_some());
-        gpu.cull(Cull {
+        };
+        let cull = Cull {
             back_faces: !material.two_sided,
             clockwise_front: self.camera.is_left_handed() != mirrored,
-        });
+        };
+        let fixed_function = (depth, material.blend.is_some(), cull);
+        if previous.is_none_or(|previous| previous.fixed_function != fixed_function) {
+            gpu.depth(depth);
+            gpu.blend(material.blend.is_some());
+            gpu.cull(cull);
+        }
         if let Some(stored) = material.texture.map(|id| self.assets.textures.get(id)).transpose()? {
             let uses_alpha =
                 (material.blend.is_some() || material.cutout.is_some()) && !material.is_raw();
@@ -181,36 +192,49 @@ impl Renderer<'_> {
         }
 
         let program = self.assets.program(gpu, stored, variant)?;
-        let (uniforms, color) =
-            (program.bind(), unit_color(material.color).extend(material.blend.unwrap_or(1.0)));
-        uniforms.set("toward_light", -self.settings.light_direction.normalize_or_zero());
-        uniforms.set("ambient", self.settings.ambient);
-        if material.is_raw() {
-            uniforms.set("view_projection", self.camera.view_projection());
-        } else {
-            uniforms.set("view_projection", self.cached.view.view_projection);
-            uniforms.set("origin", self.cached.view.origin);
+        if previous.is_none_or(|previous| !previous.program.is(&program)) {
+            self.set_frame_uniforms(&program.bind(), material, variant);
+        }
+        let (uniforms, color) = (
+            program.still_bound(),
+            unit_color(material.color).extend(material.blend.unwrap_or(1.0)),
+        );
+        if !material.is_raw() {
             uniforms.set("material_color", color);
             uniforms.set("handedness", if mirrored { -1.0 } else { 1.0 });
-        }
-        if variant.is_indexed {
-            uniforms.set("records", i32::from(RECORDS_UNIT));
-        }
-        if variant.lifts_dark {
-            uniforms.set("least_brightness", self.settings.least_brightness);
         }
         if let Some(cutoff) = material.cutout {
             uniforms.set("cutoff", cutoff);
         }
         if let Some(hook) = &material.vertex_hook {
             uniforms.set("hook_reach", hook.reach);
-            uniforms.set("hook_time", self.time as f32);
-        }
-        if material.has_custom_glsl() {
-            self.uniforms.values().for_each(|set| set(&uniforms));
         }
         drop(uniforms);
-        Ok(BoundMaterial { state, program, color })
+        Ok(BoundMaterial { state, fixed_function, program, color })
+    }
+
+    /// Those that are the same for every material that shares the program.
+    fn set_frame_uniforms(&self, program: &BoundProgram, material: &Material, variant: Variant) {
+        program.set("toward_light", -self.settings.light_direction.normalize_or_zero());
+        program.set("ambient", self.settings.ambient);
+        if material.is_raw() {
+            program.set("view_projection", self.camera.view_projection());
+        } else {
+            program.set("view_projection", self.cached.view.view_projection);
+            program.set("origin", self.cached.view.origin);
+        }
+        if variant.is_indexed {
+            program.set("records", i32::from(RECORDS_UNIT));
+        }
+        if variant.lifts_dark {
+            program.set("least_brightness", self.settings.least_brightness);
+        }
+        if material.vertex_hook.is_some() {
+            program.set("hook_time", self.time as f32);
+        }
+        if material.has_custom_glsl() {
+            self.uniforms.values().for_each(|set| set(program));
+        }
     }
 
     fn set_impostor_uniforms(&self, program: &BoundProgram, mesh: &StoredMesh) {

@@ -1,6 +1,8 @@
 //! Which slots of a batch, or which batches, have changed, for each of the things that follow them
 //! at their own pace: every camera's lists, the spatial index, and the records on the GPU.
 
+use super::slots::in_order;
+
 /// A place in an [`EditLog`]. The default is before every log's start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version(u64);
@@ -46,10 +48,8 @@ impl EditLog {
 
     /// The slots edited since `version`, in order and each once. `None` if that is too long ago.
     pub fn since(&self, version: Version) -> Option<Vec<u32>> {
-        let mut slots = self.slots.get(version.0.checked_sub(self.start)? as usize..)?.to_vec();
-        slots.sort_unstable();
-        slots.dedup();
-        Some(slots)
+        let slots = self.slots.get(version.0.checked_sub(self.start)? as usize..)?;
+        Some(in_order(slots.to_vec(), slots.iter().max().map_or(0, |&last| last as usize + 1)))
     }
 
     /// The same, and brings `version` up to date.

@@ -6,7 +6,7 @@
 //! that a sphere has left behind only makes it a candidate in vain.
 
 use super::{bvh::Bvh, ray::Ray};
-use crate::entities::storage::{Batcher, Bounds, EditLog, FEW_SPHERES, Version};
+use crate::entities::storage::{Batcher, Bounds, EditLog, FEW_SPHERES, Version, in_order};
 use glam::Vec4;
 
 /// A sphere is worth putting in a tree if at most one in this many changes in a frame.
@@ -109,22 +109,4 @@ impl SpatialIndex {
             self.trees.push(Bvh::new(spheres, in_order(slots, spheres.len()).into_iter()));
         }
     }
-}
-
-/// Sorts `slots`, which are below `count`, and drops the repeats.
-pub fn in_order(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
-    if slots.len() < count / 512 {
-        slots.sort_unstable();
-        slots.dedup();
-        return slots;
-    }
-    let mut bits = vec![0u64; count.div_ceil(64)];
-    slots.drain(..).for_each(|slot| bits[slot as usize / 64] |= 1 << (slot % 64));
-    for (mut word, first) in bits.into_iter().zip((0u32..).step_by(64)) {
-        while word != 0 {
-            slots.push(first + word.trailing_zeros());
-            word &= word - 1;
-        }
-    }
-    slots
 }

@@ -13,7 +13,7 @@ mod view;
 
 pub use bvh::Bvh;
 pub use classify::{Detail, ViewTests};
-pub use index::{WorldIndex, in_order};
+pub use index::WorldIndex;
 pub use ray::Ray;
 pub use selection::Selection;
 pub use view::View;
