@@ -36,7 +36,8 @@ pub fn devices() -> Result<Vec<Device>> {
 /// How [`headless`] makes its context.
 #[derive(Default)]
 pub struct HeadlessOptions {
-    /// An index into [`devices`]. Without one, each is tried, hardware first.
+    /// An index into [`devices`]. Without one, each is tried, hardware first unless
+    /// `LIBGL_ALWAYS_SOFTWARE` is 1.
     pub device: Option<usize>,
     /// Asks for a debug context, whose messages go here.
     pub debug: Option<DebugSink>,
@@ -60,7 +61,10 @@ pub fn headless(options: HeadlessOptions) -> Result<Gpu> {
             || format!("there is no EGL device {index}: EGL lists {count}, from 0").into();
         candidates = vec![candidates.get(index).cloned().ok_or_else(|| Error::Context(missing()))?];
     }
-    candidates.sort_by_key(|device| device.software);
+    // Mesa leaves this variable to the caller once a device is named.
+    let wants_software = std::env::var("LIBGL_ALWAYS_SOFTWARE")
+        .is_ok_and(|value| matches!(&*value.to_lowercase(), "1" | "true" | "yes"));
+    candidates.sort_by_key(|device| device.software != wants_software);
 
     let (mut failures, mut last_error) = (String::new(), None);
     for device in candidates {

@@ -96,7 +96,9 @@ fn a_ray_finds_what_brute_force_finds_while_the_world_changes() {
 #[test]
 fn a_pick_names_the_entity_that_the_pixel_shows() {
     let ((studio, mut world), random) = (Studio::new(), &mut Rng::with_seed(1));
-    let holes = Picture::from_fn(UVec2::splat(2), |x, y| [255, 255, 255, 255 * u8::from(x == y)]);
+    let holes = Picture::from_fn(UVec2::splat(64), |x, y| {
+        [255, 255, 255, 255 * u8::from(x / 32 == y / 32)]
+    });
     let texture = Some(world.add_texture(&holes).unwrap());
     let cube = cube_in(
         &mut world,

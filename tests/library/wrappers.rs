@@ -155,7 +155,9 @@ fn the_library_holds_only_its_own_shaders_and_takes_a_callers() {
 #[test]
 #[allow(unsafe_code)]
 fn running_out_of_memory_outside_an_allocation_fails_the_check() {
-    let (gpu, _target) = start();
+    // NVIDIA's driver takes no memory for a texture until it is used.
+    let device = context::devices().unwrap().iter().position(|device| device.software);
+    let gpu = context::headless(context::HeadlessOptions { device, debug: None }).unwrap();
     let gl = gpu.raw();
     // SAFETY: no pixels are passed, and no driver has room for these 8 TiB.
     unsafe {

@@ -74,7 +74,7 @@ fn every_count_of_models_draws_the_same_named_mesh() {
 
 #[test]
 fn what_is_left_out_is_slower_than_all_that_is_timed() {
-    let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    let sandbox = Sandbox::new();
     sandbox
         .run("bench --grid 4096 --techniques rays --size 320x200 --seconds 8 --json b.json")
         .succeeds();

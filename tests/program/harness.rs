@@ -51,6 +51,8 @@ impl Sandbox {
             .current_dir(&self.folder)
             .env_remove("DISPLAY")
             .env("CUBES", PROGRAM)
+            // Defaults, messages and what is slow all depend on the driver.
+            .env("LIBGL_ALWAYS_SOFTWARE", "1")
             .envs(self.environment.clone())
             .stdin(Stdio::null())
             .stdout(File::create(&logs[0]).unwrap())

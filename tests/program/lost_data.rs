@@ -127,7 +127,7 @@ fn losing_the_x_server_closes_the_files_as_a_signal_would() {
 /// The frame takes many seconds, and none completes.
 #[test]
 fn a_second_signal_ends_a_slow_frame_and_leaves_earlier_files() {
-    let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    let sandbox = Sandbox::new();
     sandbox.write("a.png", "earlier");
     for (flags, code, text) in
         [("--headless", 0, "Completed 0 frames"), ("--screenshot a.png", 1, "a.png was not saved")]

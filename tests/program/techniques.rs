@@ -3,13 +3,8 @@
 use crate::harness::*;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-const SOFTPIPE: [(&str, &str); 2] =
-    [("GALLIUM_DRIVER", "softpipe"), ("LIBGL_ALWAYS_SOFTWARE", "1")];
-const ZINK: [(&str, &str); 3] = [
-    ("GALLIUM_DRIVER", "zink"),
-    ("LIBGL_ALWAYS_SOFTWARE", "1"),
-    ("VK_LOADER_DRIVERS_SELECT", "*lvp*"),
-];
+const SOFTPIPE: [(&str, &str); 1] = [("GALLIUM_DRIVER", "softpipe")];
+const ZINK: [(&str, &str); 2] = [("GALLIUM_DRIVER", "zink"), ("VK_LOADER_DRIVERS_SELECT", "*lvp*")];
 
 /// `verify` holds the modes to each other exactly, and the technique to `tutorial`. Returns what
 /// it printed.
@@ -122,7 +117,7 @@ fn the_check_fails_a_missing_tile_a_late_clock_and_a_wrongly_lit_face() {
         ),
         ("hit.glsl", "vec3(-away.x, 0.0, 0.0)", "vec3(away.x, 0.0, 0.0)"),
     ] {
-        let sandbox = Sandbox::new().with(&[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+        let sandbox = Sandbox::new();
         sandbox.run("shaders glsl").succeeds();
         sandbox.edit(&format!("glsl/wave/{file}"), from, to);
         // Where the tops are under half a pixel, no rule can tell one moment of the wave from another.

@@ -187,7 +187,7 @@ fn without_swap_control_the_loop_paces_itself() {
 /// No frame completes in these, which shows that Esc did not wait for one.
 #[test]
 fn escape_works_in_the_middle_of_a_slow_frame() {
-    let desktop = Desktop::with(24, &[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    let desktop = Desktop::new();
     for flags in ["--individual", ""] {
         let window = desktop
             .adopt(desktop.sandbox.start(&format!("--grid 4096 --technique tutorial {flags}")));
@@ -203,7 +203,7 @@ fn escape_works_in_the_middle_of_a_slow_frame() {
 
 #[test]
 fn a_key_cuts_millions_of_individual_draws_short() {
-    let desktop = Desktop::with(24, &[("LIBGL_ALWAYS_SOFTWARE", "1")]);
+    let desktop = Desktop::new();
     let window = desktop.adopt(desktop.sandbox.start("--grid 4096 --individual --stats live"));
     window.xdotool("sleep 0.5 key i");
     window.await_frame("an instanced frame", |frame| frame["draws"] == 2);

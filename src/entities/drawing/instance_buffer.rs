@@ -14,9 +14,9 @@ use std::ops::Range;
 /// What an instance buffer holds for each entity. The pixels are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// Its record, which is the quickest to draw from.
+    /// Its record, which suits records that mostly change, and software renderers.
     Packed,
-    /// Its slot among the resident records, which is the quickest to send.
+    /// Its slot among the resident records, which is the least to send as the camera moves.
     Indexed,
 }
 
