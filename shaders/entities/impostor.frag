@@ -9,7 +9,7 @@ flat in vec4 to_picture;
 flat in vec4 depth_plane;
 flat in vec3 light;
 flat in vec3 normal_scale;
-flat in float uv_step;
+flat in float pixel_size;
 
 out vec4 pixel;
 
@@ -25,10 +25,12 @@ void main() {
     gl_FragDepth = depth;
 
     pixel = base_color(packed_color);
+    vec4 paint = unpack_bytes(texel.y); // The colour, and `uv_rate` of impostor.rs.
 #ifdef VERTEX_COLORS
-    pixel *= unpack_bytes(texel.y) / 255.0;
+    pixel.rgb *= paint.rgb / 255.0;
 #endif
 #ifdef TEXTURED
+    float uv_step = pixel_size * exp2((paint.w - 160.0) / 8.0);
     pixel *= straight_color(textureGrad(picture, uintBitsToFloat(texel.zw), vec2(uv_step, 0.0), vec2(0.0, uv_step)));
 #endif
     // The normal keeps its length: a mean of unlike normals is short, and lit less.

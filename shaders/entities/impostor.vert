@@ -5,7 +5,6 @@
 uniform vec4 sphere;   // Around the mesh: its centre and radius.
 uniform vec4 eye;      // Homogeneous, so that it is a direction for an orthographic camera.
 uniform vec4 viewport; // Its middle, and half its size.
-uniform float uv_density;
 
 flat out uint packed_color;
 flat out int first_texel;
@@ -14,7 +13,7 @@ flat out vec4 to_picture;  // A 2 by 2 matrix, from pixels to the picture's -1 t
 flat out vec4 depth_plane; // From a place in the picture, its depth there, and 1.
 flat out vec3 light;       // In the mesh's own coordinates, scaled by the normal matrix.
 flat out vec3 normal_scale;
-flat out float uv_step;    // For each pixel.
+flat out float pixel_size; // In radii.
 invariant gl_Position;
 
 int nearest_direction(vec3 toward_eye) {
@@ -60,7 +59,7 @@ void main() {
     depth_plane = 0.5 * vec4(on_screen[0].z, on_screen[1].z, on_screen[2].z, at.z + 1.0);
     light = toward_light * normal_matrix;
     normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));
-    uv_step = uv_density * length(right.xyz) / length(to_pixels[0]);
+    pixel_size = length(right.xyz) / (sphere.w * length(to_pixels[0]));
 
     // GL may drop a point whose centre is off screen. Pulled just inside, it still covers the part
     // of the picture that shows.

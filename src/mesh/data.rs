@@ -93,16 +93,6 @@ impl Mesh {
         hasher.finish()
     }
 
-    pub(crate) fn area(&self) -> f64 {
-        let doubled = |[a, b, c]: [&Vertex; 3]| {
-            (b.position - a.position)
-                .as_dvec3()
-                .cross((c.position - a.position).as_dvec3())
-                .length()
-        };
-        self.corners().map(doubled).sum::<f64>() / 2.0
-    }
-
     /// The least and greatest corners of the box around the vertices.
     pub fn bounds(&self) -> [Vec3; 2] {
         let widen = |[least, most]: [Vec3; 2], vertex: &Vertex| {

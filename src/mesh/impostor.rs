@@ -9,7 +9,7 @@ use super::{
     data::{Mesh, Vertex},
     surface::Surface,
 };
-use glam::{UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
+use glam::{Mat2, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
 
 /// Directions along each side of the octahedral map. It is odd, so that the poles and the equator
 /// are among them. With `SIDE`, it fills the 65,536 texels that any buffer texture can have.
@@ -23,7 +23,8 @@ pub const ERROR: f32 = 0.0625;
 /// For each direction: the picture's two axes, and then its texels, bottom row first.
 ///
 /// An axis is a vector from the picture's middle to its edge, and how many of those the middle is
-/// from `centre`. A texel is the normal and the depth as four bytes, the colour, and u and v.
+/// from `centre`. A texel is four words: the normal and the depth, the colour and the
+/// [`uv_rate`], u, and v.
 pub fn bake(mesh: &Mesh, centre: Vec3, radius: f32, surface: &Surface) -> Vec<[u32; 4]> {
     let mut texels = Vec::new();
     let mut projected = Vec::with_capacity(mesh.vertices().len());
@@ -46,20 +47,13 @@ pub fn bake(mesh: &Mesh, centre: Vec3, radius: f32, surface: &Surface) -> Vec<[u
             texels.push(header.to_array().map(f32::to_bits));
         }
         // Texel centres fall on whole numbers.
+        let texels_per_radius = SIDE as f32 / 2.0 / half;
         for point in &mut projected {
-            *point =
-                (((point.xy() - middle) / half + 1.0) * SIDE as f32 / 2.0 - 0.5).extend(point.z);
+            *point = ((point.xy() - middle + half) * texels_per_radius - 0.5).extend(point.z);
         }
-        texels.extend(rasterise(mesh, &projected, surface));
+        texels.extend(rasterise(mesh, &projected, texels_per_radius, surface));
     }
     texels
-}
-
-/// How far across its texture the mesh runs, on average, for each unit of its own length.
-pub fn uv_density(mesh: &Mesh) -> f32 {
-    let doubled = |[a, b, c]: [&Vertex; 3]| f64::from((b.uv - a.uv).perp_dot(c.uv - a.uv).abs());
-    let density = (mesh.corners().map(doubled).sum::<f64>() / 2.0 / mesh.area()).sqrt() as f32;
-    if density.is_finite() { density } else { 0.0 }
 }
 
 /// +Y is in the middle of the map, and -Y at its corners.
@@ -70,7 +64,12 @@ fn direction(node: UVec2) -> Vec3 {
     Vec3::new(folded.x, y, folded.y).normalize()
 }
 
-fn rasterise(mesh: &Mesh, projected: &[Vec3], surface: &Surface) -> Vec<[u32; 4]> {
+fn rasterise(
+    mesh: &Mesh,
+    projected: &[Vec3],
+    texels_per_radius: Vec2,
+    surface: &Surface,
+) -> Vec<[u32; 4]> {
     let mut depths = [f32::MIN; (SIDE * SIDE) as usize];
     let mut texels = vec![[0; 4]; depths.len()];
     for (triangle, corners) in mesh.triangles().iter().zip(mesh.corners()) {
@@ -91,7 +90,10 @@ fn rasterise(mesh: &Mesh, projected: &[Vec3], surface: &Surface) -> Vec<[u32; 4]
             if weights.min_element() >= 0.0 && depth > depths[index] {
                 let sample = Vertex::between(corners, weights);
                 if surface.is_solid_at(&sample) {
-                    (depths[index], texels[index]) = (depth, pack(&sample, area.signum(), depth));
+                    let rate =
+                        uv_rate(corners, [a, b, c].map(|corner| corner.xy() / texels_per_radius));
+                    (depths[index], texels[index]) =
+                        (depth, pack(&sample, area.signum(), depth, rate));
                 }
             }
         }
@@ -99,10 +101,26 @@ fn rasterise(mesh: &Mesh, projected: &[Vec3], surface: &Surface) -> Vec<[u32; 4]
     texels
 }
 
+/// How fast a triangle runs across its texture, for each radius on screen, which picks the mipmap
+/// as GL would. One mean for the mesh would blur the flat colours of an atlas into their neighbours.
+/// It is 160 more than eight times the base-2 logarithm.
+fn uv_rate([first, second, third]: [&Vertex; 3], [a, b, c]: [Vec2; 3]) -> u8 {
+    let on_texture = Mat2::from_cols(second.uv - first.uv, third.uv - first.uv);
+    let derivatives = on_texture * Mat2::from_cols(b - a, c - a).inverse();
+    let fastest = derivatives.x_axis.length().max(derivatives.y_axis.length());
+    (8.0 * fastest.log2() + 160.5) as u8
+}
+
 /// From -1 to 1 becomes a byte from 1 to 255, which leaves a word of 0 for an empty texel.
-fn pack(sample: &Vertex, side: f32, depth: f32) -> [u32; 4] {
+fn pack(sample: &Vertex, side: f32, depth: f32, uv_rate: u8) -> [u32; 4] {
     let shape =
         (sample.normal * side).extend(depth).clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 128.5;
     let shape = u32::from_le_bytes(shape.to_array().map(|level| level as u8));
-    [shape, u32::from_le_bytes(sample.color), sample.uv.x.to_bits(), sample.uv.y.to_bits()]
+    let [red, green, blue, _] = sample.color;
+    [
+        shape,
+        u32::from_le_bytes([red, green, blue, uv_rate]),
+        sample.uv.x.to_bits(),
+        sample.uv.y.to_bits(),
+    ]
 }

@@ -73,7 +73,7 @@ fn chain(full: &Mesh, locks: &[bool], report: &dyn Fn(usize)) -> Vec<Level> {
     if full.validate().is_err() || has_huge_fans(full) {
         return levels;
     }
-    let (least_area, mut locks) = (LEAST_AREA * full.area(), locks.to_vec());
+    let (least_area, mut locks) = (LEAST_AREA * area(full), locks.to_vec());
     loop {
         let (source, error) = levels.last().map_or((full, 0.0), |level| (&level.mesh, level.error));
         let count = source.triangles().len();
@@ -85,7 +85,7 @@ fn chain(full: &Mesh, locks: &[bool], report: &dyn Fn(usize)) -> Vec<Level> {
         report(count);
         let kept = mesh.triangles().len() as f64 / count as f64;
         if kept > 1.0 - LEAST_SAVING
-            || mesh.area() < least_area
+            || area(&mesh) < least_area
             || mesh.validate().is_err()
             || !added_error.is_finite()
         {
@@ -94,6 +94,13 @@ fn chain(full: &Mesh, locks: &[bool], report: &dyn Fn(usize)) -> Vec<Level> {
         // The steps stray independently, so their errors add as squares.
         levels.push(Level { mesh, error: added_error.hypot(error) });
     }
+}
+
+fn area(mesh: &Mesh) -> f64 {
+    let doubled = |[a, b, c]: [&Vertex; 3]| {
+        (b.position - a.position).as_dvec3().cross((c.position - a.position).as_dvec3()).length()
+    };
+    mesh.corners().map(doubled).sum::<f64>() / 2.0
 }
 
 fn has_huge_fans(mesh: &Mesh) -> bool {

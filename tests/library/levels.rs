@@ -30,6 +30,15 @@ fn flat_shaded(mesh: &Mesh) -> Mesh {
     Mesh::new(vertices.collect(), triangles.collect()).unwrap()
 }
 
+/// The upper half takes one flat colour from its texture, as the parts of an atlas do.
+fn half_in_one_texel(mesh: &Mesh) -> Mesh {
+    let vertices = mesh.vertices().iter().map(|&vertex| match vertex.position.y {
+        ..-0.1 => Vertex { uv: vertex.uv * 4.0, ..vertex },
+        _ => Vertex { uv: Vec2::splat(0.08), ..vertex },
+    });
+    Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap()
+}
+
 /// Loose triangles, which nothing can simplify without thinning them.
 fn leaves() -> Mesh {
     let random = &mut fastrand::Rng::with_seed(2);
@@ -85,11 +94,14 @@ fn the_default_holds_the_picture_rule_for_any_kind_of_model_and_camera() {
     });
     let (plain, green) =
         (Material::default(), Material { color: [60, 220, 60], ..Material::default() });
-    for kind in ["textured", "flat", "parts", "leaves"] {
+    for kind in ["textured", "atlas", "flat", "parts", "leaves"] {
         let mut world = World::new(&studio.gpu);
         let texture = Some(world.add_texture(&stripes).unwrap());
         let parts = match kind {
             "textured" => vec![(lumps(0.0, 1.0), Material { texture, ..plain.clone() })],
+            "atlas" => {
+                vec![(half_in_one_texel(&lumps(0.0, 1.0)), Material { texture, ..plain.clone() })]
+            }
             "flat" => vec![(flat_shaded(&lumps(0.0, 1.0)), plain.clone())],
             "parts" => vec![(lumps(0.0, 0.5), plain.clone()), (lumps(0.5, 1.0), green.clone())],
             _ => vec![(leaves(), Material { two_sided: true, ..green.clone() })],

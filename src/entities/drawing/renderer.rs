@@ -245,7 +245,6 @@ impl Renderer<'_> {
         program.set("directions", impostor::DIRECTIONS as i32);
         program.set("side", impostor::SIDE as i32);
         program.set("sphere", mesh.bounds.aabb.centre.extend(mesh.bounds.radius));
-        program.set("uv_density", mesh.uv_density);
         program.set("eye", view.eye());
         program.set("viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
     }

@@ -49,7 +49,6 @@ pub struct StoredMesh {
     pub bounds: MeshBounds,
     pub content_hash: u64,
     pub has_vertex_colors: bool,
-    pub uv_density: f32,
     /// Off, it is drawn exactly as it was given.
     pub has_levels: bool,
     /// For picking.
@@ -103,8 +102,6 @@ impl StoredMesh {
             },
             content_hash: mesh.content_hash(),
             has_vertex_colors: vertices().any(|vertex| vertex.color != [255; 4]),
-            uv_density: levels
-                .map_or(0.0, |_| impostor::uv_density(impostor_source.as_ref().unwrap_or(mesh))),
             has_levels: levels.is_some(),
             full: mesh.clone(),
             triangle_tree: OnceCell::new(),
