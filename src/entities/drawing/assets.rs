@@ -159,7 +159,9 @@ impl Assets {
         let repays =
             entities >= LEAST_FOR_IMPOSTOR.0 && entities * triangles >= LEAST_FOR_IMPOSTOR.1;
         let is_plain = material.shader == Shader::Standard && material.blend.is_none();
-        if !(is_plain && mesh.has_levels && repays) {
+        // A flat card's area changes fastest between the directions that an impostor has.
+        let is_one_card = triangles <= 2;
+        if !(is_plain && mesh.has_levels && repays) || is_one_card {
             return Ok(Detail { errors: &mesh.errors, impostor: None });
         }
         // A point must hold the picture's corners, whichever way they turn.
