@@ -193,6 +193,29 @@ fn a_plain_mesh_is_drawn_as_given_and_grouping_changes_no_pixel_of_an_impostor()
 }
 
 #[test]
+fn an_impostor_is_not_shared_with_a_material_that_cuts_it_differently() {
+    let (mut studio, _) = Studio::new();
+    studio.camera = Camera::looking_at(Vec3::Z * 60.0, Vec3::ZERO, 1.0);
+    let holes = Picture::from_fn(UVec2::splat(8), |x, _| [255, 255, 255, 255 * (x % 2) as u8]);
+    let [alone, after_a_solid_one] = [false, true].map(|has_solid| {
+        let mut world = World::new(&studio.gpu);
+        let mesh = world.add_mesh_with_levels(&Mesh::sphere(2.0), &[]).unwrap();
+        let texture = Some(world.add_texture(&holes).unwrap());
+        let [solid, cut] = [None, Some(0.5)].map(|cutout| {
+            let material = Material { texture, cutout, ..Material::default() };
+            Entity::new(mesh, world.add_material(&material).unwrap())
+        });
+        let solids = spawn_many(&mut world, solid, if has_solid { 100 } else { 0 });
+        studio.stats(&mut world);
+        solids.into_iter().for_each(|id| world.set_visible(id, false).unwrap());
+        spawn_many(&mut world, cut, 100);
+        assert_eq!(studio.stats(&mut world).triangles, 0);
+        studio.picture(&mut world)
+    });
+    assert!(alone == after_a_solid_one && alone.pixels().iter().any(|&pixel| pixel != BACKGROUND));
+}
+
+#[test]
 fn the_border_between_two_parts_is_the_same_at_every_level() {
     let halves = [lumps(0.0, 0.5), lumps(0.5, 1.0)];
     let border = |mesh: &Mesh| {
