@@ -57,6 +57,8 @@ impl Assets {
 
     pub fn add_material(&mut self, gpu: &Gpu, material: &Material) -> Result<MaterialId> {
         material.validate()?;
+        // Checked first, so that a stale texture leaves no program behind.
+        material.texture.map(|texture| self.textures.get(texture)).transpose()?;
         let key = MaterialKey(material.clone());
         if let Some(&id) = self.material_ids.get(&key) {
             return Ok(id);
@@ -156,12 +158,12 @@ impl Assets {
         }
         let finer = mesh.errors.partition_point(|&error| error < impostor::ERROR);
         let (entities, triangles) = (batch.entity_count(), mesh.levels[finer].triangles);
-        let repays =
-            entities >= LEAST_FOR_IMPOSTOR.0 && entities * triangles >= LEAST_FOR_IMPOSTOR.1;
+        let (least_entities, least_triangles) = LEAST_FOR_IMPOSTOR;
+        let repays = entities >= least_entities && entities * triangles >= least_triangles;
         let is_plain = material.shader == Shader::Standard && material.blend.is_none();
         // A flat card's area changes fastest between the directions that an impostor has.
-        let is_one_card = triangles <= 2;
-        if !(is_plain && mesh.has_levels && repays) || is_one_card {
+        let is_more_than_a_card = triangles > 2;
+        if !(is_plain && mesh.has_levels && repays && is_more_than_a_card) {
             return Ok(Detail { errors: &mesh.errors, impostor: None });
         }
         // A point must hold the picture's corners, whichever way they turn.

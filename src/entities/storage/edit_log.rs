@@ -52,11 +52,6 @@ impl EditLog {
         Some(in_order(slots.to_vec(), slots.iter().max().map_or(0, |&last| last as usize + 1)))
     }
 
-    /// The same, and brings `version` up to date.
-    pub fn catch_up(&self, version: &mut Version) -> Option<Vec<u32>> {
-        self.since(std::mem::replace(version, self.version()))
-    }
-
     #[cold]
     fn forget(&mut self, count: usize) {
         self.slots.drain(..count);

@@ -45,7 +45,7 @@ impl Selection {
         view: &ViewTests,
         view_changed: bool,
     ) {
-        let edited = batch.log().catch_up(&mut self.version);
+        let edited = batch.log().since(std::mem::replace(&mut self.version, batch.log().version()));
         let (levels, is_new) = (detail.level_count(), self.lists.len() != detail.level_count());
         let slots = batch.spheres().len();
         let is_sparse = !is_new

@@ -41,20 +41,24 @@ pub fn load(materials: &[MapFiles], model: &mut Model) -> Result<Vec<Option<Text
 
 /// Also returns the files that are of another format.
 fn read<'a>(
-    files: &'a MapFiles,
+    [color_file, alpha_file]: &'a MapFiles,
     budget: &PixelBudget,
 ) -> Result<(Option<Picture>, Vec<&'a PathBuf>)> {
-    let (mut maps, mut unsupported) = ([None, None], Vec::new());
-    for (map, file) in maps.iter_mut().zip(files) {
-        let Some(file) = file else { continue };
-        *map = Picture::load_if_supported(file, budget)?;
-        unsupported.extend(map.is_none().then_some(file));
-    }
-    let picture = match (maps, files) {
-        ([colors, Some(alphas)], [_, Some(file)]) => Some(
+    let mut unsupported = Vec::new();
+    let mut load = |file: &'a Option<PathBuf>| -> Result<_> {
+        let Some(file) = file else { return Ok(None) };
+        let picture = Picture::load_if_supported(file, budget)?;
+        unsupported.extend(picture.is_none().then_some(file));
+        Ok(picture)
+    };
+    let colors = load(color_file)?;
+    // Exporters of foliage often name one file as both maps.
+    let alphas = if alpha_file == color_file { colors.clone() } else { load(alpha_file)? };
+    let picture = match alphas.zip(alpha_file.as_ref()) {
+        Some((alphas, file)) => Some(
             with_alpha_map(colors, &alphas, budget).map_err(|cause| Error::file(file, cause))?,
         ),
-        ([colors, _], _) => colors,
+        None => colors,
     };
     Ok((picture, unsupported))
 }

@@ -43,8 +43,9 @@ impl Card {
 
     pub(super) fn paint(&self, frame: UVec2) -> Vec<Patch> {
         const TITLE_ROOM: f32 = 950.0;
-        let inks = if self.has_dark_title { [PANEL, PANEL_EDGE] } else { [0xf2f5ff, 0x94b4c3] };
-        let mut title_pen = Pen(&BOLD, 49.0, inks[0]);
+        let [title_ink, heading_ink] =
+            if self.has_dark_title { [PANEL, PANEL_EDGE] } else { [0xf2f5ff, 0x94b4c3] };
+        let mut title_pen = Pen(&BOLD, 49.0, title_ink);
         title_pen.1 *= (TITLE_ROOM / title_pen.width(&self.title)).min(1.0);
         let mut title =
             Canvas::new(frame, Anchor::TOP_LEFT, [vec2(44.0, 72.0), vec2(1034.0, 133.25)]);
@@ -52,7 +53,7 @@ impl Card {
         let mut heading =
             Canvas::new(frame, Anchor::TOP_LEFT, [vec2(46.0, 38.0), vec2(400.0, 62.0)]);
         heading.rounded_box([vec2(46.0, 38.0), vec2(54.0, 62.0)], 3.0, ACCENT, 1.0);
-        heading.text(vec2(65.0, 38.0), Pen(&BOLD, 16.0, inks[1]), "GPU SKETCHBOOK  /  02");
+        heading.text(vec2(65.0, 38.0), Pen(&BOLD, 16.0, heading_ink), "GPU SKETCHBOOK  /  02");
 
         let [from, to] = [vec2(1040.0, 42.0), vec2(1233.0, 80.0)];
         let mut pill = Canvas::new(frame, Anchor::TOP_RIGHT, [from, to]);
