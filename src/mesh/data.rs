@@ -45,18 +45,34 @@ impl Vertex {
 pub struct Mesh {
     pub(super) vertices: Vec<Vertex>,
     pub(super) triangles: Vec<[u32; 3]>,
+    /// One for each vertex, or none if the emissive texture is read at [`Vertex::uv`].
+    pub(super) emissive_uvs: Vec<Vec2>,
 }
 
 impl Mesh {
     /// Fails if there is no triangle, an index has no vertex, or a position is not finite.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        let mesh = Self { vertices, triangles };
+        let mesh = Self { vertices, triangles, emissive_uvs: Vec::new() };
         mesh.validate().map(|()| mesh)
+    }
+
+    /// Gives an emissive texture coordinates of its own, in place of [`Vertex::uv`]. Fails unless
+    /// there is one for each vertex.
+    pub fn with_emissive_uvs(self, emissive_uvs: Vec<Vec2>) -> Result<Self> {
+        if emissive_uvs.len() != self.vertices.len() {
+            return Err(Error::Invalid("a mesh needs one emissive UV for each vertex".into()));
+        }
+        Ok(Self { emissive_uvs, ..self })
+    }
+
+    /// Those of [`Self::with_emissive_uvs`], or none.
+    pub fn emissive_uvs(&self) -> &[Vec2] {
+        &self.emissive_uvs
     }
 
     /// The ready-made shapes cannot fail, so whatever takes a mesh checks it again.
     pub(crate) fn validate(&self) -> Result<()> {
-        let Self { vertices, triangles } = self;
+        let Self { vertices, triangles, .. } = self;
         let problem = match triangles.as_flattened().iter().max() {
             None => "a mesh needs at least one triangle".into(),
             Some(&index) if index as usize >= vertices.len() => {

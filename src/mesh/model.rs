@@ -51,6 +51,12 @@ pub struct Part {
     pub two_sided: bool,
     /// Off, it shows its colour at full brightness.
     pub lit: bool,
+    /// The light that it gives off, which is added after the lighting. Black is none.
+    pub emissive: [u8; 3],
+    /// Multiplied into `emissive`: an index into [`Model::textures`].
+    pub emissive_texture: Option<usize>,
+    /// How that is read.
+    pub emissive_sampling: Sampling,
 }
 
 /// One appearance of a [`Part`].
@@ -81,6 +87,9 @@ impl Part {
             sampling,
             two_sided: false,
             lit: true,
+            emissive: [0; 3],
+            emissive_texture: None,
+            emissive_sampling: sampling,
         }
     }
 }

@@ -171,5 +171,5 @@ fn simplify(source: &Mesh, locks: &mut Vec<bool>, target_triangles: usize) -> (M
         });
     }
     *locks = kept_locks;
-    (Mesh { vertices, triangles: indices.as_chunks().0.to_vec() }, error)
+    (Mesh { vertices, triangles: indices.as_chunks().0.to_vec(), emissive_uvs: Vec::new() }, error)
 }

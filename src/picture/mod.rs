@@ -1,6 +1,7 @@
 #[cfg(feature = "files")]
 mod file;
 mod sampling;
+pub(crate) mod srgb;
 
 #[cfg(feature = "files")]
 pub(crate) use file::PixelBudget;

@@ -19,6 +19,9 @@ pub struct Sampling {
     pub wrap: [Wrap; 2],
     /// Close up, each texel is a sharp square.
     pub nearest: bool,
+    /// The coarsest mipmap that may be read, where 0 is the picture itself. It keeps the colours
+    /// of an atlas from running together in the distance. `None` allows them all.
+    pub max_mip_level: Option<u8>,
 }
 
 impl Sampling {

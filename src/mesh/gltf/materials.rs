@@ -98,6 +98,7 @@ impl Textures {
                 _ => Wrap::Repeat,
             }),
             nearest: sampler.mag_filter == NEAREST,
+            ..Sampling::default()
         });
         let Some(image) =
             texture.extensions.webp.as_ref().map(|webp| webp.source).or(texture.source)

@@ -128,7 +128,7 @@ impl<'a> Library<'a> {
             material.transparency.filter(|&part| part < 1.0).map(|part| 1.0 - part);
         let opacity = material.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
         let cutout = (has_alpha && opacity == 1.0).then_some(0.5);
-        let sampling = Sampling { wrap: [wrap; 2], nearest: false };
+        let sampling = Sampling { wrap: [wrap; 2], ..Sampling::default() };
         Part { color, opacity, cutout, texture, sampling, ..Part::plain(mesh) }
     }
 
