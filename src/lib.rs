@@ -22,8 +22,9 @@ pub mod entities;
 mod error;
 pub mod gl;
 pub mod mesh;
-mod parallel;
+
 mod picture;
+mod spatial;
 
 pub use entities::{Camera, Entity, Material, World};
 pub use error::{Cause, Error, Result};

@@ -1,49 +1,65 @@
 #version 330 core
 #include "shading.glsl"
 
-uniform float cutoff;
+uniform sampler2D ic_base_color_texture;
+uniform sampler2D ic_emissive_texture;
+uniform vec3 ic_emissive;
+uniform float ic_opacity;
+uniform float ic_cutoff;
 
-flat in uint packed_color;
-in float facing_light;
-in vec4 tint;
-in vec3 world_position;
-in vec3 world_normal;
-in vec2 surface_uv;
+flat in uint ic_packed_color;
+in float ic_facing;
+in vec4 ic_linear_color;
+in vec3 ic_position;
+in vec3 ic_normal;
+in vec2 ic_uv;
+in vec2 ic_emissive_uv;
 
-out vec4 pixel;
-
-#ifdef CUSTOM_SURFACE
-vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv);
-#endif
+out vec4 ic_pixel;
 
 void main() {
-#ifdef TWO_SIDED
+    // What the entity's colour is multiplied by, in linear light.
+    vec4 paint = vec4(1.0);
+#ifdef IC_MATERIAL_COLOR
+    paint.rgb = ic_material_color;
+#endif
+#ifdef IC_VERTEX_COLORS
+    paint *= ic_linear_color;
+#endif
+    float coverage = paint.a;
+#ifdef IC_TEXTURED
+    vec4 texel = texture(ic_base_color_texture, ic_uv);
+#ifdef IC_PREMULTIPLIED
+    texel.rgb /= max(texel.a, 1.0 / 255.0);
+#endif
+    paint *= texel;
+#endif
+    vec3 emissive = ic_emissive;
+#ifdef IC_EMISSIVE_TEXTURED
+    emissive *= texture(ic_emissive_texture, ic_emissive_uv).rgb;
+#endif
+
+#ifdef IC_CUTOUT
+#ifdef IC_PREMULTIPLIED
+    // Not from a mipmap: those average a leaf's alpha away, and a far tree would dissolve.
+    coverage *= textureLod(ic_base_color_texture, ic_uv, 0.0).a;
+#endif
+    if (coverage < ic_cutoff) {
+        discard;
+    }
+#endif
+
+    vec4 color = ic_unpack_bytes(ic_packed_color) / 255.0;
+#if defined(IC_MATERIAL_COLOR) || defined(IC_VERTEX_COLORS) || defined(IC_TEXTURED)
+    color = vec4(ic_encode(ic_decode(color.rgb) * paint.rgb), color.a * paint.a);
+#endif
+#ifdef IC_BLENDED
+    color.a *= ic_opacity;
+#endif
+#ifdef IC_TWO_SIDED
     float side = gl_FrontFacing ? 1.0 : -1.0;
 #else
     float side = 1.0;
 #endif
-    pixel = base_color(packed_color);
-#ifdef VERTEX_COLORS
-    pixel *= tint;
-#endif
-#ifdef TEXTURED
-    pixel *= straight_color(texture(picture, surface_uv));
-#endif
-#ifdef CUTOUT
-    float alpha = 1.0;
-#ifdef VERTEX_COLORS
-    alpha *= tint.a;
-#endif
-#ifdef PREMULTIPLIED
-    // Not from a mipmap: those average a leaf's alpha away, and a far tree would dissolve.
-    alpha *= textureLod(picture, surface_uv, 0.0).a;
-#endif
-    if (alpha < cutoff) {
-        discard;
-    }
-#endif
-#ifdef CUSTOM_SURFACE
-    pixel = surface(pixel, world_position, side * normalize(world_normal), surface_uv);
-#endif
-    pixel = shaded(pixel, side * facing_light);
+    ic_pixel = ic_shade(ic_Point(color, emissive, side * ic_facing, ic_position, side * normalize(ic_normal), ic_uv));
 }

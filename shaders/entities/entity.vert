@@ -1,32 +1,43 @@
 #version 330 core
 // An entity of the library. Grouped or not, it comes through here, so its pixels are the same.
+#include "color.glsl"
 #include "record.glsl"
 
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec3 normal;
-layout(location = 2) in vec2 uv;
-layout(location = 3) in vec4 vertex_color;
+layout(location = 0) in vec3 ic_vertex_position;
+layout(location = 1) in vec3 ic_vertex_normal;
+layout(location = 2) in vec2 ic_vertex_uv;
+layout(location = 3) in vec4 ic_vertex_color;
+#ifdef IC_EMISSIVE_UVS
+layout(location = 4) in vec2 ic_vertex_emissive_uv;
+#endif
 
 // With many small triangles, a frame's time follows the number of values passed on from here. A
 // plain material reads only the first two, and the linker drops the rest.
-flat out uint packed_color;
-out float facing_light;
-out vec4 tint;
-out vec3 world_position;
-out vec3 world_normal;
-out vec2 surface_uv;
+flat out uint ic_packed_color;
+out float ic_facing;
+out vec4 ic_linear_color;
+out vec3 ic_position;
+out vec3 ic_normal;
+out vec2 ic_uv;
+out vec2 ic_emissive_uv;
 invariant gl_Position;
 
 void main() {
-    Record entity = read_record();
-    vec3 placed = place_point(entity, position);
-    vec3 turned = cofactors(entity.axes) * normal;
-    world_normal = turned * (handedness * inversesqrt(max(dot(turned, turned), 1e-36)));
-    world_position = placed + origin;
+    ic_Record entity = ic_read_record();
+    vec3 position = ic_transform_point(entity, ic_vertex_position);
+    vec3 normal = ic_normal_matrix(entity.axes) * ic_vertex_normal;
+    ic_normal = normal * (ic_handedness * inversesqrt(max(dot(normal, normal), 1e-36)));
+    ic_position = position + ic_origin;
+    ic_facing = dot(ic_normal, ic_toward_light);
 
-    facing_light = dot(world_normal, toward_light);
-    packed_color = entity.color;
-    tint = vertex_color;
-    surface_uv = uv;
-    gl_Position = view_projection * vec4(placed, 1.0);
+    ic_packed_color = entity.color;
+    ic_linear_color = vec4(ic_decode(ic_vertex_color.rgb), ic_vertex_color.a);
+    ic_data = entity.data;
+    ic_uv = ic_vertex_uv;
+#ifdef IC_EMISSIVE_UVS
+    ic_emissive_uv = ic_vertex_emissive_uv;
+#else
+    ic_emissive_uv = ic_vertex_uv;
+#endif
+    gl_Position = ic_view_projection * vec4(position, 1.0);
 }

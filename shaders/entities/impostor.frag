@@ -2,38 +2,60 @@
 #include "impostor.glsl"
 #include "shading.glsl"
 
-flat in uint packed_color;
-flat in int first_texel;
-flat in vec2 middle;
-flat in vec4 to_picture;
-flat in vec4 depth_plane;
-flat in vec3 light;
-flat in vec3 normal_scale;
-flat in float pixel_size;
+uniform usampler2D ic_atlas;
+uniform vec4 ic_uv_range; // The least UV, and the size of a step.
 
-out vec4 pixel;
+flat in uint ic_packed_color;
+flat in uint ic_first_texel;
+flat in vec4 ic_to_picture;
+flat in vec4 ic_middle_parallax;
+flat in vec4 ic_depth_plane;
+flat in vec3 ic_light;
+flat in vec3 ic_normal_scale;
+flat in mat4x3 ic_picture_to_world;
+flat in mat3 ic_normal_to_world;
+
+out vec4 ic_pixel;
+
+ivec2 ic_texel_at(vec2 point) {
+    ivec2 first = ivec2(ic_first_texel & 65535u, ic_first_texel >> 16);
+    return first + ivec2(clamp((point + 1.0) * (0.5 * float(ic_side)), 0.0, float(ic_side) - 0.5));
+}
 
 void main() {
-    vec2 place = mat2(to_picture.xy, to_picture.zw) * (gl_FragCoord.xy - middle);
-    ivec2 cell = clamp(ivec2((place + 1.0) * (0.5 * float(side))), 0, side - 1);
-    uvec4 texel = texelFetch(impostor, first_texel + cell.y * side + cell.x);
-    vec4 shape = (unpack_bytes(texel.x) - 128.0) / 127.0; // The normal, and the depth.
-    float depth = dot(depth_plane, vec4(place, shape.w, 1.0));
-    if (texel.x == 0u || !all(lessThan(abs(vec3(place, 2.0 * depth - 1.0)), vec3(1.0)))) {
+    // Where the line of sight crosses the picture's plane, and then where it meets the surface.
+    vec2 on_plane = mat2(ic_to_picture.xy, ic_to_picture.zw) * (gl_FragCoord.xy - ic_middle_parallax.xy);
+    float smooth_height = (float(int(texelFetch(ic_atlas, ic_texel_at(on_plane), 0).y >> 26)) - 32.0) / 31.0;
+    vec2 point = on_plane - ic_middle_parallax.zw * smooth_height;
+    ivec2 texel = ic_texel_at(point);
+    uvec2 words = texelFetch(ic_atlas, texel, 0).xy;
+
+    vec4 shape = (ic_unpack_bytes(words.x) - 128.0) / 127.0; // The normal, and the height.
+    float depth = dot(ic_depth_plane, vec4(on_plane, shape.w, 1.0));
+    if (words.x == 0u || !(max(abs(point.x), abs(point.y)) < 1.0 && depth > 0.0 && depth < 1.0)) {
         discard;
     }
-    gl_FragDepth = depth;
+    gl_FragDepth = gl_DepthRange.near + gl_DepthRange.diff * depth;
 
-    pixel = base_color(packed_color);
-    vec4 paint = unpack_bytes(texel.y); // The colour, and `uv_rate` of impostor.rs.
-#ifdef VERTEX_COLORS
-    pixel.rgb *= paint.rgb / 255.0;
+    bool is_lit = (words.y & 0x1000000u) != 0u;
+    bool takes_tint = (words.y & 0x2000000u) != 0u;
+    vec3 color = ic_decode(ic_unpack_bytes(words.y).rgb / 255.0);
+    color *= ic_decode(ic_unpack_bytes(takes_tint ? ic_packed_color : 0xffffffu).rgb / 255.0);
+#ifdef IC_MATERIAL_COLOR
+    color *= ic_material_color;
 #endif
-#ifdef TEXTURED
-    float uv_step = pixel_size * exp2((paint.w - 160.0) / 8.0);
-    pixel *= straight_color(textureGrad(picture, uintBitsToFloat(texel.zw), vec2(uv_step, 0.0), vec2(0.0, uv_step)));
+    uvec2 more = uvec2(0u);
+#if defined(IC_EMISSIVE) || defined(IC_SURFACE_SHADER)
+    more = texelFetch(ic_atlas, texel + ivec2(0, IC_ATLAS_PICTURES.y * ic_side), 0).xy;
 #endif
-    // The normal keeps its length: a mean of unlike normals is short, and lit less.
-    float stretch = length(shape.xyz * normal_scale) / max(length(shape.xyz), 1e-6);
-    pixel = shaded(pixel, dot(shape.xyz, light) / max(stretch, 1e-12));
+    // The normal keeps its length: a blend of unlike normals is short, and lit less.
+    vec3 scaled = shape.xyz * ic_normal_scale;
+    float facing = dot(shape.xyz, ic_light) * sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
+    ic_pixel = ic_shade(ic_Point(
+        vec4(ic_encode(color), 1.0),
+        ic_decode(ic_unpack_bytes(more.y).rgb / 255.0),
+        is_lit ? facing : 1.0,
+        ic_picture_to_world * vec4(point, shape.w, 1.0),
+        normalize(ic_normal_to_world * shape.xyz),
+        ic_uv_range.xy + ic_uv_range.zw * vec2(more.x & 65535u, more.x >> 16)));
 }

@@ -1,6 +1,7 @@
-// An entity only a few pixels wide, as one point that shows a picture of its mesh from the nearest
-// of many directions. `src/mesh/impostor.rs` makes the pictures, and gives their layout.
+// A model only a few pixels wide, as one point that shows a picture of it from the nearest of many
+// directions. `src/mesh/lod/impostor.rs` makes the pictures, and gives their layout.
 
-uniform usamplerBuffer impostor;
-uniform int directions; // Along each side of the octahedral map.
-uniform int side;       // Of one picture, in texels.
+uniform int ic_side; // Of one picture, in texels.
+
+const int IC_CELLS = 8; // Along an edge of the cube map of directions.
+const ivec2 IC_ATLAS_PICTURES = ivec2(3, 2) * IC_CELLS;

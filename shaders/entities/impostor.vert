@@ -2,68 +2,80 @@
 #include "impostor.glsl"
 #include "record.glsl"
 
-uniform vec4 sphere;   // Around the mesh: its centre and radius.
-uniform vec4 eye;      // Homogeneous, so that it is a direction for an orthographic camera.
-uniform vec4 viewport; // Its middle, and half its size.
+uniform usamplerBuffer ic_frames; // For each picture, the transform from it to the model.
+uniform vec3 ic_centre;           // Of the model.
+uniform vec4 ic_eye;              // Homogeneous, so that it is a direction for an orthographic camera.
+uniform vec4 ic_viewport;         // Its middle, and half its size.
+uniform vec2 ic_to_depth;         // The scale and the offset from normalised z to depth.
+uniform float ic_point_margin;
 
-flat out uint packed_color;
-flat out int first_texel;
-flat out vec2 middle;      // Of the picture, in the framebuffer.
-flat out vec4 to_picture;  // A 2 by 2 matrix, from pixels to the picture's -1 to 1.
-flat out vec4 depth_plane; // From a place in the picture, its depth there, and 1.
-flat out vec3 light;       // In the mesh's own coordinates, scaled by the normal matrix.
-flat out vec3 normal_scale;
-flat out float pixel_size; // In radii.
+flat out uint ic_packed_color;
+flat out uint ic_first_texel;      // 16 bits each of x and y.
+flat out vec4 ic_to_picture;       // A 2 by 2 matrix, from pixels to the picture's -1 to 1.
+flat out vec4 ic_middle_parallax;  // The picture's middle in pixels, and its shift at a height of 1.
+flat out vec4 ic_depth_plane;      // From a point on the picture's plane, a height, and 1.
+flat out vec3 ic_light;            // In the model's coordinates, scaled by the normal matrix.
+flat out vec3 ic_normal_scale;
+// Only a surface shader reads these.
+flat out mat4x3 ic_picture_to_world;
+flat out mat3 ic_normal_to_world;
 invariant gl_Position;
 
-int nearest_direction(vec3 toward_eye) {
-    vec2 flat_place = toward_eye.xz / max(dot(abs(toward_eye), vec3(1.0)), 1e-36);
-    if (toward_eye.y < 0.0) {
-        flat_place = (1.0 - abs(flat_place.yx)) * (2.0 * step(0.0, flat_place) - 1.0);
-    }
-    ivec2 node = ivec2((flat_place + 1.0) * (0.5 * float(directions - 1)) + 0.5);
-    return node.y * directions + node.x;
+int ic_nearest_view(vec3 toward_eye) {
+    vec3 size = abs(toward_eye);
+    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    vec3 turned = axis == 0 ? toward_eye : axis == 1 ? toward_eye.yzx : toward_eye.zxy;
+    vec2 on_face = turned.yz / max(abs(turned.x), 1e-36);
+    // Close to the arc tangent, which makes the cells about equal in angle.
+    vec2 warped = on_face * (1.27 - 0.27 * abs(on_face));
+    ivec2 cell = clamp(ivec2((warped + 1.0) * (0.5 * float(IC_CELLS))), 0, IC_CELLS - 1);
+    return ((2 * axis + int(turned.x < 0.0)) * IC_CELLS + cell.y) * IC_CELLS + cell.x;
 }
 
 void main() {
-    Record entity = read_record();
-    // Brought near 1 first, so that no product of a tiny or huge entity leaves a float's range.
-    vec3 spans = abs(entity.axes[0]) + abs(entity.axes[1]) + abs(entity.axes[2]);
-    mat3 normal_matrix = handedness * cofactors(entity.axes / max(spans.x + spans.y + spans.z, 1e-36));
-    vec3 centre = entity.axes * sphere.xyz + entity.place;
-    int header = nearest_direction((eye.xyz - eye.w * centre) * normal_matrix) * (side * side + 2);
-    vec4 right = uintBitsToFloat(texelFetch(impostor, header));
-    vec4 up = uintBitsToFloat(texelFetch(impostor, header + 1));
-    vec3 toward_eye = sphere.w * cross(normalize(right.xyz), normalize(up.xyz));
+    ic_Record entity = ic_read_record();
+    mat3 normal_matrix = ic_handedness * ic_normal_matrix(entity.axes);
+    vec3 centre = entity.axes * ic_centre + (entity.translation - ic_origin);
+    int view = ic_nearest_view((ic_eye.xyz - ic_eye.w * centre) * normal_matrix);
+    vec4 right = uintBitsToFloat(texelFetch(ic_frames, 3 * view));
+    vec4 up = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 1));
+    vec4 height = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 2));
 
     // So small a thing sees the projection as linear: each axis becomes a vector on screen.
-    vec3 in_mesh = sphere.xyz + right.xyz * right.w + up.xyz * up.w;
-    vec3 placed = place_point(entity, in_mesh);
-    mat3 axes = entity.axes * mat3(right.xyz, up.xyz, toward_eye);
-#ifdef VERTEX_HOOK
+    vec3 in_model = vec3(right.w, up.w, height.w);
+    vec3 middle = ic_transform_point(entity, in_model);
+    mat3 axes = entity.axes * mat3(right.xyz, up.xyz, height.xyz);
+#ifdef IC_VERTEX_HOOK
     // The hook is taken as linear too, so the picture sways and shifts with the mesh.
-    axes[0] = place_point(entity, in_mesh + right.xyz) - placed;
-    axes[1] = place_point(entity, in_mesh + up.xyz) - placed;
+    axes[0] = ic_transform_point(entity, in_model + right.xyz) - middle;
+    axes[1] = ic_transform_point(entity, in_model + up.xyz) - middle;
 #endif
-    vec4 clip = view_projection * vec4(placed, 1.0);
+    vec4 clip = ic_view_projection * vec4(middle, 1.0);
     vec3 at = clip.xyz / clip.w;
-    mat3x4 in_clip = mat3x4(view_projection) * axes;
+    mat3x4 in_clip = mat3x4(ic_view_projection) * axes;
     mat3 on_screen = (mat3(in_clip) - outerProduct(at, vec3(in_clip[0].w, in_clip[1].w, in_clip[2].w))) / clip.w;
-    mat2 to_pixels = mat2(on_screen[0].xy * viewport.zw, on_screen[1].xy * viewport.zw);
-    mat2 inverted = inverse(to_pixels);
+    mat2 to_pixels = mat2(on_screen[0].xy * ic_viewport.zw, on_screen[1].xy * ic_viewport.zw);
+    mat2 to_picture = inverse(to_pixels);
+    vec2 shift = on_screen[2].xy * ic_viewport.zw;
+    vec2 parallax = to_picture * shift;
+    vec3 slopes = vec3(on_screen[0].z, on_screen[1].z, on_screen[2].z);
 
-    packed_color = entity.color;
-    first_texel = header + 2;
-    middle = viewport.xy + at.xy * viewport.zw;
-    to_picture = vec4(inverted[0], inverted[1]);
-    depth_plane = 0.5 * vec4(on_screen[0].z, on_screen[1].z, on_screen[2].z, at.z + 1.0);
-    light = toward_light * normal_matrix;
-    normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));
-    pixel_size = length(right.xyz) / (sphere.w * length(to_pixels[0]));
+    int row = int((float(view) + 0.5) / float(IC_ATLAS_PICTURES.x));
+    ic_first_texel = uint(((row << 16) + view - row * IC_ATLAS_PICTURES.x) * ic_side);
+    ic_packed_color = entity.color;
+    ic_data = entity.data;
+    ic_to_picture = vec4(to_picture[0], to_picture[1]);
+    ic_middle_parallax = vec4(ic_viewport.xy + at.xy * ic_viewport.zw, parallax);
+    ic_depth_plane = ic_to_depth.x * vec4(slopes.xy, slopes.z - dot(slopes.xy, parallax), at.z);
+    ic_depth_plane.w += ic_to_depth.y;
+    ic_light = ic_toward_light * normal_matrix;
+    ic_normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));
+    ic_picture_to_world = mat4x3(axes[0], axes[1], axes[2], middle + ic_origin);
+    ic_normal_to_world = normal_matrix;
 
     // GL may drop a point whose centre is off screen. Pulled just inside, it still covers the part
     // of the picture that shows.
-    vec2 reach = abs(to_pixels[0]) + abs(to_pixels[1]);
-    gl_PointSize = 2.0 * max(reach.x, reach.y) + 0.125;
-    gl_Position = vec4(clamp(at.xy, -0.99999, 0.99999), clip.w > 0.0 ? 0.0 : 2.0, 1.0);
+    vec2 reach = abs(to_pixels[0]) + abs(to_pixels[1]) + abs(shift);
+    gl_PointSize = 2.0 * max(reach.x, reach.y) + ic_point_margin;
+    gl_Position = vec4(clamp(at.xy, -0.99999, 0.99999), clip.w > 0.0 ? 0.5 : 2.0, 1.0);
 }

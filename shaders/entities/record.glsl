@@ -1,74 +1,82 @@
 // One entity's model matrix and colour.
 
-#ifdef INDEXED
-// The records stay put in a buffer texture, and a draw lists only their numbers.
-layout(location = 4) in uint slot;
-uniform usamplerBuffer records;
+#ifdef IC_INDEXED
+// The records stay put in a buffer texture, and a draw lists only their slots.
+layout(location = 5) in uint ic_slot;
+uniform usamplerBuffer ic_records;
 #else
 // The record itself, as attributes with divisor 1.
-layout(location = 4) in vec4 x_axis;
-layout(location = 5) in vec4 y_axis;
-layout(location = 6) in vec4 z_axis;
-layout(location = 7) in uint entity_color;
-#ifdef VERTEX_HOOK
-layout(location = 8) in vec4 entity_data;
+layout(location = 5) in vec4 ic_x_axis;
+layout(location = 6) in vec4 ic_y_axis;
+layout(location = 7) in vec4 ic_z_axis;
+layout(location = 8) in uint ic_entity_color;
+#ifdef IC_DATA
+layout(location = 9) in vec4 ic_entity_data;
 #endif
 #endif
 
 // Positions are taken from this point near the camera, before anything rounds them, so that a
 // scene far from the world's origin stays steady.
-uniform vec3 origin;
-uniform mat4 view_projection;
-uniform vec3 toward_light;
-uniform float handedness; // -1 for mirrored entities.
+uniform vec3 ic_origin;
+uniform mat4 ic_view_projection;
+uniform vec3 ic_toward_light;
+uniform float ic_handedness; // -1 for mirrored entities.
 
-struct Record {
+flat out vec4 ic_data;
+
+struct ic_Record {
     mat3 axes;
-    vec3 place; // From `origin`.
-    uint color; // Red in the lowest byte, and the opacity in the highest.
-    vec3 world_place;
+    vec3 translation; // In the world.
+    uint color;       // Red in the lowest byte, and the opacity in the highest.
     vec4 data;
 };
 
-#ifdef VERTEX_HOOK
-const int TEXELS_IN_A_RECORD = 5;
-uniform float hook_time;
-uniform float hook_reach;
+#ifdef IC_VERTEX_HOOK
+uniform float ic_time;
+uniform float ic_hook_reach;
 vec3 displace(vec3 position, vec3 place, vec4 data, float time);
-#else
-const int TEXELS_IN_A_RECORD = 4;
-const vec4 entity_data = vec4(0.0);
 #endif
 
-Record read_record() {
-#ifdef INDEXED
-    int first = TEXELS_IN_A_RECORD * int(slot);
-    vec4 x_axis = uintBitsToFloat(texelFetch(records, first));
-    vec4 y_axis = uintBitsToFloat(texelFetch(records, first + 1));
-    vec4 z_axis = uintBitsToFloat(texelFetch(records, first + 2));
-    uvec4 rest = texelFetch(records, first + 3);
-    uint entity_color = rest.x;
-#ifdef VERTEX_HOOK
-    vec4 entity_data = uintBitsToFloat(uvec4(rest.yzw, texelFetch(records, first + 4).x));
-#endif
-#endif
-    // Each axis carries a part of the translation.
-    vec3 place = vec3(x_axis.w, y_axis.w, z_axis.w);
-    return Record(mat3(x_axis.xyz, y_axis.xyz, z_axis.xyz), place - origin, entity_color, place, entity_data);
+// Each axis carries one part of the translation.
+ic_Record ic_unpack_record(vec4 x, vec4 y, vec4 z, uint color, vec4 data) {
+    return ic_Record(mat3(x.xyz, y.xyz, z.xyz), vec3(x.w, y.w, z.w), color, data);
 }
 
-// Where a point of the mesh is, from `origin`.
-vec3 place_point(Record entity, vec3 position) {
-    vec3 placed = entity.axes * position + entity.place;
-#ifdef VERTEX_HOOK
-    vec3 moved = displace(position, entity.world_place, entity.data, hook_time);
-    placed += moved * min(hook_reach / max(length(moved), 1e-18), 1.0);
+ic_Record ic_read_record() {
+    vec4 data = vec4(0.0);
+#ifdef IC_INDEXED
+#ifdef IC_DATA
+    int first = 5 * int(ic_slot);
+    data = uintBitsToFloat(uvec4(texelFetch(ic_records, first + 3).yzw, texelFetch(ic_records, first + 4).x));
+#else
+    int first = 4 * int(ic_slot);
+#endif
+    vec4 x = uintBitsToFloat(texelFetch(ic_records, first));
+    vec4 y = uintBitsToFloat(texelFetch(ic_records, first + 1));
+    vec4 z = uintBitsToFloat(texelFetch(ic_records, first + 2));
+    return ic_unpack_record(x, y, z, texelFetch(ic_records, first + 3).x, data);
+#else
+#ifdef IC_DATA
+    data = ic_entity_data;
+#endif
+    return ic_unpack_record(ic_x_axis, ic_y_axis, ic_z_axis, ic_entity_color, data);
+#endif
+}
+
+// Where a point of the mesh is, from `ic_origin`.
+vec3 ic_transform_point(ic_Record entity, vec3 position) {
+    vec3 placed = entity.axes * position + (entity.translation - ic_origin);
+#ifdef IC_VERTEX_HOOK
+    vec3 moved = displace(position, entity.translation, entity.data, ic_time);
+    placed += moved * min(ic_hook_reach / max(length(moved), 1e-18), 1.0);
 #endif
     return placed;
 }
 
-// The normal matrix. The cofactor matrix points normals as the inverse transpose does, and exists
-// for a flattened entity too.
-mat3 cofactors(mat3 m) {
+// The cofactor matrix points normals as the inverse transpose does, and exists for a flattened
+// entity too. The axes are brought near 1 first, or a tiny entity's products would round to 0.
+mat3 ic_normal_matrix(mat3 axes) {
+    vec3 spans = abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
+    mat3 m = axes * (1.0 / max(spans.x + spans.y + spans.z, 1e-36));
     return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
 }

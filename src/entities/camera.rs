@@ -52,6 +52,18 @@ impl Camera {
         self.projection.as_dmat4() * self.view.as_dmat4()
     }
 
+    /// From positions that are taken from `origin` to clip coordinates.
+    pub(super) fn view_projection_from(&self, origin: Vec3) -> Mat4 {
+        (self.precise_view_projection() * DMat4::from_translation(origin.as_dvec3())).as_mat4()
+    }
+
+    /// The same camera, with depth running from 1 on the near plane to 0 on the far one.
+    pub(super) fn with_reversed_depth(&self) -> Self {
+        let mut rows = self.projection.transpose();
+        rows.z_axis = (rows.w_axis - rows.z_axis) / 2.0;
+        Self { projection: rows.transpose(), ..*self }
+    }
+
     /// A left-handed camera shows front faces clockwise.
     pub(super) fn is_left_handed(&self) -> bool {
         (self.projection.as_dmat4().determinant() > 0.0) == (self.view.determinant() > 0.0)

@@ -14,10 +14,22 @@ pub struct Entity {
     pub color: [u8; 3],
     /// From 0, clear, to 255. Multiplied into a blended material's, and ignored by any other.
     pub opacity: u8,
-    /// Yours, for the material's [`VertexHook`](super::VertexHook).
+    /// Yours, for the material's [`VertexHook`](super::VertexHook) and its surface shader.
     pub data: Vec4,
     /// A hidden entity is neither drawn nor counted.
     pub visible: bool,
+    /// A bit for each layer that it is on: the first, by default. It is drawn and picked only if
+    /// one of them is in [`Settings::layers`](super::Settings::layers).
+    pub layers: u32,
+    /// Off, rays and picks pass through it.
+    pub pickable: bool,
+    /// It is drawn with [`Settings::highlight`](super::Settings::highlight) laid over it.
+    pub highlighted: bool,
+    /// Off, [`World::set_model_color`](super::World::set_model_color) leaves this part of a model
+    /// as it is. Turn it off for all but a character's tabard to give it a team's colour.
+    pub takes_model_color: bool,
+    /// Yours, such as the number of the game object that it shows. The library only keeps it.
+    pub tag: u64,
 }
 
 impl Entity {
@@ -31,6 +43,7 @@ impl Entity {
             opacity: 255,
             data: Vec4::ZERO,
             visible: true,
+ layers: 1, pickable: true, highlighted: false, takes_model_color: true, tag: 0,
         }
     }
 }

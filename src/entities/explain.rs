@@ -1,10 +1,10 @@
 //! Why did this not group?
 
 use super::{
-    drawing::CachedView,
     handles::{EntityId, MeshId},
     settings::Settings,
-    storage::Batcher,
+    storage::Storage,
+    visibility::{DrawList, Visible},
 };
 use std::{collections::HashMap, fmt};
 
@@ -15,6 +15,15 @@ pub struct Single {
     pub entity: EntityId,
     /// Why. Where several reasons hold, this is the one that most directly kept it apart.
     pub reason: Reason,
+}
+
+/// How many draws the entities of a frame take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DrawCounts {
+    /// With [`Settings::grouping`] on.
+    pub grouped: u64,
+    /// With it off.
+    pub individual: u64,
 }
 
 /// Why an entity shared its draw with no other.
@@ -39,6 +48,8 @@ pub enum Reason {
     Alone,
     /// The others with its mesh and material are at other levels of detail.
     OwnLevel,
+    /// It is highlighted and the others with its mesh and material are not, or the reverse.
+    Highlighted,
 }
 
 impl fmt::Display for Reason {
@@ -56,61 +67,48 @@ impl fmt::Display for Reason {
                 "its mesh is a duplicate of another: share one handle instead"
             }
             Self::OwnLevel => "no other entity in view has its level of detail",
+            Self::Highlighted => "highlighted, unlike the others with its mesh, or the reverse",
             Self::Alone => "no other entity in view has its mesh",
         })
     }
 }
 
-pub fn singles(batcher: &Batcher, view: &CachedView, settings: &Settings) -> Vec<Single> {
-    let drawn = || view.drawn.iter().map(|&id| (batcher.batch(id), &view.lists[id].selection));
-    let mut batches_of_mesh = HashMap::<_, u32>::new();
-    let mut windings = HashMap::<_, u32>::new();
+pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec<Single> {
     // Two meshes of a kind are enough to give each a twin to name.
     let mut equal_meshes = HashMap::<_, Vec<MeshId>>::new();
-    for key in drawn().map(|(batch, _)| &batch.key) {
-        *batches_of_mesh.entry(key.mesh).or_default() += 1;
-        *windings.entry(key.rank).or_default() += 1;
-        let equals = equal_meshes.entry(key.content_hash).or_default();
-        if equals.len() < 2 && !equals.contains(&key.mesh) {
-            equals.push(key.mesh);
+    for batch in visible.lists.iter().map(|list| &list.batch) {
+        let equals = equal_meshes.entry(batch.mesh.content_hash).or_default();
+        if equals.len() < 2 && !equals.contains(&batch.mesh_id) {
+            equals.push(batch.mesh_id);
         }
     }
 
-    let limit = settings.max_instances.get() as usize;
-    let mut singles = Vec::new();
-    for (batch, selection) in drawn() {
-        let key = &batch.key;
-        let twin = equal_meshes[&key.content_hash].iter().find(|&&mesh| mesh != key.mesh);
-        for list in &selection.lists {
-            let count = list.len();
-            let (first_single, reason) = match count {
-                _ if key.blended => (0, Reason::Blended),
-                _ if key.raw => (0, Reason::RawShader),
-                _ if !settings.grouping => (0, Reason::GroupingOff),
-                2.. if limit == 1 => (0, Reason::Overflow),
-                2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
-                _ if selection.count() > 1 => (0, Reason::OwnLevel),
-                _ if windings[&key.rank] > 1 => (0, Reason::Mirrored),
-                _ if batches_of_mesh[&key.mesh] > 1 => (0, Reason::DifferentMaterial),
-                _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
-            };
-            singles.extend(
-                list[first_single..]
-                    .iter()
-                    .map(|&slot| Single { entity: batcher.entity_in(batch, slot), reason }),
-            );
-        }
+    let (limit, mut singles) = (settings.max_instances.get() as usize, Vec::new());
+    for (index, list) in visible.lists.iter().enumerate() {
+        let (DrawList { key, batch, .. }, count) = (list, list.range.len());
+        // The lists are sorted, so the one most like it is right beside it.
+        let beside = [index.wrapping_sub(1), index + 1].map(|index| visible.lists.get(index));
+        let shares = |prefix: fn(&DrawList) -> ([u32; 2], bool, bool)| beside.iter().flatten().any(|other| prefix(other) == prefix(list));
+        let twin = equal_meshes[&batch.mesh.content_hash].iter().find(|&&mesh| mesh != batch.mesh_id);
+        let (first_single, reason) = match count {
+            _ if list.is_blended() => (0, Reason::Blended),
+            _ if batch.material.raw => (0, Reason::RawShader),
+            _ if !settings.grouping => (0, Reason::GroupingOff),
+            2.. if limit == 1 => (0, Reason::Overflow),
+            2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
+            _ if shares(|it| (it.key.ranks, it.key.mirrored, it.key.highlighted)) => (0, Reason::OwnLevel),
+            _ if shares(|it| (it.key.ranks, it.key.mirrored, false)) => (0, Reason::Highlighted),
+            _ if shares(|it| (it.key.ranks, false, false)) => (0, Reason::Mirrored),
+            _ if beside.iter().flatten().any(|other| other.key.ranks[0] == key.ranks[0]) => (0, Reason::DifferentMaterial),
+            _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
+        };
+        let items = &visible.items[list.range.clone()][first_single..];
+        singles.extend(items.iter().filter_map(|&item| Some(Single { entity: storage.entity_id(item)?, reason })));
     }
     singles
 }
 
-pub fn draw_counts(batcher: &Batcher, view: &CachedView, settings: &Settings) -> [u64; 2] {
-    let mut counts = [0; 2];
-    for &id in &view.drawn {
-        let limit = batcher.batch(id).key.most_in_a_draw(settings.max_instances);
-        for count in view.lists[id].selection.lists.iter().map(Vec::len) {
-            counts = [counts[0] + count.div_ceil(limit) as u64, counts[1] + count as u64];
-        }
-    }
-    counts
+pub fn draw_counts(visible: &Visible, settings: &Settings) -> DrawCounts {
+    let draws = |list: &DrawList| list.range.len().div_ceil(list.draw_size(settings.max_instances)) as u64;
+    DrawCounts { grouped: visible.lists.iter().map(draws).sum(), individual: visible.items.len() as u64 }
 }

@@ -45,9 +45,19 @@ handles! {
     MeshId: "mesh",
     TextureId: "texture",
     MaterialId: "material",
-    EntityId: "entity",
     ModelId: "spawned model",
     EmitterId: "emitter",
+}
+
+/// Names one entity of one [`World`](super::World).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EntityId(pub(super) EntityKey);
+
+/// The parts of a model have handles without taking any room of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EntityKey {
+    Plain { slot: u32, generation: u32, store: u32 },
+    Part { model: ModelId, part: u32 },
 }
 
 pub struct Store<H, T> {
@@ -86,13 +96,13 @@ impl<H: Handle, T> Store<H, T> {
         self.slots.remove(slot).ok_or_else(Self::stale)
     }
 
-    /// The part of a handle that differs within one store.
-    pub fn local_key(handle: H) -> DefaultKey {
-        handle.key().slot
+    /// No other store has this.
+    pub fn number(&self) -> u32 {
+        self.number
     }
 
-    pub fn handle(&self, local_key: DefaultKey) -> H {
-        H::wrap(Key { slot: local_key, store: self.number })
+    pub fn handles(&self) -> impl Iterator<Item = H> {
+        self.slots.keys().map(|slot| H::wrap(Key { slot, store: self.number }))
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &T> {

@@ -1,11 +1,8 @@
 use super::TextureId;
-use crate::{
-    Error, Result, Sampling,
-    gl::{Recipe, Snippet},
-};
+use crate::{Error, Result, Sampling};
 use std::hash::{Hash, Hasher};
 
-/// How a surface looks. The default is white, opaque, lit and one-sided.
+/// How a surface looks. Colours and textures are sRGB, and are mixed in linear light. The default is white, opaque, lit and one-sided.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Multiplied into the texture, the vertices' colours and the entity's.
@@ -21,6 +18,12 @@ pub struct Material {
     pub texture: Option<TextureId>,
     /// How the texture is read.
     pub sampling: Sampling,
+    /// The light that it gives off, which is added after the lighting. Black, the default, is none.
+    pub emissive: [u8; 3],
+    /// Multiplied into `emissive`.
+    pub emissive_texture: Option<TextureId>,
+    /// How that is read.
+    pub emissive_sampling: Sampling,
     /// Off, it shows its colour at full brightness.
     pub lit: bool,
     /// Draw back faces too.
@@ -55,6 +58,8 @@ pub enum Shader {
     Standard,
     /// Changes the colour before it is lit. Its entities still group. The text defines
     /// `vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv)`, in world coordinates.
+    /// Its colours are sRGB. It may read [`Entity::data`](super::Entity::data) as `vec4 ic_data`.
+    /// Other names that start with `ic_` or `IC_` are the library's, here and in a vertex hook.
     Surface(String),
     /// Two whole GLSL 330 shaders. They may put a vertex anywhere, so their entities are neither
     /// grouped nor culled.
@@ -78,6 +83,7 @@ impl Default for Material {
             cutout: None,
             texture: None,
             sampling: Sampling::default(),
+emissive: [0; 3], emissive_texture: None, emissive_sampling: Sampling::default(),
             lit: true,
             two_sided: false,
             depth_test: true,
@@ -87,54 +93,7 @@ impl Default for Material {
     }
 }
 
-/// What a material's program depends on besides the material.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Variant {
-    pub has_vertex_colors: bool,
-    /// The instance buffer lists the numbers of records, and not the records.
-    pub is_indexed: bool,
-    pub is_impostor: bool,
-    pub shows_level: bool,
-    pub lifts_dark: bool,
-    /// The texture's colours are multiplied by its alpha.
-    pub is_premultiplied: bool,
-}
-
 impl Material {
-    pub(super) fn recipe(&self, variant: Variant) -> Recipe {
-        let surface = match self.shader.clone() {
-            Shader::Raw { vertex, fragment } => return Recipe::Text { vertex, fragment },
-            Shader::Surface(text) => Some(text),
-            Shader::Standard => None,
-        };
-        let switches = [
-            ("VERTEX_COLORS", variant.has_vertex_colors),
-            ("INDEXED", variant.is_indexed),
-            ("SHOW_LEVELS", variant.shows_level),
-            ("TEXTURED", self.texture.is_some()),
-            ("PREMULTIPLIED", variant.is_premultiplied),
-            ("LIFT_DARK", variant.lifts_dark),
-            ("CUTOUT", self.cutout.is_some()),
-            ("VERTEX_HOOK", self.vertex_hook.is_some()),
-            ("LIT", self.lit),
-            ("TWO_SIDED", self.two_sided),
-            ("BLENDED", self.blend.is_some()),
-            ("CUSTOM_SURFACE", surface.is_some()),
-        ];
-        let defines = switches.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
-        let snippet = surface.map(|text| Snippet { stage: "frag", label: "surface shader", text });
-        let hook = self.vertex_hook.clone().map(|hook| Snippet {
-            stage: "vert",
-            label: "vertex hook",
-            text: hook.glsl,
-        });
-        Recipe::Files {
-            name: if variant.is_impostor { "entities/impostor" } else { "entities/entity" }.into(),
-            defines,
-            snippets: snippet.into_iter().chain(hook).collect(),
-        }
-    }
-
     pub(super) fn validate(&self) -> Result<()> {
         let is_size = |value: f32| (0.0..f32::INFINITY).contains(&value);
         let rule = match self {
@@ -155,6 +114,10 @@ impl Material {
         Err(Error::Invalid(rule))
     }
 
+    pub(super) fn textures(&self) -> impl Iterator<Item = TextureId> + use<> {
+        self.texture.into_iter().chain(self.emissive_texture)
+    }
+
     pub(super) fn has_custom_glsl(&self) -> bool {
         self.shader != Shader::Standard || self.vertex_hook.is_some()
     }
@@ -172,7 +135,8 @@ impl Eq for MaterialKey {}
 
 impl Hash for MaterialKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Material { color, blend, texture, shader, vertex_hook, .. } = &self.0;
+        let Material { color, blend, texture, emissive, emissive_texture, shader, vertex_hook, .. } = &self.0;
+        (emissive, emissive_texture).hash(state);
         // Adding 0 turns -0 into 0, which it equals.
         (color, blend.map(|opacity| (opacity + 0.0).to_bits()), texture, shader).hash(state);
         vertex_hook.as_ref().map(|hook| &hook.glsl).hash(state);

@@ -2,16 +2,25 @@
 //!
 //! Entities share a draw when they have the same mesh handle, level of detail and equal materials.
 //! Transform, colour and visibility never split a group, except that mirrored entities form a
-//! second one. Opaque groups are drawn in the order in which their meshes and then their materials
-//! were added, unmirrored first, finest level first, each in spawn order. Particles follow, and then
-//! blended entities, back to front. With [`Settings::grouping`] off, the order and the arithmetic
-//! are the same.
+//! second one, as do highlighted ones. Opaque groups are drawn in the order in which their meshes
+//! and then their materials were added, unmirrored first, finest level first. Particles follow, and
+//! then blended entities, back to front. With [`Settings::grouping`] off, the order and the
+//! arithmetic are the same.
 //!
-//! `storage` keeps the entities in batches, and `visibility` lists those that a camera sees, by
-//! level. Both are plain data. `drawing` carries the lists out in GL.
+//! Three constraints shape the code. OpenGL 3.3 has no compute shaders and no indirect draws, so
+//! the CPU culls. A picture depends on the world and the camera, and never on earlier frames, so
+//! every cache is exact. And no edit may cost more because of how many other entities there are.
+//!
+//! | Step | Runs | Is in |
+//! |---|---|---|
+//! | Edit: change one instance, in its own slot | At each call | `storage` |
+//! | Prepare: pass the edits on to the spatial index and to the GPU's records | Before each search | `world` |
+//! | Cull: list what shows, by level | For each view that has changed | `visibility` |
+//! | Draw: upload the lists, bind and draw | For each view | `drawing` |
 
 mod camera;
 mod drawing;
+mod editing;
 mod entity;
 mod explain;
 mod handles;
@@ -28,7 +37,7 @@ mod world;
 pub use camera::Camera;
 pub use drawing::Emitter;
 pub use entity::Entity;
-pub use explain::{Reason, Single};
+pub use explain::{DrawCounts, Reason, Single};
 pub use handles::{EmitterId, EntityId, MaterialId, MeshId, ModelId, TextureId};
 pub use material::{Material, Shader, VertexHook};
 pub use picking::Hit;

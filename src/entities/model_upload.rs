@@ -5,6 +5,7 @@ use crate::{
     Error, Result,
     mesh::{Level, Model, Placement},
 };
+use std::collections::HashSet;
 
 /// # Model files
 impl World {
@@ -21,19 +22,20 @@ impl World {
         model: &Model,
         levels: &[Vec<Level>],
     ) -> Result<Vec<Entity>> {
-        let textures = model
-            .textures
-            .iter()
-            .map(|picture| self.add_texture(picture))
-            .collect::<Result<Vec<_>>>()?;
+        let used: HashSet<_> = model.parts.iter().flat_map(|part| [part.texture, part.emissive_texture]).collect();
+        let upload = |(index, picture)| used.contains(&Some(index)).then(|| self.add_texture(picture)).transpose();
+        let textures = model.textures.iter().enumerate().map(upload).collect::<Result<Vec<_>>>()?;
         let mut parts = Vec::new();
         for (index, part) in model.parts.iter().enumerate() {
             let material = Material {
                 color: part.color,
                 blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
                 cutout: part.cutout,
-                texture: part.texture.and_then(|index| textures.get(index).copied()),
+                texture: part.texture.and_then(|index| *textures.get(index)?),
                 sampling: part.sampling,
+                emissive: part.emissive,
+                emissive_texture: part.emissive_texture.and_then(|index| *textures.get(index)?),
+                emissive_sampling: part.emissive_sampling,
                 lit: part.lit,
                 two_sided: part.two_sided,
                 ..Material::default()
@@ -42,7 +44,7 @@ impl World {
                 Some(levels) => self.add_mesh_with_levels(&part.mesh, levels)?,
                 None => self.add_mesh(&part.mesh)?,
             };
-            parts.push(Entity::new(mesh, self.add_material(&material)?));
+            parts.push(Entity::new(mesh, self.assets.add_model_material(&self.gpu, mesh, &material)?));
         }
         let placed = |&Placement { part, transform, color, .. }| {
             let part = parts

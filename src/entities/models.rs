@@ -2,108 +2,114 @@
 
 use super::{
     entity::Entity,
-    handles::{EntityId, ModelId, Store},
-    storage::{SpawnedModel, SpawnedModels, is_mirrored},
+    handles::{EntityId, EntityKey, ModelId},
+    storage::{Instances, PrefabKey},
     world::World,
 };
-use crate::{Error, Result};
-use glam::Affine3A;
-use slotmap::DefaultKey;
-use std::sync::Arc;
-
-fn local_key(entity: EntityId) -> DefaultKey {
-    Store::<_, ()>::local_key(entity)
-}
+use crate::Result;
+use glam::{Affine3A, Vec4};
 
 /// # Whole models
 ///
-/// A model's entities are ordinary ones, and can be recoloured or removed one by one. These
-/// methods pass over any that have been removed.
+/// A model costs about what one entity does, however many parts it has: it is moved and culled as
+/// one, and far away it is one impostor. Its parts are still entities, with handles of their own.
+/// Editing one of those takes that copy apart, and it then costs as much as its parts do.
+///
+/// These methods pass over any part that has been removed.
 impl World {
     /// Spawns `parts`, such as those of `add_model`, under one handle. Each part's own transform
     /// places it within the model. If any fails, none is spawned.
     pub fn spawn_model(&mut self, parts: &[Entity], transform: Affine3A) -> Result<ModelId> {
-        let placed =
-            parts.iter().map(|part| Entity { transform: transform * part.transform, ..*part });
-        self.spawn_together(placed, parts.iter().map(|part| part.transform).collect())
+        self.storage.spawn_model(parts, &transform, &self.assets)
     }
 
     /// Spawns a copy that shares the meshes. The copy is visible, so a template can be hidden.
     pub fn copy_model(&mut self, id: ModelId) -> Result<ModelId> {
-        let SpawnedModel { entities, local } = self.models.models.get(id)?;
-        let living = entities
-            .iter()
-            .zip(local.iter())
-            .filter_map(|(&entity, &local)| Some((self.get(entity).ok()?, local)));
-        let (parts, kept): (Vec<_>, Vec<_>) = living.unzip();
-        let local = if kept.len() == local.len() { local.clone() } else { kept.into() };
-        self.spawn_together(parts.into_iter().map(|part| Entity { visible: true, ..part }), local)
+        self.storage.copy_model(id, &self.assets)
     }
 
-    /// Moves, turns or scales a whole model. Fails if that would make any part's transform infinite.
+    /// Every spawned model, in no particular order.
+    pub fn models(&self) -> impl Iterator<Item = ModelId> {
+        self.storage.model_ids()
+    }
+
+    /// Moves, turns or scales a whole model. Fails if that transform is not finite.
     pub fn set_model_transform(&mut self, id: ModelId, transform: Affine3A) -> Result<()> {
-        let local = self.models.models.get(id)?.local.clone();
-        local.iter().try_for_each(|local| is_mirrored(&(transform * *local)).map(drop))?;
-        self.for_each_part(id, |world, index, entity| {
-            world.set_transform(entity, transform * local[index])
-        })
+        self.storage.set_model_transform(id, &transform)
+    }
+
+    /// Moves many models, on all cores, as [`Self::set_transforms`] does entities. `transform_of`
+    /// may be called more than once for a model.
+    pub fn set_model_transforms(&mut self, ids: &[ModelId], transform_of: impl Fn(usize) -> Affine3A + Sync) -> Result<()> {
+        self.storage.set_model_transforms(ids, transform_of)
+    }
+
+    /// Gives each part the colour that it was spawned with, times `color`. Parts without
+    /// [`Entity::takes_model_color`] keep theirs.
+    pub fn set_model_color(&mut self, id: ModelId, color: [u8; 3]) -> Result<()> {
+        self.storage.set_model_color(id, color)
+    }
+
+    /// Sets every part's [`Entity::opacity`].
+    pub fn set_model_opacity(&mut self, id: ModelId, opacity: u8) -> Result<()> {
+        self.edit_model(id, |instances, slot| instances.set_opacity(slot, opacity))
+    }
+
+    /// Sets every part's [`Entity::data`].
+    pub fn set_model_data(&mut self, id: ModelId, data: Vec4) -> Result<()> {
+        self.edit_model(id, |instances, slot| instances.set_data(slot, data))
     }
 
     /// Hides or shows a whole model.
     pub fn set_model_visible(&mut self, id: ModelId, visible: bool) -> Result<()> {
-        self.for_each_part(id, |world, _, entity| world.set_visible(entity, visible))
+        self.edit_model(id, |instances, slot| instances.set_visible(slot, visible))
+    }
+
+    /// Sets every part's [`Entity::tag`].
+    pub fn set_model_tag(&mut self, id: ModelId, tag: u64) -> Result<()> {
+        self.edit_model(id, |instances, slot| instances.set_tag(slot, tag))
+    }
+
+    /// Sets every part's [`Entity::layers`].
+    pub fn set_model_layers(&mut self, id: ModelId, layers: u32) -> Result<()> {
+        self.change_model_prefabs(id, |key| key.flags.layers = layers)
+    }
+
+    /// Sets every part's [`Entity::pickable`].
+    pub fn set_model_pickable(&mut self, id: ModelId, pickable: bool) -> Result<()> {
+        self.change_model_prefabs(id, |key| key.flags.pickable = pickable)
+    }
+
+    /// Sets every part's [`Entity::highlighted`].
+    pub fn set_model_highlighted(&mut self, id: ModelId, highlighted: bool) -> Result<()> {
+        self.change_model_prefabs(id, |key| key.flags.highlighted = highlighted)
     }
 
     /// Removes a whole model. Its handle, and its entities', are stale from now on.
     pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
-        self.for_each_part(id, |world, _, entity| world.remove(entity))?;
-        self.models.models.remove(id).map(drop)
+        self.storage.remove_model(id)
     }
 
     /// A model's entities, in the order of the parts that it was spawned from.
     pub fn model_entities(&self, id: ModelId) -> Result<&[EntityId]> {
-        Ok(&self.models.models.get(id)?.entities)
+        self.storage.model_entities(id)
     }
 
     /// The model that an entity, such as a picked one, is a part of.
     pub fn model_of(&self, entity: EntityId) -> Option<ModelId> {
-        self.get(entity).ok().and(self.models.owners.get(local_key(entity)).copied())
+        match entity.0 {
+            EntityKey::Part { model, .. } => self.storage.find(entity).ok().and(Some(model)),
+            EntityKey::Plain { .. } => None,
+        }
     }
 
-    fn spawn_together(
-        &mut self,
-        parts: impl Iterator<Item = Entity>,
-        local: Arc<[Affine3A]>,
-    ) -> Result<ModelId> {
-        let mut entities = Vec::with_capacity(local.len());
-        for part in parts {
-            match self.spawn(part) {
-                Ok(entity) => entities.push(entity),
-                Err(error) => {
-                    return entities
-                        .into_iter()
-                        .try_for_each(|entity| self.remove(entity))
-                        .and(Err(error));
-                }
-            }
-        }
-        let SpawnedModels { models, owners } = &mut self.models;
-        let id = models.insert(SpawnedModel { entities: entities.into(), local });
-        owners.extend(models.get(id)?.entities.iter().map(|&entity| (local_key(entity), id)));
-        Ok(id)
-    }
-
-    fn for_each_part(
-        &mut self,
-        id: ModelId,
-        act: impl Fn(&mut Self, usize, EntityId) -> Result<()>,
-    ) -> Result<()> {
-        for index in 0..self.model_entities(id)?.len() {
-            match act(self, index, self.model_entities(id)?[index]) {
-                Ok(()) | Err(Error::Stale(_)) => {}
-                Err(error) => return Err(error),
-            }
-        }
+    fn edit_model(&mut self, id: ModelId, edit: impl Fn(&mut Instances, u32)) -> Result<()> {
+        self.storage.model_slots(id)?.into_iter().for_each(|slot| edit(&mut self.storage.instances, slot));
         Ok(())
+    }
+
+    fn change_model_prefabs(&mut self, id: ModelId, change: impl Fn(&mut PrefabKey)) -> Result<()> {
+        let mut slots = self.storage.model_slots(id)?.into_iter();
+        slots.try_for_each(|slot| self.storage.instances.change_prefab(slot, &self.assets, &change))
     }
 }

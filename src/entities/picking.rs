@@ -1,19 +1,21 @@
-//! The nearest entity along a ray, exact to the triangle at full detail.
+//! The nearest entity along a ray, and the entities in a rectangle, exact to the triangle at full detail.
 
 use super::{
     camera::Camera,
-    drawing::Assets,
     handles::EntityId,
-    storage::{BatchId, Batcher},
-    visibility::{Bvh, Ray, WorldIndex},
+    settings::Settings,
+    storage::{Batch, Item},
+    visibility::Visible,
     world::World,
 };
 use crate::{
     Error, Result,
     gl::Rect,
-    mesh::{Mesh, Vertex, surface::Surface},
+    mesh::{Mesh, Vertex, lod::surface::Surface},
+    picture::Mipmaps,
+    spatial::{Bvh, Ray, transform_sphere},
 };
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3, Vec3A};
 
 /// Where a ray meets an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,8 +35,7 @@ pub struct Hit {
 impl World {
     /// The nearest visible entity along a ray, exact to the triangle at full detail. Like a draw, it
     /// passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
-    ///
-    /// The first pick among many entities builds an index, which later ones share.
+    /// It also passes through entities that are not pickable, or on none of [`Settings::layers`].
     pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
         self.cast(origin, direction, f64::INFINITY)
     }
@@ -56,12 +57,72 @@ impl World {
         self.cast(near, middle - near, length.unwrap_or(f64::INFINITY))
     }
 
+    /// The entities that reach into the rectangle between two `corners`, which count as the pixel
+    /// of [`Self::pick`] does, in spawn order. It is exact to the triangle, and takes in entities
+    /// that others hide, back faces and cut-outs.
+    pub fn pick_rectangle(&mut self, camera: &Camera, viewport: impl Into<Rect>, corners: [Vec2; 2]) -> Result<Vec<EntityId>> {
+        let viewport = viewport.into();
+        let size = viewport.size.as_vec2();
+        // A camera whose whole view is the rectangle.
+        let scale = size / (corners[1] - corners[0]).abs().max(Vec2::splat(0.01));
+        let middle = ((corners[0] + corners[1]) / size - 1.0) * Vec2::new(1.0, -1.0);
+        let zoom = Mat4::from_scale(scale.extend(1.0)) * Mat4::from_translation(-middle.extend(0.0));
+        let settings = Settings { culling: true, lod_error: 0.0, ..self.settings };
+        let view = self.view_of(&Camera { projection: zoom * camera.projection, ..*camera }, viewport, &settings)?;
+        self.prepare();
+        let (mut visible, frustum, instances) = (Visible::default(), view.frustum(), &self.storage.instances);
+        visible.cull(&self.storage, &self.index, &view);
+
+        let mut found = Vec::new();
+        for list in &visible.lists {
+            let mesh = &self.assets.meshes.get(list.batch.mesh_id)?.full;
+            let reaches_in = |item: &&Item| {
+                let Affine3A { matrix3, translation } = instances.record(**item).transform();
+                let placed = |corner: &Vertex| matrix3 * Vec3A::from(corner.position) + (translation - frustum.origin);
+                instances.prefab(item.slot).key.flags.pickable && mesh.corners().any(|it| frustum.intersects_triangle(it.map(placed)))
+            };
+            found.extend(visible.items[list.range.clone()].iter().filter(reaches_in));
+        }
+        found.sort_by_cached_key(|&item| self.storage.spawn_order(item));
+        Ok(found.into_iter().filter_map(|item| self.storage.entity_id(item)).collect())
+    }
+
     fn cast(&mut self, origin: DVec3, direction: DVec3, length: f64) -> Result<Option<Hit>> {
         let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
             return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
         };
-        let segment = Segment { origin, direction, length };
-        Ok(nearest_hit(&self.batcher, &self.assets, &mut self.views.index, segment))
+        self.prepare();
+        let (storage, ray) = (&self.storage, Ray::new(origin, direction));
+        let (mut segment, mut nearest) = (Segment { origin, direction, length }, None);
+        self.index.cast(storage.instances.spheres(), &ray, rounded_up(length), |slot| {
+            let prefab = storage.instances.prefab(slot);
+            let is_wanted = prefab.key.flags.pickable && prefab.key.flags.layers & self.settings.layers != 0;
+            for (item, part) in storage.items(slot).zip(&prefab.parts).filter(|_| is_wanted) {
+                let transform = storage.instances.record(item).transform();
+                let sphere = transform_sphere(part.batch.mesh.sphere, &transform);
+                if ray.hits([sphere; 4], rounded_up(segment.length)) != 0
+                    && let Some((distance, triangle)) = self.hit_batch(&part.batch, &transform, segment)
+                    && nearest.is_none_or(|(first, _)| distance < segment.length || storage.spawn_order(item) < storage.spawn_order(first))
+                {
+                    (nearest, segment.length) = (Some((item, triangle)), distance);
+                }
+            }
+            rounded_up(segment.length)
+        });
+        let (distance, point) = (segment.length, origin + direction * segment.length);
+        Ok(nearest.and_then(|(item, triangle)| Some(Hit { entity: storage.entity_id(item)?, point, distance, triangle })))
+    }
+
+    fn hit_batch(&self, batch: &Batch, transform: &Affine3A, segment: Segment) -> Option<(f64, usize)> {
+        let (mesh, material) = (self.assets.meshes.get(batch.mesh_id).ok()?, self.material(batch.material_id).ok()?);
+        let alpha = material.texture.and_then(|id| self.assets.textures.get(id).ok()?.alpha()).map(Mipmaps::without_mipmaps);
+        let surface = Surface {
+            texture: alpha.as_ref().map(|alpha| (alpha, material.sampling)),
+            cutout: material.cutout,
+            two_sided: material.two_sided,
+            ..Surface::default()
+        };
+        hit_mesh(&mesh.full, mesh.triangle_tree(), &surface, &transform.as_daffine3(), segment)
     }
 }
 
@@ -74,48 +135,8 @@ struct Segment {
 }
 
 /// A limit for the quick tests that is never short of `distance`.
-fn loose(distance: f64) -> f32 {
+fn rounded_up(distance: f64) -> f32 {
     (distance as f32 * (1.0 + 1e-5)).min(f32::MAX)
-}
-
-fn nearest_hit(
-    batcher: &Batcher,
-    assets: &Assets,
-    index: &mut WorldIndex,
-    mut segment: Segment,
-) -> Option<Hit> {
-    let (ray, mut nearest) = (Ray::new(segment.origin, segment.direction), None);
-    index.follow(batcher);
-    let WorldIndex { of_batches, of_entities } = index;
-    let mut limit = loose(segment.length);
-    let mut cast_into = |id: BatchId| {
-        let batch = batcher.batch(id);
-        // Only an empty batch can have lost its mesh or its material.
-        let (Ok(mesh), Ok(surface)) =
-            (assets.meshes.get(batch.key.mesh), assets.surface(batch.key.material))
-        else {
-            return loose(segment.length);
-        };
-        let index = &mut of_entities[id];
-        index.follow(batch.spheres(), batch.log());
-        index.cast(batch.spheres(), &ray, loose(segment.length), |slot, _| {
-            let transform = batch.records()[slot as usize].transform().as_daffine3();
-            let serial = batch.member(slot as usize).serial;
-            if let Some((distance, triangle)) =
-                hit_mesh(&mesh.full, mesh.triangle_tree(), &surface, &transform, segment)
-                && nearest.is_none_or(|(_, first)| distance < segment.length || serial < first)
-            {
-                let (entity, point) =
-                    (batcher.entity_in(batch, slot), segment.origin + segment.direction * distance);
-                (nearest, segment.length) =
-                    (Some((Hit { entity, point, distance, triangle }, serial)), distance);
-            }
-            loose(segment.length)
-        })
-    };
-    batcher.unsettled().iter().for_each(|&id| limit = cast_into(id));
-    of_batches.cast(batcher.spheres(), &ray, limit, |id, _| cast_into(id as BatchId));
-    nearest.map(|(hit, _)| hit)
 }
 
 /// The distance to the nearest triangle, and its number.
@@ -137,7 +158,7 @@ fn hit_mesh(
         }
         None => (segment.origin, segment.direction),
     };
-    let mut visit = |triangles: &[u32], _| {
+    let mut visit = |triangles: &[u32]| {
         for &triangle in triangles {
             let corners =
                 mesh.triangles()[triangle as usize].map(|index| &mesh.vertices()[index as usize]);
@@ -150,17 +171,18 @@ fn hit_mesh(
             if let Some((distance, weights)) =
                 hit_triangle(places, origin, direction, surface.two_sided)
                 && distance <= nearest.map_or(segment.length, |(distance, _)| distance)
-                && surface.is_solid_at(&Vertex::between(corners, weights))
+                && let (uv, alpha) = Vertex::uv_and_alpha(corners, weights)
+ && surface.opacity_at(uv, alpha).is_some()
             {
                 nearest = Some((distance, triangle as usize));
             }
         }
-        loose(nearest.map_or(segment.length, |(distance, _)| distance))
+        rounded_up(nearest.map_or(segment.length, |(distance, _)| distance))
     };
     match inverse {
-        Some(_) => tree.cast(&Ray::new(origin, direction), loose(segment.length), &mut visit),
-        None => visit(tree.slots(), 0.0),
-    };
+        Some(_) => tree.cast(&Ray::new(origin, direction), rounded_up(segment.length), &mut visit),
+        None => _ = visit(&(0..mesh.triangles().len() as u32).collect::<Vec<_>>()),
+    }
     nearest
 }
 

@@ -14,14 +14,19 @@ pub struct Settings {
     pub lod_error: f32,
     /// Colour each entity by its level of detail.
     pub show_levels: bool,
+    /// A bit for each layer that is drawn and picked: all of them, by default. Change it between
+    /// two cameras to leave entities out of one: see [`Entity::layers`](super::Entity::layers).
+    pub layers: u32,
+    /// The colour that is laid over highlighted entities, and last how strongly, from 0 to 255.
+    pub highlight: [u8; 4],
     /// The most entities in one draw: 4,096 by default.
     pub max_instances: NonZeroU32,
     /// The direction in which the one light shines.
     pub light_direction: Vec3,
     /// The brightness of a surface that the light misses, from 0 to 1.
     pub ambient: f32,
-    /// A lit colour is raised to at least this brightness, from 0 to 1, so that a black model
-    /// still shows its shape. 0 by default.
+    /// A lit black is raised to this brightness, from 0 to 1, so that a black model still shows
+    /// its shape. Colours up to twice as bright are raised less, and keep their order. 0 by default.
     pub least_brightness: f32,
     /// Whether [`World::render`](super::World::render) counts primitives: see
     /// [`Meter::count_primitives`](crate::gl::query::Meter::count_primitives).
@@ -33,8 +38,9 @@ impl Default for Settings {
         Self {
             grouping: true,
             culling: true,
-            lod_error: 0.5,
+            lod_error: crate::mesh::lod::DEFAULT_PIXEL_ERROR,
             show_levels: false,
+ layers: u32::MAX, highlight: [255, 26, 179, 179],
             max_instances: const { NonZeroU32::new(4096).unwrap() },
             light_direction: Vec3::new(-0.4, -0.8, -0.45),
             ambient: 0.35,

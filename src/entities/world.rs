@@ -1,13 +1,13 @@
 use super::{
     camera::Camera,
-    drawing::{Assets, Emitter, ParticleSystem, Renderer, UserUniform, Views},
+    drawing::{Assets, Emitter, ParticleSystem, Renderer, ResidentRecords, UserUniform, Views},
     entity::Entity,
-    explain::{self, Single},
-    handles::{EmitterId, EntityId, MaterialId, MeshId, Store, TextureId},
+    explain::{self, DrawCounts, Single},
+    handles::{EmitterId, MaterialId, MeshId, Store, TextureId},
     material::Material,
     settings::Settings,
-    storage::{Batcher, SpawnedModels},
-    visibility::View,
+    storage::Storage,
+    visibility::{SpatialIndex, View},
 };
 use crate::{
     Error, Gpu, Picture, Result,
@@ -17,8 +17,7 @@ use crate::{
     },
     mesh::{Level, Mesh},
 };
-use glam::{Affine3A, Vec4};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// Meshes, materials and entities, and the renderer that draws them.
 ///
@@ -27,12 +26,13 @@ use std::collections::BTreeMap;
 ///
 /// # GL state
 ///
-/// Drawing goes to the bound framebuffer, and clears nothing. It changes the program in use,
-/// the array and copy buffer bindings, the active texture unit, unit 0's 2D texture and sampler,
+/// Drawing goes to the bound framebuffer, and clears nothing. It changes the program in use, the
+/// array buffer binding, the active texture unit, the 2D textures and samplers of units 0 and 3,
 /// the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and
 /// scissor box, and the depth test, blending and face culling with their functions. It ends with
 /// no vertex array bound, the scissor test off, depth writes on and anticlockwise front faces.
-/// Adding a texture also resets the unpack state, and any allocation clears GL's error flags.
+/// Adding a texture or a material, and a frame that bakes an impostor, also reset the pixel pack
+/// and unpack state. Any allocation clears GL's error flags.
 ///
 /// The rest must be as GL starts: above all the colour mask, the stencil test, the polygon mode
 /// and primitive restart. No `GL_PRIMITIVES_GENERATED` query of yours may be active.
@@ -41,11 +41,12 @@ pub struct World {
     pub settings: Settings,
     /// The moment, in seconds, at which particles and vertex hooks are drawn.
     pub time: f64,
-    gpu: Gpu,
+    pub(super) gpu: Gpu,
     pub(super) assets: Assets,
-    pub(super) batcher: Batcher,
-    pub(super) views: Views,
-    pub(super) models: SpawnedModels,
+    pub(super) storage: Storage,
+    pub(super) index: SpatialIndex,
+    resident: ResidentRecords,
+    views: Views,
     uniforms: BTreeMap<&'static str, UserUniform>,
     emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
@@ -64,9 +65,7 @@ impl World {
             time: 0.0,
             gpu: gpu.clone(),
             assets: Assets::default(),
-            batcher: Batcher::default(),
-            views: Views::default(),
-            models: SpawnedModels::default(),
+storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentRecords::default(), views: Views::default(),
             uniforms: BTreeMap::new(),
             emitters: Store::default(),
             drawn_with: Settings::default(),
@@ -92,10 +91,10 @@ impl World {
 
     /// Frees a mesh. Fails while an entity has it.
     pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<()> {
-        if self.batcher.uses_mesh(self.assets.meshes.get(mesh)?.rank) {
-            return Err(Error::Invalid("a mesh cannot be removed while an entity has it".into()));
-        }
-        self.assets.meshes.remove(mesh).map(drop)
+        self.require_unused(mesh)?;
+        self.assets.meshes.remove(mesh)?;
+        self.views.forget_removed(&self.assets);
+        Ok(())
     }
 
     /// Uploads a texture.
@@ -105,12 +104,16 @@ impl World {
 
     /// Adds a material. Equal materials get the same handle.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId> {
-        self.assets.add_material(&self.gpu, material)
+        let id = self.assets.add_material(&self.gpu, material)?;
+        self.assets.materials.get_mut(id)?.is_callers = true;
+        Ok(id)
     }
 
     /// Frees a texture. Fails while a material has it.
     pub fn remove_texture(&mut self, texture: TextureId) -> Result<()> {
-        self.assets.remove_texture(texture)
+        self.assets.remove_texture(texture)?;
+        self.views.forget_removed(&self.assets);
+        Ok(())
     }
 
     /// The material behind a handle.
@@ -120,7 +123,7 @@ impl World {
 
     /// Frees a material, however many times it was added. Fails while an entity has it.
     pub fn remove_material(&mut self, material: MaterialId) -> Result<()> {
-        if self.batcher.uses_material(self.assets.materials.get(material)?.rank) {
+        if self.storage.instances.prefabs.uses(self.assets.materials.get(material)?.info.rank) {
             return Err(Error::Invalid(
                 "a material cannot be removed while an entity has it".into(),
             ));
@@ -128,66 +131,33 @@ impl World {
         self.assets.remove_material(material)
     }
 
+    /// Unloads a model: frees the meshes of `parts`, such as those of `add_model`. With them go
+    /// the materials and textures that `add_model` made, unless something else has those too.
+    /// Fails, and frees nothing, while an entity has one of the meshes.
+    pub fn remove_assets(&mut self, parts: &[Entity]) -> Result<()> {
+        let meshes: HashSet<_> = parts.iter().map(|part| part.mesh).collect();
+        for &mesh in &meshes {
+            self.require_unused(mesh)?;
+        }
+        for mesh in meshes {
+            if let Some(material) = self.assets.meshes.remove(mesh)?.model_material {
+                self.assets.release_material(material, |rank| self.storage.instances.prefabs.uses(rank));
+            }
+        }
+        self.views.forget_removed(&self.assets);
+        Ok(())
+    }
+
+    fn require_unused(&self, mesh: MeshId) -> Result<()> {
+        if self.storage.instances.prefabs.uses(self.assets.meshes.get(mesh)?.info.rank) {
+            return Err(Error::Invalid("a mesh cannot be removed while an entity has it".into()));
+        }
+        Ok(())
+    }
+
     /// Sets a uniform of yours, in every vertex hook and custom shader that declares it.
     pub fn set_uniform(&mut self, name: &'static str, value: impl UniformValue + Copy + 'static) {
         self.uniforms.insert(name, Box::new(move |program| program.set(name, value)));
-    }
-
-    /// Adds an entity. Fails if its transform is not finite, or the memory is full.
-    pub fn spawn(&mut self, entity: Entity) -> Result<EntityId> {
-        self.batcher.spawn(&entity, self.assets.batch_key(&entity)?)
-    }
-
-    /// Spawns a copy that shares the mesh. The copy is visible, so a template can be hidden.
-    pub fn copy(&mut self, id: EntityId) -> Result<EntityId> {
-        self.spawn(Entity { visible: true, ..self.get(id)? })
-    }
-
-    /// The entity as it is now.
-    pub fn get(&self, id: EntityId) -> Result<Entity> {
-        self.batcher.get(id)
-    }
-
-    /// How many entities there are, hidden ones included.
-    pub fn entity_count(&self) -> usize {
-        self.batcher.len()
-    }
-
-    /// Moves, turns or scales an entity. Fails if `transform` is not finite.
-    #[inline]
-    pub fn set_transform(&mut self, id: EntityId, transform: Affine3A) -> Result<()> {
-        self.batcher.set_transform(id, &transform)
-    }
-
-    /// Recolours an entity.
-    pub fn set_color(&mut self, id: EntityId, [red, green, blue]: [u8; 3]) -> Result<()> {
-        self.batcher.change_color(id, |[.., opacity]| [red, green, blue, opacity])
-    }
-
-    /// Fades an entity of a blended material: see [`Entity::opacity`].
-    pub fn set_opacity(&mut self, id: EntityId, opacity: u8) -> Result<()> {
-        self.batcher.change_color(id, |[red, green, blue, _]| [red, green, blue, opacity])
-    }
-
-    /// Sets what the entity's vertex hook reads: see [`Entity::data`].
-    pub fn set_data(&mut self, id: EntityId, data: Vec4) -> Result<()> {
-        self.batcher.set_data(id, data)
-    }
-
-    /// Hides or shows an entity.
-    pub fn set_visible(&mut self, id: EntityId, visible: bool) -> Result<()> {
-        self.batcher.set_visible(id, visible)
-    }
-
-    /// Gives an entity another material.
-    pub fn set_material(&mut self, id: EntityId, material: MaterialId) -> Result<()> {
-        let key = self.assets.batch_key(&Entity { material, ..self.get(id)? })?;
-        self.batcher.move_to_batch(id, key)
-    }
-
-    /// Removes an entity. Its handle is stale from now on.
-    pub fn remove(&mut self, id: EntityId) -> Result<()> {
-        self.batcher.remove(id)
     }
 
     /// Adds a fountain, which is one instanced draw whatever the settings say.
@@ -204,13 +174,14 @@ impl World {
     /// Draws a frame into `viewport`, and returns what is known of it at once. Figures that count
     /// particles, and `primitives`, are pending: see [`Self::completed_stats`].
     ///
-    /// This waits only if three earlier frames are still on the GPU.
+    /// It may be called many times for one displayed frame, and does not wait for the GPU unless
+    /// 64 earlier calls are still there.
     pub fn render(
         &mut self,
         camera: &Camera,
         viewport: impl Into<Rect>,
     ) -> Result<FrameStats<Count>> {
-        let mut meter = self.meter.take().unwrap_or_else(|| Meter::new(&self.gpu));
+        let mut meter = self.meter.take().unwrap_or_else(|| Meter::for_passes(&self.gpu));
         meter.count_primitives = self.settings.count_primitives;
         let stats = meter.begin_frame().and_then(|mut frame| {
             self.draw(&mut frame, camera, viewport.into())?;
@@ -229,29 +200,24 @@ impl World {
 
     /// Like [`Self::render`], as part of a larger frame that the caller measures.
     pub fn draw(&mut self, frame: &mut Frame, camera: &Camera, viewport: Rect) -> Result<()> {
-        let Self { settings, time, gpu, assets, batcher, views, emitters, uniforms, .. } = self;
-        let view = View::new(camera, viewport, settings)?;
-        if !time.is_finite() {
+        let view = self.view_of(camera, viewport, &self.settings)?;
+        if !self.time.is_finite() {
             return Err(Error::Invalid("the time must be finite".into()));
         }
+        self.prepare();
+        let Self { settings, time, gpu, assets, storage, index, resident, views, emitters, uniforms, .. } = self;
         self.drawn_with = *settings;
+        let is_left_handed = camera.is_left_handed();
+        let camera = &if gpu.depth_is_reversed() { camera.with_reversed_depth() } else { *camera };
         gpu.viewport(viewport);
         let mut full_detail_triangles = emitters.values().map(ParticleSystem::triangles).sum();
         let drawn = frame.scene_pass(|| {
-            views.update(gpu, assets, batcher, view)?;
-            let cached = views.current().expect("the view was just updated");
-            let renderer = Renderer {
-                gpu,
-                assets,
-                batcher,
-                textures: &views.textures,
-                cached,
-                settings,
-                camera,
-                time: *time,
-                uniforms,
-            };
-            full_detail_triangles += renderer.full_detail_triangles()?;
+            if !views.select(gpu, view, storage.instances.version())? {
+                views.update(gpu, assets, storage, index, resident)?;
+            }
+            let (cached, instances) = (views.current().expect("a view was just selected"), &storage.instances);
+            let renderer = Renderer { gpu, assets, instances, resident, cached, settings, camera, is_left_handed, time: *time, uniforms };
+            full_detail_triangles += cached.visible.full_detail_triangles;
             let mut submitted = renderer.draw_opaque()?;
             emitters.values().for_each(|emitter| emitter.draw(gpu, camera, *time));
             submitted.objects += renderer.draw_blended()?;
@@ -267,16 +233,26 @@ impl World {
         counted
     }
 
-    /// How many draws the entities of the last frame take with grouping on, and with it off.
-    pub fn draw_counts(&self) -> [u64; 2] {
-        let counts = |view| explain::draw_counts(&self.batcher, view, &self.drawn_with);
-        self.views.current().map(counts).unwrap_or_default()
+    pub(super) fn view_of(&self, camera: &Camera, viewport: Rect, settings: &Settings) -> Result<View> {
+        View::new(camera, viewport, settings, self.gpu.capabilities().max_point_size)
     }
 
-    /// Each entity that had a draw to itself in the last frame, and why.
+    /// Passes the edits on to what follows them. Call before each search of the index.
+    pub(super) fn prepare(&mut self) {
+        let (edits, spheres) = (self.storage.instances.take_edits(), self.storage.instances.spheres());
+        self.index.sync(&edits, spheres);
+        self.resident.edits.append(&edits, spheres.len());
+    }
+
+    /// How many draws the entities of the last frame take with grouping on, and with it off.
+    pub fn draw_counts(&self) -> DrawCounts {
+        self.views.current().map(|view| explain::draw_counts(&view.visible, &self.drawn_with)).unwrap_or_default()
+    }
+
+    /// Each entity that had a draw to itself in the last frame, and why. An impostor of a whole
+    /// model is named by its first part. Call this before you remove or spawn any more entities.
     pub fn explain(&self) -> Vec<Single> {
-        let singles = |view| explain::singles(&self.batcher, view, &self.drawn_with);
-        self.views.current().map(singles).unwrap_or_default()
+        self.views.current().map(|view| explain::singles(&self.storage, &view.visible, &self.drawn_with)).unwrap_or_default()
     }
 }
 

@@ -76,6 +76,32 @@ impl Buffer {
         Ok(())
     }
 
+    /// `glMapBufferRange`: `fill` writes so many `words`, which replace all that it held. The old
+    /// store is orphaned, so this does not wait for draws that still read it.
+    pub(crate) fn stream(&self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
+        let (gpu, bytes) = (&self.0.gpu, words.saturating_mul(4));
+        if bytes > self.bytes() || bytes.max(4096) < self.bytes() / 8 {
+            self.allocate_as(glow::ARRAY_BUFFER, bytes.saturating_add(bytes / 4), glow::STREAM_DRAW)?;
+        }
+        if words == 0 {
+            return Ok(());
+        }
+        self.bind(glow::ARRAY_BUFFER);
+        let access = glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT;
+        // SAFETY: a mapping that is not null holds `bytes` bytes, aligned for any GL type, until it
+        // is unmapped. Callers make no GL call in `fill`.
+        unsafe {
+            let start = gpu.raw().map_buffer_range(glow::ARRAY_BUFFER, 0, bytes as i32, access);
+            if start.is_null() {
+                return Err(Error::OutOfMemory(self.0.label.clone()));
+            }
+            fill(std::slice::from_raw_parts_mut(start.cast(), words));
+            gpu.raw().unmap_buffer(glow::ARRAY_BUFFER);
+        }
+        gpu.count(|counters| counters.uploaded_bytes += bytes as u64);
+        Ok(())
+    }
+
     /// `glCopyBufferSubData`: copies the bytes `from` in `source` to the offset `to` here, with no
     /// upload.
     ///

@@ -68,6 +68,16 @@ impl Layout {
         Err(Error::Invalid(format!("{label}: {rule}")))
     }
 
+    /// Fails unless it describes `V`, and each of `indices` has a vertex.
+    pub(super) fn check_mesh<V>(self, gpu: &Gpu, label: &str, vertices: &[V], indices: &[u32]) -> Result<()> {
+        self.validate(gpu, label)?;
+        let highest = indices.iter().max().map(|&index| index as usize);
+        if self.stride() != size_of::<V>() || highest >= Some(vertices.len()) {
+            return Err(Error::Invalid(format!("{label}: vertices, layout and indices disagree")));
+        }
+        Ok(())
+    }
+
     /// Points the bound vertex array at `buffer`, from record `first` on, which must lie in it.
     ///
     /// `divisor` is all that instancing asks of GL: at 0 an attribute advances with each vertex,

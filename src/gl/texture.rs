@@ -1,5 +1,6 @@
 use super::{Gpu, capabilities::require_sides};
 use crate::{Error, Picture, Result, Sampling, Wrap};
+use bytemuck::Pod;
 use glam::UVec2;
 use glow::{HasContext, PixelUnpackData, TEXTURE_2D};
 use std::cell::Cell;
@@ -20,42 +21,52 @@ pub enum Filter {
 pub struct Texture {
     gpu: Gpu,
     pub(super) handle: glow::Texture,
+    size: UVec2,
     sampling: Cell<Sampling>,
 }
 
 impl Texture {
-    /// Uploads `picture`.
+    /// Uploads `picture`. A shader reads its levels as they are.
     pub fn new(gpu: &Gpu, label: &str, picture: &Picture, filter: Filter) -> Result<Self> {
-        let texture = Self::without_storage(gpu, label, picture.size(), filter)?;
-        let [width, height] = picture.size().as_ivec2().to_array();
-        let (stored, format, kind) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
-        let pixels = texture.unpack(Some(picture));
-        // SAFETY: `unpack` made GL read exactly the picture's bytes.
-        gpu.allocating(label, |gl| unsafe {
-            gl.tex_image_2d(TEXTURE_2D, 0, stored, width, height, 0, format, kind, pixels);
-            if filter == Filter::Mipmapped {
-                gl.generate_mipmap(TEXTURE_2D);
-            }
-        })?;
-        Ok(texture)
+        let format = [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE];
+        Self::with_texels(gpu, label, picture.size(), filter, format, Some(picture.pixels()))
+    }
+
+    /// Uploads an sRGB `picture`, which is filtered and read in linear light.
+    pub(crate) fn srgb(gpu: &Gpu, label: &str, picture: &Picture) -> Result<Self> {
+        let format = [glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE];
+        Self::with_texels(gpu, label, picture.size(), Filter::Mipmapped, format, Some(picture.pixels()))
+    }
+
+    /// For `texelFetch` from a `usampler2D`.
+    pub(crate) fn of_word_pairs(gpu: &Gpu, label: &str, size: UVec2, texels: &[[u32; 2]]) -> Result<Self> {
+        let format = [glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT];
+        Self::with_texels(gpu, label, size, Filter::Nearest, format, Some(texels))
     }
 
     pub(super) fn of_float_pairs(gpu: &Gpu, label: &str, size: UVec2) -> Result<Self> {
-        let texture = Self::without_storage(gpu, label, size, Filter::Nearest)?;
-        let ([width, height], none) = (size.as_ivec2().to_array(), texture.unpack(None));
-        // SAFETY: reads no client memory.
+        let format = [glow::RG32F, glow::RG, glow::FLOAT];
+        Self::with_texels::<[f32; 2]>(gpu, label, size, Filter::Nearest, format, None)
+    }
+
+    /// The three formats are those of `glTexImage2D`, and describe a `T`.
+    fn with_texels<T: Pod>(
+        gpu: &Gpu,
+        label: &str,
+        size: UVec2,
+        filter: Filter,
+        [stored, format, kind]: [u32; 3],
+        texels: Option<&[T]>,
+    ) -> Result<Self> {
+        let texture = Self::without_storage(gpu, label, size, filter)?;
+        assert!(texels.is_none_or(|texels| texels.len() == size.as_usizevec2().element_product()));
+        let ([width, height], texels) = (size.as_ivec2().to_array(), texture.unpack(texels));
+        // SAFETY: `unpack` made GL read exactly the texels' bytes.
         gpu.allocating(label, |gl| unsafe {
-            gl.tex_image_2d(
-                TEXTURE_2D,
-                0,
-                glow::RG32F as i32,
-                width,
-                height,
-                0,
-                glow::RG,
-                glow::FLOAT,
-                none,
-            );
+            gl.tex_image_2d(TEXTURE_2D, 0, stored as i32, width, height, 0, format, kind, texels);
+            if filter == Filter::Mipmapped {
+                gl.generate_mipmap(TEXTURE_2D);
+            }
         })?;
         Ok(texture)
     }
@@ -67,7 +78,7 @@ impl Texture {
         let handle = unsafe { gl.create_texture() }.map_err(Error::Gl)?;
         let sampling =
             Cell::new(Sampling { nearest: filter == Filter::Nearest, ..Sampling::default() });
-        let texture = Self { gpu: gpu.clone(), handle, sampling };
+        let texture = Self { gpu: gpu.clone(), handle, size, sampling };
         texture.bind();
         gpu.label(glow::TEXTURE, handle.0, label);
         let (minify, magnify) = match filter {
@@ -89,25 +100,50 @@ impl Texture {
         let [width, height] = picture.size().as_ivec2().to_array();
         let (gl, format, kind) = (self.gpu.raw(), glow::RGBA, glow::UNSIGNED_BYTE);
         self.bind();
-        let pixels = self.unpack(Some(picture));
+        let pixels = self.unpack(Some(picture.pixels()));
         // SAFETY: `unpack` made GL read exactly the picture's bytes.
         unsafe { gl.tex_sub_image_2d(TEXTURE_2D, 0, x, y, width, height, format, kind, pixels) };
     }
 
+    /// `glGetTexImage`: the picture that it was made from.
+    pub(crate) fn read(&self) -> Result<Picture> {
+        let (gl, mut pixels) = (self.gpu.raw(), Vec::<[u8; 4]>::new());
+        let count = self.size.as_usizevec2().element_product();
+        pixels.try_reserve_exact(count).map_err(|_| Error::OutOfMemory("a texture's copy".into()))?;
+        pixels.resize(count, [0; 4]);
+        self.bind();
+        let into = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
+        // SAFETY: with this pack state, GL writes exactly four bytes for each texel.
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+            self.gpu.reset_pack_state();
+            gl.get_tex_image(TEXTURE_2D, 0, glow::RGBA, glow::UNSIGNED_BYTE, into);
+        }
+        Picture::new(self.size, pixels)
+    }
+
     /// Binds to texture unit 0, which every sampler uniform reads unless it is set.
     pub fn bind(&self) {
-        let gl = self.gpu.raw();
-        // SAFETY: the texture is alive.
-        unsafe {
-            gl.active_texture(glow::TEXTURE0);
-            gl.bind_sampler(0, None);
-            gl.bind_texture(TEXTURE_2D, Some(self.handle));
-        }
+        self.bind_to(0);
     }
 
     /// Binds it, and sets how it is read from now on.
     pub fn bind_with(&self, sampling: Sampling) {
-        self.bind();
+        self.bind_to_with(0, sampling);
+    }
+
+    fn bind_to(&self, unit: u8) {
+        let gl = self.gpu.raw();
+        // SAFETY: the texture is alive.
+        unsafe {
+            gl.active_texture(glow::TEXTURE0 + u32::from(unit));
+            gl.bind_sampler(unit.into(), None);
+            gl.bind_texture(TEXTURE_2D, Some(self.handle));
+        }
+    }
+
+    pub(crate) fn bind_to_with(&self, unit: u8, sampling: Sampling) {
+        self.bind_to(unit);
         if self.sampling.replace(sampling) == sampling {
             return;
         }
@@ -121,6 +157,7 @@ impl Texture {
             (glow::TEXTURE_WRAP_S, across),
             (glow::TEXTURE_WRAP_T, down),
             (glow::TEXTURE_MAG_FILTER, magnify),
+            (glow::TEXTURE_MAX_LOD, sampling.max_mip_level.map_or(1000, u32::from)),
         ] {
             // SAFETY: sets state only.
             unsafe { self.gpu.raw().tex_parameter_i32(TEXTURE_2D, name, value as i32) };
@@ -128,7 +165,7 @@ impl Texture {
     }
 
     /// Resets the unpack state, which a host program may have changed.
-    fn unpack<'a>(&self, picture: Option<&'a Picture>) -> PixelUnpackData<'a> {
+    fn unpack<'a, T: Pod>(&self, texels: Option<&'a [T]>) -> PixelUnpackData<'a> {
         let gl = self.gpu.raw();
         // SAFETY: sets state only.
         unsafe {
@@ -139,7 +176,20 @@ impl Texture {
                 gl.pixel_store_i32(name, 0);
             }
         }
-        PixelUnpackData::Slice(picture.map(|picture| picture.pixels().as_flattened()))
+        PixelUnpackData::Slice(texels.map(bytemuck::cast_slice))
+    }
+}
+
+impl Gpu {
+    /// Makes reads of RGBA8 pixels tightly packed, whatever a host program has set.
+    pub(super) fn reset_pack_state(&self) {
+        // SAFETY: sets state only.
+        unsafe {
+            self.raw().pixel_store_i32(glow::PACK_ALIGNMENT, 4);
+            for name in [glow::PACK_ROW_LENGTH, glow::PACK_SKIP_ROWS, glow::PACK_SKIP_PIXELS] {
+                self.raw().pixel_store_i32(name, 0);
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What to draw, and the only draw calls in the library and the program.
 
-use super::{Buffer, Gpu, Layout, Usage};
+use super::{Buffer, Gpu, Layout, Usage, geometry_pool::PooledGeometry};
 use crate::{Error, Result};
 use bytemuck::Pod;
 use glow::{HasContext, UNSIGNED_INT};
@@ -33,11 +33,7 @@ impl Geometry {
         (vertices, layout): (&[V], Layout),
         indices: &[u32],
     ) -> Result<Self> {
-        layout.validate(gpu, label)?;
-        let highest = indices.iter().max().map(|&index| index as usize);
-        if layout.stride() != size_of::<V>() || highest >= Some(vertices.len()) {
-            return Err(Error::Invalid(format!("{label}: vertices, layout and indices disagree")));
-        }
+        layout.check_mesh(gpu, label, vertices, indices)?;
         let vertex_buffer = Buffer::new(gpu, &format!("{label} vertices"))?;
         vertex_buffer.fill(vertices, Usage::Static)?;
         let index_buffer = Buffer::new(gpu, &format!("{label} indices"))?;
@@ -50,14 +46,19 @@ impl Geometry {
         })
     }
 
+    /// Buffers that many meshes share, for [`BoundVertexArray::draw_pooled`].
+    pub(super) fn shared(vertices: (Buffer, Layout), indices: Buffer) -> Self {
+        Self { primitive: Primitive::Triangles, count: 0, vertices: Some(vertices), indices: Some(indices) }
+    }
+
     /// `count` vertices without attributes, which the shader places by `gl_VertexID`.
     pub fn generated(primitive: Primitive, count: u32) -> Self {
         // A count past GL's range turns negative, which GL refuses: see `Gpu::check`.
         Self { primitive, count: count as i32, vertices: None, indices: None }
     }
 
-    fn triangle_count(&self) -> u64 {
-        if self.primitive == Primitive::Triangles { self.count.max(0) as u64 / 3 } else { 0 }
+    fn triangles_in(&self, count: i32) -> u64 {
+        if self.primitive == Primitive::Triangles { count.max(0) as u64 / 3 } else { 0 }
     }
 }
 
@@ -185,7 +186,7 @@ impl BoundVertexArray<'_> {
                 None => gpu.raw().draw_arrays(mode, 0, geometry.count),
             }
         }
-        gpu.count(|counters| counters.add_draw(1, geometry.triangle_count()));
+        gpu.count(|counters| counters.add_draw(1, geometry.triangles_in(geometry.count)));
     }
 
     /// `glDrawElementsInstanced` or `glDrawArraysInstanced`: the geometry once for each of
@@ -195,6 +196,23 @@ impl BoundVertexArray<'_> {
     ///
     /// If the instance buffer lacks any of the records, or they pass `i32::MAX`.
     pub fn draw_instanced(&self, records: Range<usize>) {
+        self.draw_range(0, self.0.geometry.count, records);
+    }
+
+    /// The same for one mesh of a pool.
+    ///
+    /// # Panics
+    ///
+    /// Also if the array was not made from the mesh's page.
+    pub(crate) fn draw_pooled(&self, mesh: &PooledGeometry, records: Range<usize>) {
+        let handle = |geometry: &Geometry| geometry.indices.as_ref().map(Buffer::handle);
+        assert!(handle(&self.0.geometry) == handle(mesh.page().geometry()), "draw from another page");
+        self.draw_range(4 * mesh.indices().start as i32, mesh.indices().len() as i32, records);
+    }
+
+    /// `count` indices from the byte `offset` on, or so many vertices if there are no indices.
+    #[inline]
+    fn draw_range(&self, offset: i32, count: i32, records: Range<usize>) {
         let VertexArray { gpu, geometry, instances, first_instance, divisor, .. } = self.current();
         let records = self.checked(records);
         let gl = gpu.raw();
@@ -208,19 +226,19 @@ impl BoundVertexArray<'_> {
             }
         }
 
-        let (mode, count, copies) = (geometry.primitive as u32, geometry.count, records.len() as _);
+        let (mode, copies) = (geometry.primitive as u32, records.len() as _);
         let index = UNSIGNED_INT;
-        // SAFETY: `Geometry` checked its indices, and the records were checked above.
+        // SAFETY: `Geometry` or the pool checked the indices, and the records were checked above.
         unsafe {
             match (&geometry.indices, base) {
                 (None, _) => gl.draw_arrays_instanced(mode, 0, count, copies),
-                (Some(_), 0) => gl.draw_elements_instanced(mode, count, index, 0, copies),
+                (Some(_), 0) => gl.draw_elements_instanced(mode, count, index, offset, copies),
                 (Some(_), _) => gl.draw_elements_instanced_base_vertex_base_instance(
-                    mode, count, index, 0, copies, 0, base as _,
+                    mode, count, index, offset, copies, 0, base as _,
                 ),
             }
         }
-        gpu.count(|counters| counters.add_draw(records.len() as u64, geometry.triangle_count()));
+        gpu.count(|counters| counters.add_draw(records.len() as u64, geometry.triangles_in(count)));
     }
 
     /// One call for all of `records`: a point for each if the array is

@@ -1,7 +1,7 @@
-use crate::{Error, Result};
+use crate::{Error, Result, spatial::{Aabb, Bvh}};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use std::hash::{DefaultHasher, Hasher};
+use std::{hash::{DefaultHasher, Hasher}, sync::OnceLock};
 
 /// One corner of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -18,19 +18,10 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    /// The point of a triangle that has these barycentric `weights`. Its normal keeps the length
-    /// that the blend gives it.
-    pub(crate) fn between(corners: [&Self; 3], weights: Vec3) -> Self {
-        let mix = |of: fn(&Self) -> Vec4| {
-            (0..3).map(|corner| of(corners[corner]) * weights[corner]).sum::<Vec4>()
-        };
-        let color = mix(|vertex| Vec4::from(vertex.color.map(f32::from)));
-        Self {
-            position: mix(|vertex| vertex.position.extend(0.0)).truncate(),
-            normal: mix(|vertex| vertex.normal.normalize_or_zero().extend(0.0)).truncate(),
-            uv: mix(|vertex| vertex.uv.extend(0.0).extend(0.0)).truncate().truncate(),
-            color: (color + 0.5).to_array().map(|level| level as u8),
-        }
+    /// What decides a cut-out, at the point of a triangle that has these barycentric `weights`.
+    pub(crate) fn uv_and_alpha([a, b, c]: [&Self; 3], weights: Vec3) -> (Vec2, f32) {
+        let alphas = Vec3::from([a, b, c].map(|corner| f32::from(corner.color[3])));
+        (a.uv * weights.x + b.uv * weights.y + c.uv * weights.z, alphas.dot(weights).round() / 255.0)
     }
 
     /// A white vertex.
@@ -47,12 +38,14 @@ pub struct Mesh {
     pub(super) triangles: Vec<[u32; 3]>,
     /// One for each vertex, or none if the emissive texture is read at [`Vertex::uv`].
     pub(super) emissive_uvs: Vec<Vec2>,
+    /// The library made it as a level of detail, so an impostor may take its place.
+    pub(crate) is_simplified: bool,
 }
 
 impl Mesh {
     /// Fails if there is no triangle, an index has no vertex, or a position is not finite.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        let mesh = Self { vertices, triangles, emissive_uvs: Vec::new() };
+        let mesh = Self { vertices, triangles, emissive_uvs: Vec::new(), is_simplified: false };
         mesh.validate().map(|()| mesh)
     }
 
@@ -68,6 +61,10 @@ impl Mesh {
     /// Those of [`Self::with_emissive_uvs`], or none.
     pub fn emissive_uvs(&self) -> &[Vec2] {
         &self.emissive_uvs
+    }
+
+    pub(crate) fn emissive_uv(&self, vertex: usize) -> Vec2 {
+        self.emissive_uvs.get(vertex).copied().unwrap_or(self.vertices[vertex].uv)
     }
 
     /// The ready-made shapes cannot fail, so whatever takes a mesh checks it again.
@@ -111,10 +108,31 @@ impl Mesh {
 
     /// The least and greatest corners of the box around the vertices.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let widen = |[least, most]: [Vec3; 2], vertex: &Vertex| {
-            [least.min(vertex.position), most.max(vertex.position)]
+        let Aabb { min, max } = Aabb::of_points(self.vertices.iter().map(|it| it.position.into()));
+        [min.into(), max.into()]
+    }
+
+    /// The box around some meshes, and the sphere around them that has the same centre.
+    pub(crate) fn bounding_volumes<'a>(meshes: impl Iterator<Item = &'a Self> + Clone) -> (Aabb, Vec4) {
+        let points = meshes.flat_map(Self::vertices).map(|vertex| vertex.position.into());
+        let aabb = Aabb::of_points(points.clone());
+        let radius = points.map(|point| aabb.centre().distance(point)).fold(f32::MIN_POSITIVE, f32::max);
+        (aabb, aabb.centre().extend(radius))
+    }
+
+    /// A hierarchy over the triangles, by their numbers, which `cache` keeps.
+    pub(crate) fn cached_triangle_tree<'a>(&self, cache: &'a OnceLock<Bvh>) -> &'a Bvh {
+        let sphere = |corners: [&Vertex; 3]| {
+            let [a, b, c] = corners.map(|corner| corner.position);
+            let centre = a.min(b).min(c).midpoint(a.max(b).max(c));
+            centre.extend(centre.distance(a).max(centre.distance(b)).max(centre.distance(c)))
         };
-        self.vertices.iter().fold([Vec3::MAX, Vec3::MIN], widen)
+        // Built outside the lock: while it waits for other cores, this thread may be given a task
+        // that asks for the same tree.
+        cache.get().unwrap_or_else(|| {
+            let tree = Bvh::new(&self.corners().map(sphere).collect::<Vec<_>>());
+            cache.get_or_init(|| tree)
+        })
     }
 }
 

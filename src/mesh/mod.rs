@@ -3,7 +3,9 @@
 mod data;
 #[cfg(feature = "files")]
 mod gltf;
-pub(crate) mod impostor;
+pub(crate) mod lod;
+#[cfg(feature = "files")]
+mod model_levels;
 #[cfg(feature = "files")]
 mod load;
 #[cfg(feature = "files")]
@@ -13,13 +15,9 @@ mod model;
 #[cfg(feature = "files")]
 mod obj;
 mod shapes;
-pub(crate) mod surface;
-
-#[cfg(feature = "levels")]
-mod simplify;
 
 pub use data::{Level, Mesh, Vertex};
 #[cfg(feature = "files")]
 pub use model::{Model, Part, Placement};
 #[cfg(feature = "levels")]
-pub use simplify::levels_of_parts;
+pub use lod::levels::levels_of_parts;

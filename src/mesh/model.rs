@@ -1,9 +1,6 @@
 //! What every model file is read into.
 
-use super::{
-    data::{Level, Mesh},
-    simplify::levels_of_parts,
-};
+use super::data::Mesh;
 use crate::{Cause, Error, Picture, Sampling};
 use glam::{Affine3A, Vec3, Vec3A};
 use std::{
@@ -124,11 +121,6 @@ impl Model {
             [least.min(centre - half_size), most.max(centre + half_size)]
         };
         self.placements.iter().fold([Vec3A::MAX, Vec3A::MIN], widen).map(Vec3::from)
-    }
-
-    /// The levels of detail of each part: see [`levels_of_parts`].
-    pub fn levels(&self, progress: impl Fn(f32) + Sync) -> Vec<Vec<Level>> {
-        levels_of_parts(&self.parts.iter().map(|part| &part.mesh).collect::<Vec<_>>(), progress)
     }
 
     /// Turns each blended part whose texture has alpha into a cut-out. Foliage is often exported

@@ -1,10 +1,12 @@
 #[cfg(feature = "files")]
 mod file;
+mod mipmaps;
 mod sampling;
 pub(crate) mod srgb;
 
 #[cfg(feature = "files")]
 pub(crate) use file::PixelBudget;
+pub(crate) use mipmaps::Mipmaps;
 pub use sampling::{Sampling, Wrap};
 
 use crate::{Error, Result};

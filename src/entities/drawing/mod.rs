@@ -1,19 +1,18 @@
-//! The GL side of a world: its assets, each camera's instance buffers, and the draws.
+//! The GL side of a world: its assets, each view's instance buffers, and the draws.
 
 mod assets;
-mod batch_lists;
-mod cached_view;
-mod instance_buffer;
-mod list_diff;
+mod impostors;
 mod particles;
+mod programs;
 mod renderer;
 mod resident;
 mod stored_mesh;
 mod stored_texture;
+mod view_buffers;
 mod views;
 
 pub use assets::Assets;
-pub use cached_view::CachedView;
 pub use particles::{Emitter, ParticleSystem};
 pub use renderer::{Renderer, UserUniform};
+pub use resident::ResidentRecords;
 pub use views::Views;

@@ -2,28 +2,31 @@
 
 use super::{
     assets::Assets,
-    batch_lists::BatchTextures,
-    cached_view::CachedView,
-    instance_buffer::Form,
-    resident::RECORDS_UNIT,
-    stored_mesh::{IMPOSTOR_UNIT, StoredMesh},
+    impostors::{FRAMES_UNIT, StoredImpostor},
+    programs::Variant,
+    resident::{RECORDS_UNIT, ResidentRecords},
+    view_buffers::Form,
+    views::CachedView,
 };
 use crate::{
     Gpu, Result,
     entities::{
         camera::Camera,
         handles::MaterialId,
-        material::{Material, Variant},
+        material::Material,
         settings::Settings,
-        storage::{BatchId, Batcher},
+        storage::Instances,
+        visibility::DrawList,
     },
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
-    mesh::impostor,
+    picture::srgb,
 };
-use glam::{Mat4, U8Vec3, U8Vec4, Vec3, Vec4};
+use glam::{Mat4, U8Vec3, U8Vec4, Vec2, Vec3, Vec4};
 use std::{collections::BTreeMap, ops::Range};
 
-/// For [`Settings::show_levels`], from the full mesh on. An impostor is the last.
+const EMISSIVE_UNIT: u8 = 3;
+
+/// For [`Settings::show_levels`], from the full mesh to the coarsest. An impostor is the last.
 const LEVEL_COLORS: [[u8; 3]; 8] = [
     [255, 255, 255],
     [255, 90, 90],
@@ -42,12 +45,13 @@ pub type UserUniform = Box<dyn Fn(&BoundProgram)>;
 pub struct Renderer<'a> {
     pub gpu: &'a Gpu,
     pub assets: &'a Assets,
-    pub batcher: &'a Batcher,
-    /// By `BatchId`.
-    pub textures: &'a [BatchTextures],
+    pub instances: &'a Instances,
+    pub resident: &'a ResidentRecords,
     pub cached: &'a CachedView,
     pub settings: &'a Settings,
+    /// It gives depth as the framebuffer takes it.
     pub camera: &'a Camera,
+    pub is_left_handed: bool,
     pub time: f64,
     pub uniforms: &'a BTreeMap<&'static str, UserUniform>,
 }
@@ -59,28 +63,19 @@ struct BoundMaterial {
     state: MaterialState,
     fixed_function: (Depth, bool, Cull),
     program: Program,
+    /// For a raw shader.
     color: Vec4,
 }
 
 impl Renderer<'_> {
     pub fn draw_opaque(&self) -> Result<Submitted> {
         let _pass = self.gpu.pass("opaque");
-        let (mut submitted, mut bound) = (Submitted::default(), None);
-        for &id in self.cached.drawn.iter().filter(|&&id| !self.batcher.batch(id).key.blended) {
-            let (key, grouping) = (&self.batcher.batch(id).key, self.settings.grouping);
-            let shares_draws = grouping && !key.raw;
-            let limit = if grouping { key.most_in_a_draw(self.settings.max_instances) } else { 1 };
-            for (level, count) in
-                self.cached.lists[id].selection.lists.iter().map(Vec::len).enumerate()
-            {
-                if count > 0 {
-                    let draws =
-                        (0..count).step_by(limit).map(|first| first..count.min(first + limit));
-                    self.draw_list(id, level, draws, &mut bound)?;
-                }
-                submitted.objects += count as u64;
-                submitted.groups += u64::from(shares_draws && count > 1);
-            }
+        let (mut submitted, mut bound, grouping) = (Submitted::default(), None, self.settings.grouping);
+        for (index, list) in self.cached.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended()) {
+            let (count, size) = (list.range.len(), if grouping { list.draw_size(self.settings.max_instances) } else { 1 });
+            self.draw_list(index, (0..count).step_by(size).map(|first| first..count.min(first + size)), &mut bound)?;
+            submitted.objects += count as u64;
+            submitted.groups += u64::from(grouping && !list.batch.material.raw && count > 1);
         }
         Ok(submitted)
     }
@@ -88,165 +83,163 @@ impl Renderer<'_> {
     /// Returns how many it drew.
     pub fn draw_blended(&self) -> Result<u64> {
         let _pass = self.gpu.pass("blended");
-        let mut bound = None;
-        for run in self.cached.blended.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            let draws = run.iter().map(|&(_, _, position)| position..position + 1);
-            self.draw_list(run[0].0, run[0].1, draws, &mut bound)?;
+        let (visible, mut bound) = (&self.cached.visible, None);
+        for run in visible.blended.chunk_by(|a, b| a.0 == b.0) {
+            let start = visible.lists[run[0].0].range.start;
+            self.draw_list(run[0].0, run.iter().map(|&(_, at)| at - start..at - start + 1), &mut bound)?;
         }
-        Ok(self.cached.blended.len() as u64)
+        Ok(visible.blended.len() as u64)
     }
 
-    /// What the entities in view have at full detail.
-    pub fn full_detail_triangles(&self) -> Result<u64> {
-        let of_batch = |&id: &BatchId| {
-            let mesh = self.assets.meshes.get(self.batcher.batch(id).key.mesh)?;
-            Ok(mesh.levels[0].triangles as u64 * self.cached.lists[id].selection.count() as u64)
-        };
-        self.cached.drawn.iter().map(of_batch).sum()
-    }
-
-    /// Each of `draws` is a stretch of the level's list. `bound` spares setting a material twice.
-    fn draw_list(
-        &self,
-        id: BatchId,
-        level: usize,
-        draws: impl Iterator<Item = Range<usize>>,
-        bound: &mut Option<BoundMaterial>,
-    ) -> Result<()> {
-        let (batch, lists, textures) =
-            (self.batcher.batch(id), &self.cached.lists[id], &self.textures[id]);
-        let mesh = self.assets.meshes.get(batch.key.mesh)?;
-        let instances = lists.buffers[level].as_ref().expect("a list with entities has a buffer");
+    /// Each of `draws` is a range of the list's items. `bound` spares setting a material twice.
+    fn draw_list(&self, index: usize, draws: impl Iterator<Item = Range<usize>>, bound: &mut Option<BoundMaterial>) -> Result<()> {
+        let (list, buffers) = (&self.cached.visible.lists[index], &self.cached.buffers.lists[index]);
+        let (mesh, is_mesh) = (self.assets.meshes.get(list.batch.mesh_id)?, !list.is_impostor());
+        let overlay = self.overlay(list);
         let variant = Variant {
-            has_vertex_colors: mesh.has_vertex_colors,
-            is_indexed: instances.form == Form::Indexed,
-            is_impostor: lists.has_impostor && level + 1 == lists.buffers.len(),
-            shows_level: self.settings.show_levels,
+            is_impostor: !is_mesh,
+            is_indexed: buffers.form == Form::Slots,
+            has_data: self.instances.has_data(),
+            has_vertex_colors: is_mesh && mesh.has_vertex_colors,
+            has_emissive_uvs: is_mesh && !mesh.full.emissive_uvs().is_empty(),
+            // A compound's impostor has the colours of its materials baked in.
+            has_color: is_mesh || list.key.level == 0,
+            is_emissive: buffers.impostor.as_ref().is_some_and(|impostor| impostor.is_emissive),
+            has_overlay: overlay.is_some(),
             lifts_dark: self.settings.least_brightness > 0.0,
             is_premultiplied: false,
         };
-        let state = (batch.key.material, batch.key.mirrored, variant);
+        let state = (list.batch.material_id, list.key.mirrored, variant);
         let BoundMaterial { program, color, .. } = match bound {
             Some(bound) if bound.state == state => bound,
             _ => bound.insert(self.bind_material(state, bound.as_ref())?),
         };
-        if let Some(resident) = textures.resident.as_ref().filter(|_| variant.is_indexed) {
-            resident.bind();
-        }
-        if let Some(texture) = textures.impostor.as_ref().filter(|_| variant.is_impostor) {
-            texture.bind(IMPOSTOR_UNIT);
-            self.set_impostor_uniforms(&program.still_bound(), mesh);
-        }
-        if variant.shows_level {
-            let last = LEVEL_COLORS.len() - 1;
-            let shown = if variant.is_impostor { last } else { level.min(last - 1) };
-            program.still_bound().set("level_color", unit_color(LEVEL_COLORS[shown]));
+        if let Some(overlay) = overlay {
+            program.still_bound().set("ic_overlay", overlay);
         }
 
-        let (array, raw) = (instances.array.bind(), batch.key.raw.then(|| program.still_bound()));
-        for positions in draws {
-            if let Some(program) = &raw {
-                let record =
-                    &batch.records()[lists.selection.lists[level][positions.start] as usize];
-                program.set("model", Mat4::from(record.transform()));
-                program.set("color", *color * U8Vec4::from(record.color()).as_vec4() / 255.0);
-            }
-            array.draw_records(positions);
-        }
-        if variant.is_impostor {
+        let (array, in_buffer) = (buffers.array.bind(), |range: Range<usize>| buffers.first + range.start..buffers.first + range.end);
+        if let Some(impostor) = &buffers.impostor {
+            self.bind_impostor(&program.still_bound(), impostor, list);
+            self.gpu.program_point_size(true);
+            draws.for_each(|range| array.draw_records(in_buffer(range)));
             self.gpu.program_point_size(false);
+            return Ok(());
+        }
+        let raw = list.batch.material.raw.then(|| program.still_bound());
+        for range in draws {
+            if let Some(program) = &raw {
+                let record = self.instances.record(self.cached.visible.items[list.range.start + range.start]);
+                program.set("model", Mat4::from(record.transform()));
+                program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
+            }
+            array.draw_pooled(&mesh.levels[list.key.level as usize], in_buffer(range));
         }
         Ok(())
     }
 
+    /// A colour to lay over a list, and how strongly.
+    fn overlay(&self, list: &DrawList) -> Option<Vec4> {
+        if list.key.highlighted {
+            return Some(U8Vec4::from(self.settings.highlight).as_vec4() / 255.0);
+        }
+        self.settings.show_levels.then(|| {
+            let (last, levels) = (LEVEL_COLORS.len() - 1, list.batch.mesh.errors.len());
+            let spread = (list.key.level as usize * (last - 1)).div_ceil(levels.max(last - 1));
+            unit_color(LEVEL_COLORS[if list.is_impostor() { last } else { spread }]).extend(1.0)
+        })
+    }
+
     /// Sets only what may differ from the `previous` one of this pass.
-    fn bind_material(
-        &self,
-        state: MaterialState,
-        previous: Option<&BoundMaterial>,
-    ) -> Result<BoundMaterial> {
+    fn bind_material(&self, state: MaterialState, previous: Option<&BoundMaterial>) -> Result<BoundMaterial> {
         let (gpu, (id, mirrored, mut variant)) = (self.gpu, state);
         let stored = self.assets.materials.get(id)?;
-        let material = &stored.material;
-        let depth = match (material.depth_test, material.blend) {
+        let (material, is_mesh) = (&stored.material, !variant.is_impostor);
+        let blend = material.blend.filter(|_| is_mesh);
+        let depth = match (material.depth_test, blend) {
             (false, _) => Depth::Off,
             (true, Some(_)) => Depth::Test,
             (true, None) => Depth::TestAndWrite,
         };
-        let cull = Cull {
-            back_faces: !material.two_sided,
-            clockwise_front: self.camera.is_left_handed() != mirrored,
-        };
-        let fixed_function = (depth, material.blend.is_some(), cull);
+        let cull = Cull { back_faces: !material.two_sided, clockwise_front: self.is_left_handed != mirrored };
+        let fixed_function = (depth, blend.is_some(), cull);
         if previous.is_none_or(|previous| previous.fixed_function != fixed_function) {
             gpu.depth(depth);
-            gpu.blend(material.blend.is_some());
+            gpu.blend(blend.is_some());
             gpu.cull(cull);
         }
-        if let Some(stored) = material.texture.map(|id| self.assets.textures.get(id)).transpose()? {
-            let uses_alpha =
-                (material.blend.is_some() || material.cutout.is_some()) && !material.is_raw();
-            let premultiplied = stored.premultiplied.as_ref().filter(|_| uses_alpha);
-            variant.is_premultiplied = premultiplied.is_some();
-            premultiplied.unwrap_or(&stored.straight).bind_with(material.sampling);
+        if let Some(id) = material.emissive_texture.filter(|_| is_mesh) {
+            self.assets.textures.get(id)?.straight.bind_to_with(EMISSIVE_UNIT, material.emissive_sampling);
         }
+        if let Some(id) = material.texture.filter(|_| is_mesh) {
+            let texture = self.assets.textures.get(id)?;
+            texture.form_for(material).bind_with(material.sampling);
+            variant.is_premultiplied = texture.is_premultiplied_for(material);
+        }
+        variant.has_color &= material.color != [255; 3];
+        variant.is_emissive |= is_mesh && material.emissive != [0; 3];
 
         let program = self.assets.program(gpu, stored, variant)?;
         if previous.is_none_or(|previous| !previous.program.is(&program)) {
             self.set_frame_uniforms(&program.bind(), material, variant);
         }
-        let (uniforms, color) = (
-            program.still_bound(),
-            unit_color(material.color).extend(material.blend.unwrap_or(1.0)),
-        );
         if !material.is_raw() {
-            uniforms.set("material_color", color);
-            uniforms.set("handedness", if mirrored { -1.0 } else { 1.0 });
+            let uniforms = program.still_bound();
+            uniforms.set("ic_handedness", if mirrored { -1.0 } else { 1.0 });
+            let colors = [("ic_material_color", material.color, variant.has_color), ("ic_emissive", material.emissive, variant.is_emissive)];
+            colors.into_iter().filter(|it| it.2).for_each(|(name, color, _)| uniforms.set(name, srgb::to_linear(color)));
+            let numbers = [("ic_opacity", blend), ("ic_cutoff", material.cutout), ("ic_hook_reach", stored.info.reach)];
+            numbers.into_iter().for_each(|(name, value)| value.into_iter().for_each(|value| uniforms.set(name, value)));
         }
-        if let Some(cutoff) = material.cutout {
-            uniforms.set("cutoff", cutoff);
-        }
-        if let Some(hook) = &material.vertex_hook {
-            uniforms.set("hook_reach", hook.reach);
-        }
-        drop(uniforms);
+        let color = unit_color(material.color).extend(blend.unwrap_or(1.0));
         Ok(BoundMaterial { state, fixed_function, program, color })
     }
 
     /// Those that are the same for every material that shares the program.
     fn set_frame_uniforms(&self, program: &BoundProgram, material: &Material, variant: Variant) {
-        program.set("toward_light", -self.settings.light_direction.normalize_or_zero());
-        program.set("ambient", self.settings.ambient);
-        if material.is_raw() {
-            program.set("view_projection", self.camera.view_projection());
-        } else {
-            program.set("view_projection", self.cached.view.view_projection);
-            program.set("origin", self.cached.view.origin);
-        }
-        if variant.is_indexed {
-            program.set("records", i32::from(RECORDS_UNIT));
-        }
-        if variant.lifts_dark {
-            program.set("least_brightness", self.settings.least_brightness);
-        }
-        if material.vertex_hook.is_some() {
-            program.set("hook_time", self.time as f32);
-        }
+        let (view, toward_light) = (&self.cached.view, -self.settings.light_direction.normalize_or_zero());
         if material.has_custom_glsl() {
             self.uniforms.values().for_each(|set| set(program));
         }
+        if material.is_raw() {
+            program.set("view_projection", self.camera.view_projection());
+            program.set("toward_light", toward_light);
+            return program.set("ambient", self.settings.ambient);
+        }
+        program.set("ic_view_projection", self.camera.view_projection_from(view.origin));
+        program.set("ic_origin", view.origin);
+        program.set("ic_toward_light", toward_light);
+        program.set("ic_ambient", srgb::decode(self.settings.ambient));
+        if variant.is_indexed {
+            self.resident.bind();
+            program.set("ic_records", i32::from(RECORDS_UNIT));
+        }
+        if variant.is_emissive {
+            program.set("ic_emissive_texture", i32::from(EMISSIVE_UNIT));
+        }
+        if variant.lifts_dark {
+            program.set("ic_min_brightness", self.settings.least_brightness);
+        }
+        if material.vertex_hook.is_some() {
+            program.set("ic_time", self.time as f32);
+        }
+        if variant.is_impostor {
+            let half = view.viewport.size.as_vec2() / 2.0;
+            program.set("ic_frames", i32::from(FRAMES_UNIT));
+            program.set("ic_eye", view.eye());
+            program.set("ic_viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
+            program.set("ic_to_depth", if self.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) });
+            // A pixel whose centre shows the impostor must have all of its samples in the point.
+            program.set("ic_point_margin", if self.gpu.is_multisampled() { 1.125 } else { 0.125 });
+        }
     }
 
-    fn set_impostor_uniforms(&self, program: &BoundProgram, mesh: &StoredMesh) {
-        let view = &self.cached.view;
-        let half = view.viewport.size.as_vec2() / 2.0;
-        self.gpu.program_point_size(true);
-        program.set("impostor", i32::from(IMPOSTOR_UNIT));
-        program.set("directions", impostor::DIRECTIONS as i32);
-        program.set("side", impostor::SIDE as i32);
-        program.set("sphere", mesh.bounds.aabb.centre.extend(mesh.bounds.radius));
-        program.set("eye", view.eye());
-        program.set("viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
+    fn bind_impostor(&self, program: &BoundProgram, impostor: &StoredImpostor, list: &DrawList) {
+        impostor.frames.bind(FRAMES_UNIT);
+        impostor.atlas.bind();
+        program.set("ic_side", i32::from(list.key.impostor_side));
+        program.set("ic_centre", self.instances.prefabs[list.prefab].sphere.truncate());
+        program.set("ic_uv_range", impostor.uv_range.unwrap_or_default());
     }
 }
 

@@ -1,56 +1,102 @@
-//! All of a batch's records, kept on the GPU, so that a moving camera need only send their numbers.
+//! Every instance's record, kept on the GPU, so that a moving camera need only send their slots.
 
-use super::{
-    instance_buffer::{reserve, write_records},
-    list_diff::coalesce,
-};
 use crate::{
     Gpu, Result,
-    entities::storage::{Batch, Version},
-    gl::{Buffer, BufferTexture},
+    entities::storage::{Edits, Instances, Item, Record},
+    gl::{Buffer, BufferTexture, Usage},
 };
+use std::ops::Range;
 
 pub const RECORDS_UNIT: u8 = 1;
 
-/// Whole texels for each entity.
-fn words(batch: &Batch) -> usize {
-    batch.record_words().next_multiple_of(4)
+/// Sending this many unchanged records costs less than starting another upload.
+const MAX_GAP: usize = 4;
+/// A view of under one in this many instances is not worth the memory for them all.
+const MIN_SHARE: usize = 32;
+/// Small enough to stay in the cache between gathering and sending.
+const CHUNK: usize = 4096;
+
+/// The words that the shaders read of each instance.
+pub fn record_words(instances: &Instances) -> usize {
+    Record::WORDS + if instances.has_data() { 4 } else { 0 }
 }
 
+/// Writes an item's record, and its data if there is room for that.
+#[inline]
+pub fn write_record(instances: &Instances, item: Item, words: &mut [u32]) {
+    let (record, rest) = words.split_at_mut(Record::WORDS);
+    record.copy_from_slice(bytemuck::cast_ref::<_, [u32; Record::WORDS]>(&instances.record(item)));
+    if let Some(data) = rest.first_chunk_mut::<4>() {
+        *data = instances.data(item.slot).to_array().map(f32::to_bits);
+    }
+}
+
+#[derive(Default)]
 pub struct ResidentRecords {
-    texture: BufferTexture,
-    version: Version,
+    pub edits: Edits,
+    texture: Option<BufferTexture>,
+    /// For each record, in whole texels.
+    words: usize,
+    /// The slots below this have been sent.
+    sent: usize,
 }
 
 impl ResidentRecords {
-    pub fn can_hold(gpu: &Gpu, batch: &Batch) -> bool {
-        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
-            .min(1 << 30);
-        batch.records().len() * 4 * words(batch) <= limit
-    }
-
-    pub fn new(gpu: &Gpu, label: &str) -> Result<Self> {
-        let texture = BufferTexture::new(gpu, label, Buffer::new(gpu, label)?, RECORDS_UNIT)?;
-        Ok(Self { texture, version: Version::default() })
-    }
-
-    pub fn follow(&mut self, gpu: &Gpu, batch: &Batch) -> Result<()> {
-        let (records, buffer) = (batch.records(), self.texture.buffer());
-        // If this fails half way, all are sent next time.
-        let edited = batch.log().since(std::mem::take(&mut self.version));
-        reserve(gpu, buffer, records.len() * 4 * words(batch), edited.is_some())?;
-        let stretches = match edited {
-            Some(slots) => {
-                coalesce(slots.into_iter().map(|slot| slot as usize..slot as usize + 1).collect())
+    /// Works toward holding every record, for a view that would draw `wanted` of them from here,
+    /// and says whether it now does. A frame sends about as much as it would have to without it,
+    /// so that none stalls.
+    pub fn sync(&mut self, gpu: &Gpu, instances: &Instances, wanted: usize) -> Result<bool> {
+        let (slots, words) = (instances.spheres().len(), record_words(instances).next_multiple_of(4));
+        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES).min(1 << 30);
+        if 4 * words * slots > limit || (self.sent == 0 && wanted * MIN_SHARE < slots) {
+            return Ok(false);
+        }
+        let buffer = match &self.texture {
+            Some(texture) => texture.buffer().clone(),
+            None => {
+                let label = "resident records";
+                self.texture.insert(BufferTexture::new(gpu, label, Buffer::new(gpu, label)?, RECORDS_UNIT)?).buffer().clone()
             }
-            None => std::iter::once(0..records.len()).collect(),
         };
-        write_records(buffer, batch, words(batch), stretches, |slot| slot);
-        self.version = batch.log().version();
-        Ok(())
+        if std::mem::replace(&mut self.words, words) != words || buffer.bytes() < 4 * words * slots {
+            self.sent = 0;
+            buffer.allocate((5 * words * slots).min(limit), Usage::Dynamic)?;
+        }
+        let mut ranges = match std::mem::take(&mut self.edits) {
+            Edits::Few(edited) => coalesce(edited.into_iter().map(|slot| slot as usize).filter(|&slot| slot < self.sent)),
+            Edits::Many => {
+                self.sent = 0;
+                Vec::new()
+            }
+        };
+        let end = slots.min(self.sent + wanted.max(CHUNK));
+        ranges.extend((self.sent..end).step_by(CHUNK).map(|first| first..end.min(first + CHUNK)));
+        self.sent = end;
+
+        let mut gathered = Vec::new();
+        for range in ranges {
+            gathered.resize(range.len() * words, 0);
+            for (slot, words) in range.clone().zip(gathered.chunks_exact_mut(words)) {
+                write_record(instances, Item { slot: slot as u32, part: Item::WHOLE }, words);
+            }
+            buffer.write([(range.start * words, &gathered[..])]);
+        }
+        Ok(self.sent == slots)
     }
 
-    pub fn bind(&self) {
-        self.texture.bind(RECORDS_UNIT);
+    pub(super) fn bind(&self) {
+        self.texture.iter().for_each(|texture| texture.bind(RECORDS_UNIT));
     }
+}
+
+/// Joins slots that are close into ranges.
+fn coalesce(slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = slots.map(|slot| slot..slot + 1).collect();
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| {
+        let joins = next.start <= last.end + MAX_GAP;
+        last.end = if joins { next.end } else { last.end };
+        joins
+    });
+    ranges
 }

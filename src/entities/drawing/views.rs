@@ -1,96 +1,105 @@
-//! Keeps a cache for each camera, so that cameras that take turns do not undo each other's work.
+//! Keeps the lists of a view for as long as neither it nor the world changes.
 
-use super::{assets::Assets, batch_lists::BatchTextures, cached_view::CachedView};
+use super::{
+    assets::Assets,
+    impostors::Impostors,
+    resident::ResidentRecords,
+    view_buffers::{Shared, ViewBuffers},
+};
 use crate::{
     Gpu, Result,
     entities::{
-        storage::Batcher,
-        visibility::{View, WorldIndex},
+        storage::{ImpostorUse, Storage},
+        visibility::{SpatialIndex, View, Visible},
     },
 };
+use std::collections::VecDeque;
 
 /// Enough for the faces of a cube map and two more.
 const MAX_VIEWS: usize = 8;
-/// A view that has not been drawn for this many frames gives its memory back.
-const IDLE_FRAMES: u64 = 600;
+/// A view that has not been drawn for this many renders gives its memory back.
+const MAX_IDLE: u64 = 600;
 
-struct Entry {
-    cached: CachedView,
-    /// The view before this one, if the camera has just moved.
-    previous: Option<View>,
+pub struct CachedView {
+    pub view: View,
+    pub visible: Visible,
+    pub buffers: ViewBuffers,
+    /// The world's, when the lists were made.
+    version: Option<u64>,
+    /// This very view came back after another was drawn, so it is a still camera that takes turns.
+    /// Every other view shares one entry, since nothing of a moving camera's lists can be reused.
+    is_kept: bool,
     last_drawn: u64,
 }
 
 #[derive(Default)]
 pub struct Views {
     /// The one drawn last is last.
-    entries: Vec<Entry>,
-    pub index: WorldIndex,
-    /// By `BatchId`.
-    pub textures: Vec<BatchTextures>,
-    frames: u64,
+    entries: Vec<CachedView>,
+    /// The last few views that had no entry.
+    missed: VecDeque<View>,
+    impostors: Impostors,
+    renders: u64,
 }
 
 impl Views {
     pub fn current(&self) -> Option<&CachedView> {
-        self.entries.last().map(|entry| &entry.cached)
+        self.entries.last()
     }
 
-    /// Makes `view` the current one, and uploads what it lacks.
+    /// Makes `view` the current one, and says whether its lists are up to date.
+    pub fn select(&mut self, gpu: &Gpu, view: View, version: u64) -> Result<bool> {
+        self.renders += 1;
+        self.entries.retain(|entry| self.renders - entry.last_drawn < MAX_IDLE);
+        let known = self.entries.iter().position(|entry| entry.view == view);
+        let spare = || self.entries.iter().position(|entry| !entry.is_kept).or((self.entries.len() == MAX_VIEWS).then_some(0));
+        let mut entry = match known.or_else(spare) {
+            Some(index) => self.entries.remove(index),
+            None => CachedView { view, visible: Visible::default(), buffers: ViewBuffers::new(gpu)?, version: None, is_kept: false, last_drawn: 0 },
+        };
+        if known.is_none() {
+            (entry.view, entry.version, entry.is_kept) = (view, None, self.missed.contains(&view));
+            self.missed.truncate(MAX_VIEWS - 1);
+            self.missed.push_front(view);
+        }
+        entry.last_drawn = self.renders;
+        let is_current = entry.version == Some(version);
+        self.entries.push(entry);
+        Ok(is_current)
+    }
+
+    /// Culls the current view, and uploads its lists.
     pub fn update(
         &mut self,
         gpu: &Gpu,
         assets: &Assets,
-        batcher: &mut Batcher,
-        view: View,
+        storage: &mut Storage,
+        index: &SpatialIndex,
+        resident: &mut ResidentRecords,
     ) -> Result<()> {
-        let emptied = batcher.settle();
-        if !emptied.is_empty() {
-            self.entries.iter_mut().for_each(|entry| entry.cached.forget(&emptied));
+        let Some(CachedView { view, visible, buffers, version, .. }) = self.entries.last_mut() else { return Ok(()) };
+        visible.cull(storage, index, view);
+        // An impostor is baked when a view first has a use for it, and may turn out to serve less.
+        if !visible.unmeasured.is_empty() {
+            for &id in &visible.unmeasured {
+                let prefab = &mut storage.instances.prefabs[id];
+                if !prefab.impostor.is_measured {
+                    let max_radius = prefab.impostor.max_radius.min(self.impostors.measure(gpu, assets, prefab)?);
+                    if std::env::var_os("IC_DEBUG").is_some() { eprintln!("impostor of {} parts {} tris: side {} wanted {:.1} got {max_radius:.1}", prefab.parts.len(), prefab.triangles, prefab.impostor.side, prefab.impostor.max_radius); }
+                    prefab.impostor = ImpostorUse { max_radius, is_measured: true, ..prefab.impostor };
+                }
+            }
+            visible.cull(storage, index, view);
         }
-        for id in emptied {
-            self.textures.get_mut(id).map(std::mem::take);
-            self.index.of_entities.get_mut(id).map(std::mem::take);
-        }
-        self.frames += 1;
-        if !matches!(&self.entries[..], [only] if only.cached.view == view) {
-            let nearest = self.take_nearest(view);
-            self.entries.push(nearest);
-        }
-        let Entry { cached, last_drawn, .. } = self.entries.last_mut().expect("there is a view");
-        *last_drawn = self.frames;
-        if cached.is_current(batcher) {
-            return Ok(());
-        }
-        self.textures.resize_with(batcher.spheres().len(), BatchTextures::default);
-        // A view whose update fails is dropped, and made afresh next time.
-        cached
-            .update(gpu, assets, batcher, &mut self.index, &mut self.textures)
-            .inspect_err(|_| _ = self.entries.pop())
+        let (instances, resident) = (&storage.instances, index.is_settled().then_some(resident));
+        buffers.upload(visible, Shared { gpu, assets, instances, impostors: &self.impostors, resident })?;
+        *version = Some(instances.version());
+        Ok(())
     }
 
-    /// The entry of the camera that `view` most likely comes from, or a new one.
-    fn take_nearest(&mut self, view: View) -> Entry {
-        self.entries.retain(|entry| self.frames - entry.last_drawn < IDLE_FRAMES);
-        let distance = |index: usize| match &self.entries[index].cached.view {
-            its if *its == view => -1.0,
-            its => its.distance(&view),
-        };
-        let nearest = (0..self.entries.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        // A view that is more like the entry's last but one is a second camera, taking turns.
-        let is_same_camera = |&index: &usize| {
-            let previous = self.entries[index].previous;
-            distance(index) < previous.map_or(f32::INFINITY, |previous| previous.distance(&view))
-        };
-        let oldest = (self.entries.len() == MAX_VIEWS).then_some(0);
-        let mut cached = match nearest.filter(is_same_camera).or(oldest) {
-            Some(index) => self.entries.remove(index).cached,
-            None => CachedView::new(view),
-        };
-        let previous = Some(cached.view).filter(|&previous| previous != view);
-        if previous.is_some() {
-            cached.move_to(view);
-        }
-        Entry { cached, previous, last_drawn: self.frames }
+    /// Call once a mesh or a texture has been removed.
+    pub fn forget_removed(&mut self, assets: &Assets) {
+        self.impostors.forget_removed(assets);
+        self.entries.iter_mut().for_each(|entry| entry.buffers.forget_freed_pages());
     }
 }

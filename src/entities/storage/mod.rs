@@ -1,15 +1,23 @@
-//! Entities as plain data, in batches of those that could share a draw.
+//! The world as plain data, without GL.
+//!
+//! An *instance* is one thing to move and to cull: a plain entity, or the parts of a model that go
+//! together. It has a slot in a few flat arrays, which it keeps for life, so an edit writes to that
+//! slot and to nothing else. What an instance looks like is its *prefab*, which equal instances
+//! share: one *batch*, that is a mesh in a material, or several in their places.
 
 mod batch;
-mod batcher;
-mod edit_log;
+mod edits;
+mod instances;
+mod layout;
+mod models;
+mod prefab;
 mod record;
-mod slots;
-mod spawned_models;
+#[cfg(test)]
+pub mod testing;
 
-pub use batch::{Batch, BatchKey, FEW_SPHERES};
-pub use batcher::{BatchId, Batcher};
-pub use edit_log::{EditLog, Version};
-pub use record::{Bounds, MeshBounds, is_mirrored};
-pub use slots::in_order;
-pub use spawned_models::{SpawnedModel, SpawnedModels};
+pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo};
+pub use edits::Edits;
+pub use instances::{Instances, Item};
+pub use models::Storage;
+pub use prefab::{Content, ImpostorUse, Prefab, PrefabId, PrefabKey};
+pub use record::Record;

@@ -1,50 +1,79 @@
-//! Whether a box can be in view.
+//! Whether a volume can be in view.
 
-use crate::entities::storage::Bounds;
-use glam::{Mat4, Vec3A, Vec4};
+use crate::spatial::{Aabb, Spheres4};
+use glam::{Affine3A, Mat4, Vec3A, Vec4};
 
-/// The view's six planes, laid out so that four are tested at once.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Everything is far inside it.
+const NO_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);
+/// A float's rounding, as a share of its value, with room to spare.
+const ROUNDING: f32 = 1e-6;
+
 pub struct Frustum {
-    /// Each column holds one coefficient of four planes.
-    planes: [Mat4; 2],
-    magnitudes: [Mat4; 2],
+    /// The point that the planes take positions from.
+    pub origin: Vec3A,
+    /// Each gives the distance to its inside.
+    planes: [Vec4; 6],
+    /// Far from the world's origin, a position is only known this well.
+    slack: f32,
 }
 
 impl Frustum {
-    /// Takes [`unit_planes`].
-    pub fn new([a, b, c, d, near, far]: [Vec4; 6]) -> Self {
-        let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(near, far, Vec4::W, Vec4::W)];
-        let planes = planes.map(|planes| planes.transpose());
-        Self { planes, magnitudes: planes.map(|planes| planes.abs()) }
+    /// Without a matrix, it holds everything.
+    pub fn new(origin: Vec3A, view_projection: Option<Mat4>) -> Self {
+        let planes = view_projection.map_or([NO_PLANE; 6], |matrix| {
+            std::array::from_fn(|index| {
+                let plane = matrix.row(3) + matrix.row(index / 2) * [1.0, -1.0][index % 2];
+                // A far plane at infinity has no normal.
+                Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite()).unwrap_or(NO_PLANE)
+            })
+        });
+        Self { origin, planes, slack: origin.abs().max_element() * ROUNDING }
     }
 
-    pub fn intersects(&self, Bounds { centre, half_size }: Bounds) -> bool {
-        let apply = |matrix: &Mat4, v: Vec3A| {
-            matrix.x_axis * v.x + matrix.y_axis * v.y + matrix.z_axis * v.z
-        };
-        // Far from the origin, the centre itself is only known this well.
-        let half_size = half_size + centre.abs() * 1e-6;
-        let farthest_inside = |set: usize| {
-            self.planes[set].w_axis
-                + apply(&self.planes[set], centre)
-                + apply(&self.magnitudes[set], half_size)
-        };
-        !(farthest_inside(0).cmplt(Vec4::ZERO) | farthest_inside(1).cmplt(Vec4::ZERO)).any()
+    /// A bit for each sphere that may be in view, and one for each of those that a plane cuts.
+    #[inline(always)]
+    pub fn test_spheres(&self, spheres: &Spheres4) -> (u32, u32) {
+        let [first, others @ ..] = self.planes;
+        let inside = others.iter().fold(spheres.dot(first), |min, &plane| min.min(spheres.dot(plane)));
+        let radius = spheres.radius + self.slack;
+        let shown = inside.cmpge(-radius).bitmask();
+        (shown, shown & inside.cmplt(radius).bitmask())
+    }
+
+    /// For a box in the world's coordinates.
+    pub fn intersects(&self, aabb: Aabb) -> bool {
+        let (centre, half_size) = (aabb.centre(), aabb.half_size());
+        let half_size = half_size + (centre.abs() + half_size) * ROUNDING;
+        self.reaches_inside(centre - self.origin, |normal| normal.abs().dot(half_size))
+    }
+
+    /// For a box that is transformed, and then grown by `margin`.
+    pub fn intersects_oriented(&self, aabb: Aabb, transform: &Affine3A, margin: f32) -> bool {
+        let centre = transform.matrix3 * aabb.centre() + (transform.translation - self.origin);
+        let (axes, half_size) = (transform.matrix3.transpose(), aabb.half_size() * (1.0 + ROUNDING));
+        let margin = margin + centre.abs().max_element() * ROUNDING;
+        self.reaches_inside(centre, |normal| (axes * normal).abs().dot(half_size) + margin)
+    }
+
+    /// Whether any part of a triangle is inside. Its corners are taken from `origin`.
+    pub fn intersects_triangle(&self, corners: [Vec3A; 3]) -> bool {
+        // Sutherland and Hodgman's clipping.
+        let mut polygon = smallvec::SmallVec::<[Vec3A; 9]>::from_slice(&corners);
+        for plane in self.planes.into_iter().filter(|&plane| plane != NO_PLANE) {
+            let unclipped = std::mem::take(&mut polygon);
+            for (&from, &to) in unclipped.iter().zip(unclipped.iter().cycle().skip(1)) {
+                let [a, b] = [from, to].map(|point| plane.dot(point.extend(1.0)));
+                polygon.extend((a >= 0.0).then_some(from));
+                polygon.extend(((a >= 0.0) != (b >= 0.0)).then(|| from.lerp(to, a / (a - b))));
+            }
+        }
+        !polygon.is_empty()
+    }
+
+    /// `extent` gives how far a volume reaches from its centre, along a normal.
+    #[inline]
+    fn reaches_inside(&self, centre: Vec3A, extent: impl Fn(Vec3A) -> f32) -> bool {
+        let is_outside = |plane: &Vec4| plane.dot(centre.extend(1.0)) + extent(Vec3A::from_vec4(*plane)) < -self.slack;
+        !self.planes.iter().any(is_outside)
     }
 }
-
-/// Each gives a point's distance inside the view.
-pub fn unit_planes(view_projection: Mat4) -> [Vec4; 6] {
-    let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row).as_dvec4());
-    // A little wider than GL's own clipping, so that rounding never culls what it would draw.
-    let w = w * 1.000_01;
-    [w + x, w - x, w + y, w - y, w + z, w - z].map(|plane| {
-        Some((plane / plane.truncate().length()).as_vec4())
-            .filter(|plane| plane.is_finite())
-            .unwrap_or(NO_PLANE)
-    })
-}
-
-/// Everything is far inside it.
-pub const NO_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);

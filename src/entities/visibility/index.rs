@@ -1,112 +1,105 @@
-//! Finds the spheres that may be in some region, without visiting the rest. They are those of a
-//! batch's entities, or of a world's batches.
-//!
-//! The trees never change. An edited sphere joins a list that is always visited, and once that has
-//! grown and gone quiet it becomes a new tree, merged with any that are not much larger. An entry
-//! that a sphere has left behind only makes it a candidate in vain.
+//! Finds the instances that may be in some region, without visiting the rest.
 
-use super::{bvh::Bvh, ray::Ray};
-use crate::entities::storage::{Batcher, Bounds, EditLog, FEW_SPHERES, Version, in_order};
+use super::frustum::Frustum;
+use crate::{
+    entities::storage::Edits,
+    spatial::{Bvh, NO_SPHERE, Ray},
+};
 use glam::Vec4;
+use rayon::prelude::*;
 
-/// A sphere is worth putting in a tree if at most one in this many changes in a frame.
-const QUIET: usize = 8;
-
-/// What all cameras and rays share.
-#[derive(Default)]
-pub struct WorldIndex {
-    pub of_batches: SpatialIndex,
-    /// By `BatchId`.
-    pub of_entities: Vec<SpatialIndex>,
-}
-
-impl WorldIndex {
-    /// Call before a search of the batches.
-    pub fn follow(&mut self, batcher: &Batcher) {
-        self.of_batches.follow(batcher.spheres(), batcher.log());
-        self.of_entities.resize_with(batcher.spheres().len(), SpatialIndex::default);
-    }
-}
+/// Building the tree takes about as long as this many passes over every sphere. So after a mass
+/// edit it waits for that many searches, and a world that never stops moving never pays for one.
+const PASSES_PER_BUILD: u32 = 64;
+/// Gathering and sorting a slot from the tree costs this many times as much as testing it in a pass.
+const GATHER_COST: usize = 4;
+/// The spheres that one thread tests a ray against at a time.
+const RAY_CHUNK: usize = 16_384;
 
 #[derive(Default)]
 pub struct SpatialIndex {
-    /// Largest first. With none, every slot is a candidate.
-    trees: Vec<Bvh>,
-    /// Edited since they were put in a tree, in order.
-    loose: Vec<u32>,
-    /// How many have been edited of late. It fades from one call to the next, so that a second
-    /// camera or a pick in the same frame does not take a busy batch for a quiet one.
-    recent_edits: usize,
-    version: Version,
+    tree: Option<Bvh>,
+    /// Searches since the last mass edit, and how many the tree waits for.
+    searches: u32,
+    delay: Option<u32>,
 }
 
 impl SpatialIndex {
-    /// Call before each search, and in every frame in which the spheres have changed.
-    pub fn follow(&mut self, spheres: &[Vec4], log: &EditLog) {
-        let version = std::mem::replace(&mut self.version, log.version());
-        // The first spawning says nothing of how busy they will be.
-        let edits =
-            if version == Version::default() { 0 } else { log.version().edits_after(version) };
-        self.recent_edits = edits.min(spheres.len()).max(self.recent_edits * 3 / 4);
-        if self.trees.is_empty() || edits == 0 {
-            return;
+    /// Call before each search.
+    pub fn sync(&mut self, edits: &Edits, spheres: &[Vec4]) {
+        match (edits, &mut self.tree) {
+            (Edits::Few(slots), Some(tree)) => slots.iter().for_each(|&slot| tree.update(slot, spheres)),
+            (Edits::Few(_), None) => {}
+            // The first is the filling of the world, which says nothing of how busy it will be.
+            (Edits::Many, _) => *self = Self { tree: None, searches: 0, delay: Some(self.delay.map_or(1, |_| PASSES_PER_BUILD)) },
         }
-        match log.since(version).filter(|_| self.loose.len() < spheres.len() / 2) {
-            Some(edited) => {
-                self.loose.extend(edited);
-                // A stable sort merges two runs in one pass.
-                self.loose.sort();
-                self.loose.dedup();
+        if self.tree.is_none() && self.searches >= self.delay.unwrap_or(0) {
+            self.tree = Some(Bvh::new(spheres));
+        }
+        self.searches = self.searches.saturating_add(1);
+    }
+
+    /// Whether most instances have stood still for a while.
+    pub fn is_settled(&self) -> bool {
+        self.tree.is_some()
+    }
+
+    /// The slots that may be in view, in order. `None` if a pass over all `count` is as quick.
+    pub fn candidates(&self, frustum: &Frustum, count: usize) -> Option<Vec<u32>> {
+        // A pass runs on all cores, and a search on one. Few cores are ever of use to a small pass.
+        let threads = if count > 16 * RAY_CHUNK { rayon::current_num_threads().min(8) } else { 1 };
+        let slots = self.tree.as_ref()?.search(count / GATHER_COST / threads, |aabb| frustum.intersects(aabb))?;
+        Some(sorted(slots, count))
+    }
+
+    /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, roughly the
+    /// nearest first. `visit` returns the new limit.
+    pub fn cast(&self, spheres: &[Vec4], ray: &Ray, mut limit: f32, mut visit: impl FnMut(u32) -> f32) {
+        let start = limit;
+        let mut visit_hit = |slots: &[u32]| {
+            for four in slots.chunks(4) {
+                let sphere = |lane: usize| four.get(lane).map_or(NO_SPHERE, |&slot| spheres[slot as usize]);
+                set_bits(ray.hits(std::array::from_fn(sphere), limit).into()).for_each(|lane| limit = visit(four[lane as usize]));
             }
-            None => (self.trees, self.loose) = Default::default(),
-        }
-    }
-
-    /// The slots that may be in a box that `is_wanted`, in order. `None` if a pass over all
-    /// is as quick.
-    pub fn candidates(
-        &mut self,
-        spheres: &[Vec4],
-        is_wanted: impl Fn(Bounds) -> bool,
-    ) -> Option<Vec<u32>> {
-        self.update_trees(spheres);
-        let mut found = (!self.trees.is_empty()).then(|| self.loose.clone())?;
-        self.trees.iter().for_each(|tree| tree.gather(&is_wanted, &mut found));
-        Some(in_order(found, spheres.len()))
-    }
-
-    /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, perhaps twice.
-    /// `visit` returns the new limit, as does this.
-    pub fn cast(
-        &mut self,
-        spheres: &[Vec4],
-        ray: &Ray,
-        limit: f32,
-        mut visit: impl FnMut(u32, f32) -> f32,
-    ) -> f32 {
-        self.update_trees(spheres);
-        let mut test = |limit, slot: u32| {
-            if ray.may_hit(spheres[slot as usize], limit) { visit(slot, limit) } else { limit }
+            limit
         };
-        if self.trees.is_empty() {
-            return (0..spheres.len() as u32).fold(limit, test);
+        if let Some(tree) = &self.tree {
+            return tree.cast(ray, start, visit_hit);
         }
-        let mut test_all = |slots: &[u32], limit| slots.iter().copied().fold(limit, &mut test);
-        let limit =
-            self.trees.iter().fold(limit, |limit, tree| tree.cast(ray, limit, &mut test_all));
-        test_all(&self.loose, limit)
-    }
-
-    fn update_trees(&mut self, spheres: &[Vec4]) {
-        let is_settled = |count: usize| count > FEW_SPHERES && self.recent_edits <= count / QUIET;
-        if self.trees.is_empty() && is_settled(spheres.len()) {
-            self.trees.push(Bvh::new(spheres, 0..spheres.len() as u32));
-        } else if is_settled(self.loose.len()) {
-            let mut slots = std::mem::take(&mut self.loose);
-            while let Some(tree) = self.trees.pop_if(|tree| tree.slots().len() <= 2 * slots.len()) {
-                slots.extend(tree.slots());
+        let hits_in = |(chunk, spheres): (usize, &[Vec4])| {
+            let (first, (fours, rest), mut hits) = ((chunk * RAY_CHUNK) as u32, spheres.as_chunks::<4>(), Vec::new());
+            for (&four, slot) in fours.iter().zip((first..).step_by(4)) {
+                hits.extend(set_bits(ray.hits(four, start).into()).map(|lane| slot + lane));
             }
-            self.trees.push(Bvh::new(spheres, in_order(slots, spheres.len()).into_iter()));
-        }
+            hits.extend((first + 4 * fours.len() as u32..).take(rest.len()));
+            hits
+        };
+        let mut hits: Vec<u32> = spheres.par_chunks(RAY_CHUNK).enumerate().flat_map_iter(hits_in).collect();
+        hits.sort_by_cached_key(|&slot| ray.entry_into(crate::spatial::Aabb::of_sphere(spheres[slot as usize])).to_bits());
+        visit_hit(&hits);
     }
+}
+
+/// The positions of the ones in a word, lowest first.
+#[inline]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(lowest)
+    })
+}
+
+/// Sorts `slots`, which are below `count`: through a bit set, unless that would be nearly empty.
+fn sorted(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
+    if slots.len() < count / 512 {
+        slots.sort_unstable();
+        return slots;
+    }
+    let mut words = vec![0u64; count.div_ceil(64)];
+    slots.drain(..).for_each(|slot| words[slot as usize / 64] |= 1 << (slot % 64));
+    for (word, first) in words.into_iter().zip((0u32..).step_by(64)) {
+        slots.extend(set_bits(word).map(|bit| first + bit));
+    }
+    slots
 }

@@ -1,19 +1,17 @@
-//! Which entities a camera sees, and at which level of detail. Plain data, without GL.
+//! What a camera or a ray meets. Plain data, without GL.
 //!
-//! Each entity is judged on its own, and listed in slot order. The spatial index and the edit logs
-//! only say which entities need judging, so the lists depend on the world and the camera alone.
+//! Each instance is tested on its own, and listed in slot order. The spatial index only says which
+//! ones need testing, so the lists depend on the world and the camera alone.
 
-mod bvh;
-mod classify;
+mod cull;
 mod frustum;
 mod index;
-mod ray;
-mod selection;
+mod lists;
+#[cfg(test)]
+mod tests;
 mod view;
 
-pub use bvh::Bvh;
-pub use classify::{Detail, ViewTests};
-pub use index::WorldIndex;
-pub use ray::Ray;
-pub use selection::Selection;
+pub use frustum::Frustum;
+pub use index::SpatialIndex;
+pub use lists::{DrawList, Visible};
 pub use view::View;

@@ -1,3 +1,4 @@
+use super::frustum::Frustum;
 use crate::{
     Error, Result,
     entities::{camera::Camera, settings::Settings},
@@ -18,10 +19,13 @@ pub struct View {
     pub viewport: Rect,
     pub culling: bool,
     pub lod_error: f32,
+    pub layers: u32,
+    /// In pixels: what the driver's widest point can hold.
+    pub max_impostor_radius: f32,
 }
 
 impl View {
-    pub fn new(camera: &Camera, viewport: Rect, settings: &Settings) -> Result<Self> {
+    pub fn new(camera: &Camera, viewport: Rect, settings: &Settings, max_point_size: f32) -> Result<Self> {
         if !(0.0..f32::INFINITY).contains(&settings.lod_error) {
             return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
         }
@@ -31,7 +35,7 @@ impl View {
             .then(|| origin_for(whole).as_vec3())
             .filter(|origin| origin.is_finite())
             .unwrap_or_default();
-        let view_projection = (whole * DMat4::from_translation(origin.as_dvec3())).as_mat4();
+        let view_projection = camera.view_projection_from(origin);
         if !view_projection.is_finite() {
             return Err(Error::Invalid("the camera's matrices must be finite".into()));
         }
@@ -41,7 +45,14 @@ impl View {
             viewport,
             culling: settings.culling,
             lod_error: settings.lod_error,
+            layers: settings.layers,
+            // A point must hold the picture's corners, whichever way they turn.
+            max_impostor_radius: max_point_size / 3.5,
         })
+    }
+
+    pub fn frustum(&self) -> Frustum {
+        Frustum::new(self.origin.into(), self.culling.then_some(self.view_projection))
     }
 
     /// Homogeneous: from a point p, `xyz - w * p` points toward the camera.
@@ -55,15 +66,6 @@ impl View {
             self.view_projection.row(axis).truncate().length() * self.viewport.size[axis] as f32
         };
         along(0).max(along(1)) / 2.0
-    }
-
-    /// How unlike two views are. It only ranks them.
-    pub fn distance(&self, other: &Self) -> f32 {
-        if self.viewport != other.viewport {
-            return f32::INFINITY;
-        }
-        let moved = other.view_projection * Mat4::from_translation(self.origin - other.origin);
-        (self.view_projection - moved).to_cols_array().iter().map(|part| part.abs()).sum()
     }
 }
 

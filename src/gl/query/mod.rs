@@ -87,6 +87,7 @@ pub struct Meter {
     /// Whether scene passes count their primitives, as they do by default. The query turns off a
     /// fast geometry path on some AMD GPUs, so turn it off for frames that are timed.
     pub count_primitives: bool,
+    max_in_flight: usize,
     gpu: Gpu,
     next_frame: u64,
     in_flight: VecDeque<InFlight>,
@@ -100,6 +101,7 @@ impl Meter {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             count_primitives: true,
+            max_in_flight: MAX_FRAMES_IN_FLIGHT,
             gpu: gpu.clone(),
             next_frame: 0,
             in_flight: VecDeque::new(),
@@ -108,9 +110,17 @@ impl Meter {
         }
     }
 
+    /// For passes, of which a displayed frame may have many: the six faces of a cube map must not
+    /// wait for each other. It retires what has finished, and waits only behind 64 of them.
+    pub(crate) fn for_passes(gpu: &Gpu) -> Self {
+        Self { max_in_flight: 64, ..Self::new(gpu) }
+    }
+
     /// Starts a frame. Waits only if three earlier frames are still on the GPU.
     pub fn begin_frame(&mut self) -> Result<Frame<'_>> {
-        if self.in_flight.len() == MAX_FRAMES_IN_FLIGHT {
+        while self.in_flight.len() >= MAX_FRAMES_IN_FLIGHT
+            && (self.in_flight.len() == self.max_in_flight || self.in_flight[0].is_available())
+        {
             let oldest = self.retire_oldest();
             if self.uncollected.len() == MAX_UNCOLLECTED {
                 self.uncollected.pop_front();

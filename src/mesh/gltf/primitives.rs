@@ -143,5 +143,5 @@ fn flat_shaded(mesh: &Mesh) -> Mesh {
         [a, b, c].map(|corner| Vertex { normal: normal.normalize_or_zero().as_vec3(), ..*corner })
     });
     let triangles = (0..mesh.triangles().len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
-    Mesh { vertices: vertices.collect(), triangles: triangles.collect(), emissive_uvs: Vec::new() }
+    Mesh { vertices: vertices.collect(), triangles: triangles.collect(), emissive_uvs: Vec::new(), is_simplified: false }
 }

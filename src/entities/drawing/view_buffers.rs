@@ -1,0 +1,141 @@
+//! One view's lists on the GPU, as instance buffers.
+
+use super::{
+    assets::Assets,
+    impostors::{Impostors, StoredImpostor},
+    resident::{ResidentRecords, record_words, write_record},
+};
+use crate::{
+    Gpu, Result,
+    entities::{
+        storage::{Instances, Item},
+        visibility::{DrawList, Visible},
+    },
+    gl::{
+        Attribute::{Bits, Floats},
+        Buffer, Layout, Page, VertexArray,
+    },
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::rc::{Rc, Weak};
+
+/// A shorter list than this is sent as records, which are then under 54 kB.
+const MIN_INDEXED: usize = 1024;
+/// A software renderer fetches a resident record for each vertex. On larger meshes than this, that
+/// costs it more than sending the records does.
+const MAX_SOFTWARE_VERTICES: usize = 64;
+/// The items that one thread writes at a time.
+const CHUNK: usize = 16_384;
+
+/// What an instance buffer holds for each item. The pixels are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// Its record, as attributes with divisor 1.
+    Records,
+    /// Its slot among the resident records. This pays in the `scale` benchmark, where it sends a
+    /// thirteenth as much.
+    Slots,
+}
+
+/// Where one list is to be drawn from.
+pub struct ListBuffers {
+    pub form: Form,
+    /// The position of its first item in the instance buffer.
+    pub first: usize,
+    pub array: Rc<VertexArray>,
+    pub impostor: Option<Rc<StoredImpostor>>,
+}
+
+/// The page of meshes, or none for points; the form; and the words in each item.
+type ArrayKey = (Option<*const Page>, Form, usize);
+
+pub struct ViewBuffers {
+    /// One for each list.
+    pub lists: Vec<ListBuffers>,
+    /// By `Form`.
+    buffers: [Buffer; 2],
+    /// A weak hold on a page keeps its address from being given to another.
+    arrays: FxHashMap<ArrayKey, (Option<Weak<Page>>, Rc<VertexArray>)>,
+}
+
+/// What all views share.
+pub struct Shared<'a> {
+    pub gpu: &'a Gpu,
+    pub assets: &'a Assets,
+    pub instances: &'a Instances,
+    pub impostors: &'a Impostors,
+    /// `None` while most instances keep changing.
+    pub resident: Option<&'a mut ResidentRecords>,
+}
+
+impl ViewBuffers {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let buffers = [Buffer::new(gpu, "instance records")?, Buffer::new(gpu, "instance slots")?];
+        Ok(Self { lists: Vec::new(), buffers, arrays: FxHashMap::default() })
+    }
+
+    pub fn upload(&mut self, visible: &Visible, shared: Shared) -> Result<()> {
+        let Shared { gpu, assets, instances, impostors, resident } = shared;
+        let geometry = |list: &DrawList| {
+            let mesh = assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
+            Some(&mesh.levels[list.key.level as usize])
+        };
+        let suits_slots = |list: &&DrawList| {
+            let is_fetch_slow = || gpu.capabilities().software && geometry(list).is_some_and(|it| it.vertex_count() > MAX_SOFTWARE_VERTICES);
+            list.range.len() >= MIN_INDEXED && !list.has_parts && !list.batch.material.raw && !is_fetch_slow()
+        };
+        let wanted: usize = visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
+        let is_resident = resident.filter(|_| wanted > 0).map_or(Ok(false), |it| it.sync(gpu, instances, wanted))?;
+
+        let (words, mut counts, mut sources) = ([record_words(instances), 1], [0; 2], [Vec::new(), Vec::new()]);
+        self.lists.clear();
+        for list in &visible.lists {
+            let form = if is_resident && suits_slots(&list) { Form::Slots } else { Form::Records };
+            let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words[form as usize])?;
+            let impostor = list.is_impostor().then(|| impostors.get(assets, &instances.prefabs[list.prefab])).transpose()?;
+            self.lists.push(ListBuffers { form, first: counts[form as usize], array, impostor });
+            counts[form as usize] += list.range.len();
+            sources[form as usize].extend(visible.items[list.range.clone()].chunks(CHUNK));
+        }
+        let [records, slots] = &self.buffers;
+        stream(records, &sources[0], words[0], |item, words| write_record(instances, item, words))?;
+        stream(slots, &sources[1], 1, |item, words| words[0] = item.slot)
+    }
+
+    /// Call once a mesh has been removed, since a vertex array would keep its page's buffers.
+    pub fn forget_freed_pages(&mut self) {
+        self.arrays.retain(|_, (page, _)| page.as_ref().is_none_or(|page| page.strong_count() > 0));
+    }
+
+    fn array(&mut self, gpu: &Gpu, page: Option<&Rc<Page>>, form: Form, words: usize) -> Result<Rc<VertexArray>> {
+        let key = (page.map(Rc::as_ptr), form, words);
+        if let Some((_, array)) = self.arrays.get(&key) {
+            return Ok(array.clone());
+        }
+        let attributes: &'static [_] = match words {
+            1 => &[Bits],
+            13 => &[Floats(4), Floats(4), Floats(4), Bits],
+            _ => &[Floats(4), Floats(4), Floats(4), Bits, Floats(4)],
+        };
+        let items = (self.buffers[form as usize].clone(), Layout { first_location: 5, attributes });
+        let array = Rc::new(match page {
+            Some(page) => VertexArray::new(gpu, "meshes", page.geometry().clone(), Some(items))?,
+            None => VertexArray::of_points(gpu, "impostors", items)?,
+        });
+        self.arrays.insert(key, (page.map(Rc::downgrade), array.clone()));
+        Ok(array)
+    }
+}
+
+/// Fills `buffer` with so many `words` for each item. Many are written on all cores.
+fn stream(buffer: &Buffer, sources: &[&[Item]], words: usize, write: impl Fn(Item, &mut [u32]) + Sync) -> Result<()> {
+    let count: usize = sources.iter().map(|items| items.len()).sum();
+    buffer.stream(count * words, |mut rest| {
+        let jobs = sources.iter().map(|&items| (items, rest.split_off_mut(..items.len() * words).unwrap_or_default()));
+        let fill = |(items, target): (&[Item], &mut [u32])| {
+            items.iter().zip(target.chunks_exact_mut(words)).for_each(|(&item, words)| write(item, words));
+        };
+        if count * words > 16 * CHUNK { jobs.collect::<Vec<_>>().into_par_iter().for_each(fill) } else { jobs.for_each(fill) }
+    })
+}

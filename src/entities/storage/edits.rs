@@ -1,0 +1,38 @@
+/// The slots that have changed since someone last caught up. A slot may be listed twice.
+pub enum Edits {
+    Few(Vec<u32>),
+    /// So many that starting afresh is quicker than following them.
+    Many,
+}
+
+impl Default for Edits {
+    fn default() -> Self {
+        Self::Few(Vec::new())
+    }
+}
+
+impl Edits {
+    /// Following one edit costs about as much as passing over this many slots.
+    const SLOTS_PER_EDIT: usize = 64;
+
+    /// The most that are few, among so many slots.
+    pub fn limit(slots: usize) -> usize {
+        slots / Self::SLOTS_PER_EDIT + Self::SLOTS_PER_EDIT
+    }
+
+    #[inline]
+    pub fn push(&mut self, slot: u32, slots: usize) {
+        match self {
+            Self::Few(edited) if edited.len() < Self::limit(slots) => edited.push(slot),
+            Self::Few(_) => *self = Self::Many,
+            Self::Many => {}
+        }
+    }
+
+    pub fn append(&mut self, later: &Self, slots: usize) {
+        match later {
+            Self::Few(edited) => edited.iter().for_each(|&slot| self.push(slot, slots)),
+            Self::Many => *self = Self::Many,
+        }
+    }
+}

@@ -1,0 +1,341 @@
+//! Every instance, in flat arrays by slot.
+
+use super::{
+    batch::Catalog,
+    edits::Edits,
+    prefab::{Content, Flags, Prefab, PrefabId, PrefabKey, Prefabs},
+    record::{Record, is_mirrored, not_finite},
+};
+use crate::{
+    Error, Result,
+    entities::{entity::Entity, handles::ModelId},
+    spatial::NO_SPHERE,
+};
+use glam::{Affine3A, Vec4};
+use rayon::prelude::*;
+use std::collections::TryReserveError;
+
+/// An instance, or one part of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Item {
+    pub slot: u32,
+    /// Among the parts of its prefab, or [`Self::WHOLE`].
+    pub part: u32,
+}
+
+impl Item {
+    pub const WHOLE: u32 = u32::MAX;
+}
+
+/// A prefab's id, and two bits, in the four bytes that culling reads beside a sphere.
+#[derive(Clone, Copy, PartialEq)]
+pub struct State(u32);
+
+impl State {
+    const FREE: Self = Self(u32::MAX);
+
+    fn new(prefab: PrefabId, hidden: bool, mirrored: bool) -> Self {
+        Self(prefab << 2 | u32::from(hidden) << 1 | u32::from(mirrored))
+    }
+
+    #[inline]
+    pub fn prefab(self) -> PrefabId {
+        self.0 >> 2
+    }
+
+    #[inline]
+    pub fn is_mirrored(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    #[inline]
+    fn is_hidden(self) -> bool {
+        self.0 & 2 != 0
+    }
+}
+
+/// Where an instance comes from.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// The place of its entity or its model in the spawn order.
+    pub serial: u64,
+    /// Its model, and the first of the parts that it holds.
+    pub model: Option<(ModelId, u32)>,
+}
+
+/// All that a caller can set of an instance.
+#[derive(Clone)]
+pub struct Instance {
+    pub key: PrefabKey,
+    pub transform: Affine3A,
+    pub color: [u8; 4],
+    pub data: Vec4,
+    pub tag: u64,
+    pub visible: bool,
+}
+
+impl From<&Entity> for Instance {
+    fn from(entity: &Entity) -> Self {
+        let &Entity { transform, color: [red, green, blue], opacity, data, tag, visible, .. } = entity;
+        let key = PrefabKey { content: Content::Single(entity.mesh, entity.material), flags: Flags::of(entity) };
+        Self { key, transform, color: [red, green, blue, opacity], data, tag, visible }
+    }
+}
+
+#[derive(Default)]
+pub struct Instances {
+    pub prefabs: Prefabs,
+    records: Vec<Record>,
+    /// Apart from the records, since culling reads nothing else of most instances. `NO_SPHERE` for
+    /// one that is hidden or free.
+    spheres: Vec<Vec4>,
+    states: Vec<State>,
+    origins: Vec<Origin>,
+    /// How many times each slot has been freed, which tells a stale handle.
+    generations: Vec<u32>,
+    /// These two end at the last that has ever been other than zero.
+    data: Vec<Vec4>,
+    tags: Vec<u64>,
+    free: Vec<u32>,
+    entity_count: usize,
+    edits: Edits,
+    version: u64,
+}
+
+/// Sets a value of a list in which those past the end are zero.
+fn set_sparse<T: Copy + Default + PartialEq>(list: &mut Vec<T>, slot: u32, value: T) {
+    if list.get(slot as usize).copied().unwrap_or_default() != value {
+        list.resize(list.len().max(slot as usize + 1), T::default());
+        list[slot as usize] = value;
+    }
+}
+
+/// Moves one instance, and says whether that changed it.
+#[inline]
+fn place(
+    (record, sphere, state): (&mut Record, &mut Vec4, &mut State),
+    transform: &Affine3A,
+    prefabs: &Prefabs,
+) -> Result<bool> {
+    *state = State::new(state.prefab(), state.is_hidden(), is_mirrored(transform)?);
+    *sphere = if state.is_hidden() { NO_SPHERE } else { prefabs[state.prefab()].sphere_at(transform) };
+    Ok(record.set_transform(transform))
+}
+
+impl Instances {
+    /// One for every slot, free ones included.
+    pub fn spheres(&self) -> &[Vec4] {
+        &self.spheres
+    }
+
+    pub fn entity_count(&self) -> usize {
+        self.entity_count
+    }
+
+    /// It grows with every change to what is drawn.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn take_edits(&mut self) -> Edits {
+        std::mem::take(&mut self.edits)
+    }
+
+    #[inline]
+    pub fn state(&self, slot: u32) -> State {
+        self.states[slot as usize]
+    }
+
+    #[inline]
+    pub fn prefab(&self, slot: u32) -> &Prefab {
+        &self.prefabs[self.state(slot).prefab()]
+    }
+
+    /// `None` if the slot is free.
+    pub fn origin(&self, slot: u32) -> Option<Origin> {
+        (self.state(slot) != State::FREE).then(|| self.origins[slot as usize])
+    }
+
+    #[inline]
+    pub fn generation(&self, slot: u32) -> u32 {
+        self.generations[slot as usize]
+    }
+
+    pub fn has_data(&self) -> bool {
+        !self.data.is_empty()
+    }
+
+    pub fn data(&self, slot: u32) -> Vec4 {
+        self.data.get(slot as usize).copied().unwrap_or_default()
+    }
+
+    /// An item as the shaders read it.
+    #[inline]
+    pub fn record(&self, Item { slot, part }: Item) -> Record {
+        let record = self.records[slot as usize];
+        if part == Item::WHOLE {
+            return record;
+        }
+        let part = &self.prefab(slot).parts[part as usize];
+        let color = if part.takes_tint { record.color } else { [255, 255, 255, record.color[3]] };
+        Record::new(&(record.transform() * part.transform), color)
+    }
+
+    pub fn get(&self, slot: u32) -> Instance {
+        let record = &self.records[slot as usize];
+        Instance {
+            key: self.prefab(slot).key.clone(),
+            transform: record.transform(),
+            color: record.color,
+            data: self.data(slot),
+            tag: self.tags.get(slot as usize).copied().unwrap_or_default(),
+            visible: !self.state(slot).is_hidden(),
+        }
+    }
+
+    /// One entity of an instance.
+    pub fn entity(&self, item: Item) -> Entity {
+        let (Instance { key, data, tag, visible, .. }, record) = (self.get(item.slot), self.record(item));
+        let part = &self.prefab(item.slot).parts[if item.part == Item::WHOLE { 0 } else { item.part as usize }];
+        let (Flags { layers, pickable, highlighted, takes_model_color }, [color @ .., opacity]) = (key.flags, record.color);
+        Entity {
+            mesh: part.batch.mesh_id,
+            material: part.batch.material_id,
+            transform: record.transform(),
+            takes_model_color: takes_model_color && part.takes_tint,
+            color, opacity, data, visible, layers, pickable, highlighted, tag,
+        }
+    }
+
+    /// Returns its slot. Fails if a handle is stale, the transform is not finite or memory is full.
+    pub fn insert(&mut self, instance: &Instance, origin: Origin, catalog: &dyn Catalog) -> Result<u32> {
+        if self.free.is_empty() {
+            self.add_slot().map_err(|_| Error::OutOfMemory("another entity".into()))?;
+        }
+        let slot = self.free[self.free.len() - 1];
+        self.set(slot, instance, catalog)?;
+        self.free.pop();
+        self.origins[slot as usize] = origin;
+        Ok(slot)
+    }
+
+    fn add_slot(&mut self) -> Result<(), TryReserveError> {
+        self.records.try_reserve(1)?;
+        self.spheres.try_reserve(1)?;
+        self.states.try_reserve(1)?;
+        self.origins.try_reserve(1)?;
+        self.generations.try_reserve(1)?;
+        self.free.push(self.records.len() as u32);
+        self.records.push(bytemuck::Zeroable::zeroed());
+        self.spheres.push(NO_SPHERE);
+        self.states.push(State::FREE);
+        self.origins.push(Origin { serial: 0, model: None });
+        self.generations.push(0);
+        Ok(())
+    }
+
+    /// Replaces all of an instance, or fails and changes nothing.
+    pub fn set(&mut self, slot: u32, instance: &Instance, catalog: &dyn Catalog) -> Result<()> {
+        let mirrored = is_mirrored(&instance.transform)?;
+        let prefab = self.prefabs.acquire(&instance.key, catalog)?;
+        self.release_prefab(slot);
+        self.entity_count += self.prefabs[prefab].parts.len();
+        let index = slot as usize;
+        self.states[index] = State::new(prefab, !instance.visible, mirrored);
+        self.records[index] = Record::new(&instance.transform, instance.color);
+        self.spheres[index] = if instance.visible { self.prefabs[prefab].sphere_at(&instance.transform) } else { NO_SPHERE };
+        set_sparse(&mut self.data, slot, instance.data);
+        set_sparse(&mut self.tags, slot, instance.tag);
+        self.mark_edited(slot);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        self.release_prefab(slot);
+        let index = slot as usize;
+        (self.states[index], self.spheres[index]) = (State::FREE, NO_SPHERE);
+        self.generations[index] += 1;
+        // A slot that has run out of generations is retired, so that no handle comes back to life.
+        self.free.extend((self.generations[index] < u32::MAX).then_some(slot));
+        self.mark_edited(slot);
+    }
+
+    fn release_prefab(&mut self, slot: u32) {
+        if self.state(slot) != State::FREE {
+            self.entity_count -= self.prefab(slot).parts.len();
+            self.prefabs.release(self.state(slot).prefab());
+        }
+    }
+
+    #[inline]
+    pub fn set_transform(&mut self, slot: u32, transform: &Affine3A) -> Result<()> {
+        let index = slot as usize;
+        let instance = (&mut self.records[index], &mut self.spheres[index], &mut self.states[index]);
+        if place(instance, transform, &self.prefabs)? {
+            self.mark_edited(slot);
+        }
+        Ok(())
+    }
+
+    /// On all cores, moves each instance for which `transform_of` gives a transform. It is told
+    /// the slot, where the instance comes from, and whether it has several parts. One that is not
+    /// finite is passed over, and is an error once the rest are done.
+    pub fn set_transforms(&mut self, transform_of: impl Fn(u32, &Origin, bool) -> Option<Affine3A> + Sync) -> Result<()> {
+        let Self { records, spheres, states, origins, prefabs, .. } = self;
+        let all = (records, spheres, states, &*origins).into_par_iter().enumerate().with_min_len(2048);
+        let failures = all.filter_map(|(slot, (record, sphere, state, origin))| {
+            let is_compound = *state != State::FREE && prefabs[state.prefab()].parts.len() > 1;
+            let transform = transform_of(slot as u32, origin, is_compound)?;
+            place((record, sphere, state), &transform, prefabs).err()
+        });
+        let outcome = if failures.count() > 0 { Err(not_finite()) } else { Ok(()) };
+        (self.edits, self.version) = (Edits::Many, self.version + 1);
+        outcome
+    }
+
+    /// `change` is given the colour, with the opacity last.
+    #[inline]
+    pub fn change_color(&mut self, slot: u32, change: impl FnOnce([u8; 4]) -> [u8; 4]) {
+        let color = &mut self.records[slot as usize].color;
+        if std::mem::replace(color, change(*color)) != *color {
+            self.mark_edited(slot);
+        }
+    }
+
+    pub fn set_opacity(&mut self, slot: u32, opacity: u8) {
+        self.change_color(slot, |[red, green, blue, _]| [red, green, blue, opacity]);
+    }
+
+    pub fn set_data(&mut self, slot: u32, data: Vec4) {
+        if self.data(slot) != data {
+            set_sparse(&mut self.data, slot, data);
+            self.mark_edited(slot);
+        }
+    }
+
+    pub fn set_tag(&mut self, slot: u32, tag: u64) {
+        set_sparse(&mut self.tags, slot, tag);
+    }
+
+    pub fn set_visible(&mut self, slot: u32, visible: bool) {
+        let (index, state) = (slot as usize, self.state(slot));
+        if state.is_hidden() == visible {
+            self.states[index] = State::new(state.prefab(), !visible, state.is_mirrored());
+            self.spheres[index] = if visible { self.prefab(slot).sphere_at(&self.records[index].transform()) } else { NO_SPHERE };
+            self.mark_edited(slot);
+        }
+    }
+
+    /// Gives an instance the prefab whose key `change` makes of its own.
+    pub fn change_prefab(&mut self, slot: u32, catalog: &dyn Catalog, change: impl FnOnce(&mut PrefabKey)) -> Result<()> {
+        let mut instance = self.get(slot);
+        change(&mut instance.key);
+        if instance.key == self.prefab(slot).key { Ok(()) } else { self.set(slot, &instance, catalog) }
+    }
+
+    #[inline]
+    fn mark_edited(&mut self, slot: u32) {
+        self.edits.push(slot, self.records.len());
+        self.version += 1;
+    }
+}

@@ -1,0 +1,185 @@
+//! How the parts of a model are grouped into instances. Every copy of the model shares this.
+
+use super::{batch::Catalog, record::is_mirrored};
+use crate::{
+    Result,
+    entities::{
+        entity::Entity,
+        handles::{MaterialId, MeshId},
+    },
+};
+use glam::Affine3A;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::{
+    hash::{BuildHasher, Hash, Hasher},
+    sync::{Arc, Weak},
+};
+
+/// A model with up to this many parts is one instance. A larger one is more like a scene, such as
+/// a city, and has an instance for each object: the parts that have the same transform.
+const MAX_JOINED_PARTS: usize = 256;
+
+#[derive(PartialEq)]
+pub struct CompoundPart {
+    pub mesh: MeshId,
+    pub material: MaterialId,
+    pub transform: Affine3A,
+    /// The instance's colour applies to it. Off, it stays white.
+    pub takes_tint: bool,
+}
+
+/// The parts of an instance that has several.
+pub struct Compound {
+    pub parts: Box<[CompoundPart]>,
+    /// From 1, in the order in which they were made.
+    pub number: u32,
+    hash: u64,
+}
+
+impl PartialEq for Compound {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.parts == other.parts
+    }
+}
+
+/// Its transforms are finite.
+impl Eq for Compound {}
+
+impl Hash for Compound {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+/// The parts that make one instance.
+pub struct Group {
+    /// Where in `Layout::grouped` they start.
+    start: u32,
+    /// They share one transform, which the instance's includes.
+    shares_transform: bool,
+    /// `None` for a lone part.
+    pub compound: Option<Arc<Compound>>,
+}
+
+pub struct Layout {
+    /// As they were given.
+    pub parts: Box<[Entity]>,
+    pub groups: Box<[Group]>,
+    /// The numbers of the parts, group by group, in order.
+    grouped: Box<[u32]>,
+    group_of_part: Box<[u32]>,
+}
+
+impl Layout {
+    pub fn group_of(&self, part: u32) -> usize {
+        self.group_of_part[part as usize] as usize
+    }
+
+    pub fn members(&self, group: usize) -> &[u32] {
+        let end = self.groups.get(group + 1).map_or(self.grouped.len(), |next| next.start as usize);
+        &self.grouped[self.groups[group].start as usize..end]
+    }
+
+    /// Where in the model the instance stands that starts with `part`. `None` is at its origin.
+    #[inline]
+    pub fn local_transform(&self, part: u32, is_compound: bool) -> Option<&Affine3A> {
+        let has_own = !is_compound || self.groups[self.group_of(part)].shares_transform;
+        has_own.then(|| &self.parts[part as usize].transform)
+    }
+}
+
+fn transform_bits(transform: &Affine3A) -> [u32; 12] {
+    // Adding 0 turns -0 into 0.
+    transform.to_cols_array().map(|value| (value + 0.0).to_bits())
+}
+
+/// The layouts that are in use.
+#[derive(Default)]
+pub struct Layouts {
+    by_hash: FxHashMap<u64, Weak<Layout>>,
+    compounds: u32,
+}
+
+impl Layouts {
+    /// Fails if a handle is stale or a transform is not finite.
+    pub fn get(&mut self, parts: &[Entity], catalog: &dyn Catalog) -> Result<Arc<Layout>> {
+        let mut hasher = FxBuildHasher.build_hasher();
+        for part in parts.iter().take(MAX_JOINED_PARTS) {
+            (part.mesh, part.material, part.color, transform_bits(&part.transform)).hash(&mut hasher);
+        }
+        let hash = hasher.finish();
+        if let Some(layout) = self.by_hash.get(&hash).and_then(Weak::upgrade).filter(|it| *it.parts == *parts) {
+            return Ok(layout);
+        }
+        let layout = Arc::new(self.build(parts, catalog)?);
+        if self.by_hash.len() == self.by_hash.capacity() {
+            self.by_hash.retain(|_, layout| layout.strong_count() > 0);
+        }
+        self.by_hash.insert(hash, Arc::downgrade(&layout));
+        Ok(layout)
+    }
+
+    fn build(&mut self, parts: &[Entity], catalog: &dyn Catalog) -> Result<Layout> {
+        let mut traits = FxHashMap::default();
+        for part in parts {
+            is_mirrored(&part.transform)?;
+            if let std::collections::hash_map::Entry::Vacant(new) = traits.entry((part.mesh, part.material)) {
+                let batch = catalog.batch(part.mesh, part.material)?;
+                new.insert((batch.material, batch.mesh.max_impostor_radius > 0.0));
+            }
+        }
+        // A hook reads a part's own coordinates, which an impostor of several would not have.
+        let shares_transform = |part: &Entity| parts.len() > MAX_JOINED_PARTS || traits[&(part.mesh, part.material)].0.reach.is_some();
+        // Parts can join if one record, one prefab and one program can stand for them all.
+        let key = |number: u32| {
+            let part = &parts[number as usize];
+            let (material, has_levels) = traits[&(part.mesh, part.material)];
+            let color = (part.color, part.opacity, part.takes_model_color || part.color == [255; 3]);
+            let flags = (part.visible, part.layers, part.pickable, part.highlighted, part.tag);
+            let transform = shares_transform(part).then(|| transform_bits(&part.transform));
+            let program = (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
+            (color, flags, part.data.to_array().map(f32::to_bits), transform, program)
+        };
+        let hashed = |number: u32| (FxBuildHasher.hash_one(key(number)), number);
+        let mut sorted: Vec<_> = (0..parts.len() as u32).into_par_iter().with_min_len(4096).map(hashed).collect();
+        sorted.par_sort_unstable();
+        let mut runs: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).map(|run| (run[0].1, run)).collect();
+        runs.par_sort_unstable_by_key(|&(first, _)| first);
+
+        let (mut grouped, mut group_of_part) = (Vec::with_capacity(parts.len()), vec![0; parts.len()]);
+        let mut compounds = FxHashSet::<Arc<Compound>>::default();
+        let group = |(index, (first, run)): (usize, (u32, &[(u64, u32)]))| {
+            let (start, shares_transform) = (grouped.len(), shares_transform(&parts[first as usize]));
+            for &(_, part) in run {
+                grouped.push(part);
+                group_of_part[part as usize] = index as u32;
+            }
+            let compound = (run.len() > 1).then(|| {
+                let members = grouped[start..].iter().map(|&part| &parts[part as usize]);
+                let compound = Compound::new(members, shares_transform, self.compounds.wrapping_add(1));
+                compounds.get(&compound).cloned().unwrap_or_else(|| {
+                    let compound = Arc::new(compound);
+                    self.compounds = compound.number;
+                    compounds.insert(compound.clone());
+                    compound
+                })
+            });
+            Group { start: start as u32, shares_transform, compound }
+        };
+        let groups = runs.into_iter().enumerate().map(group).collect();
+        Ok(Layout { parts: parts.into(), groups, grouped: grouped.into(), group_of_part: group_of_part.into() })
+    }
+}
+
+impl Compound {
+    fn new<'a>(members: impl Iterator<Item = &'a Entity>, shares_transform: bool, number: u32) -> Self {
+        let mut hasher = FxBuildHasher.build_hasher();
+        let part = |&Entity { mesh, material, transform, color, takes_model_color, .. }| {
+            let transform = if shares_transform { Affine3A::IDENTITY } else { transform };
+            (mesh, material, transform_bits(&transform)).hash(&mut hasher);
+            CompoundPart { mesh, material, transform, takes_tint: takes_model_color || color != [255; 3] }
+        };
+        Self { parts: members.map(part).collect(), number, hash: hasher.finish() }
+    }
+}

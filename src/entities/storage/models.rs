@@ -1,0 +1,354 @@
+//! From the caller's handles to instances: plain entities, and models with their parts.
+
+use super::{
+    batch::Catalog,
+    edits::Edits,
+    instances::{Instance, Instances, Item, Origin},
+    layout::{Layout, Layouts},
+    prefab::Content,
+    record::is_mirrored,
+};
+use crate::{
+    Error, Result,
+    entities::{
+        entity::Entity,
+        handles::{EntityId, EntityKey, ModelId, Store},
+    },
+    picture::srgb,
+};
+use glam::Affine3A;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+};
+
+const NO_SLOT: u32 = u32::MAX;
+
+struct SpawnedModel {
+    layout: Arc<Layout>,
+    /// For each group of the layout. `NO_SLOT` once it has been removed or split.
+    slots: SmallVec<[u32; 4]>,
+    /// The slot of each part whose group has been split, by the part's number.
+    split: BTreeMap<u32, u32>,
+    /// Made only for a caller who asks.
+    entities: OnceLock<Box<[EntityId]>>,
+}
+
+impl SpawnedModel {
+    fn slots(&self) -> impl Iterator<Item = u32> {
+        self.slots.iter().copied().filter(|&slot| slot != NO_SLOT).chain(self.split.values().copied())
+    }
+}
+
+#[derive(Default)]
+pub struct Storage {
+    pub instances: Instances,
+    models: Store<ModelId, SpawnedModel>,
+    layouts: Layouts,
+    spawned: u64,
+    /// By slot, for [`Self::move_many`]: 0, or one more than a position in the caller's list.
+    sources: Vec<AtomicU32>,
+}
+
+#[cold]
+fn stale_entity() -> Error {
+    Error::Stale("entity")
+}
+
+impl Storage {
+    pub fn spawn(&mut self, entity: &Entity, catalog: &dyn Catalog) -> Result<EntityId> {
+        self.spawned += 1;
+        let slot = self.instances.insert(&entity.into(), Origin { serial: self.spawned, model: None }, catalog)?;
+        Ok(self.plain_id(slot))
+    }
+
+    fn plain_id(&self, slot: u32) -> EntityId {
+        EntityId(EntityKey::Plain { slot, generation: self.instances.generation(slot), store: self.models.number() })
+    }
+
+    #[inline]
+    pub fn find(&self, id: EntityId) -> Result<Item> {
+        match id.0 {
+            EntityKey::Plain { slot, generation, store } => {
+                let is_alive = store == self.models.number() && self.instances.generation(slot) == generation;
+                is_alive.then_some(Item { slot, part: Item::WHOLE })
+            }
+            EntityKey::Part { model, part } => self.find_part(model, part),
+        }
+        .ok_or_else(stale_entity)
+    }
+
+    fn find_part(&self, model: ModelId, part: u32) -> Option<Item> {
+        let SpawnedModel { layout, slots, split, .. } = self.models.get(model).ok()?;
+        let group = layout.group_of(part);
+        Some(match (slots[group], layout.members(group)) {
+            (NO_SLOT, _) => Item { slot: *split.get(&part)?, part: Item::WHOLE },
+            (slot, [_]) => Item { slot, part: Item::WHOLE },
+            (slot, members) => Item { slot, part: members.binary_search(&part).ok()? as u32 },
+        })
+    }
+
+    /// The entity that an item is, or the first of those that it holds. `None` if it has gone.
+    pub fn entity_id(&self, Item { slot, part }: Item) -> Option<EntityId> {
+        let Some((model, first)) = self.instances.origin(slot)?.model else {
+            return Some(self.plain_id(slot));
+        };
+        let layout = &self.models.get(model).ok()?.layout;
+        let part = if part == Item::WHOLE { first } else { *layout.members(layout.group_of(first)).get(part as usize)? };
+        Some(EntityId(EntityKey::Part { model, part }))
+    }
+
+    /// What orders items by when their entities were spawned.
+    pub fn spawn_order(&self, item: Item) -> (u64, u32) {
+        let part = match self.entity_id(item) {
+            Some(EntityId(EntityKey::Part { part, .. })) => part,
+            _ => 0,
+        };
+        (self.instances.origin(item.slot).map_or(0, |origin| origin.serial), part)
+    }
+
+    pub fn entity_ids(&self) -> impl Iterator<Item = EntityId> {
+        let slots = (0..self.instances.spheres().len() as u32).filter(|&slot| self.instances.origin(slot).is_some());
+        slots.flat_map(|slot| self.items(slot)).filter_map(|item| self.entity_id(item))
+    }
+
+    /// One for each entity of an instance.
+    pub fn items(&self, slot: u32) -> impl Iterator<Item = Item> + use<> {
+        let parts = self.instances.prefab(slot).parts.len() as u32;
+        (0..parts).map(move |part| Item { slot, part: if parts == 1 { Item::WHOLE } else { part } })
+    }
+
+    /// The slot of an instance that holds this entity alone, ready for an edit. A part that shares
+    /// its instance takes that apart.
+    #[inline]
+    pub fn isolate(&mut self, id: EntityId, catalog: &dyn Catalog) -> Result<u32> {
+        let item = self.find(id)?;
+        if item.part == Item::WHOLE {
+            return Ok(item.slot);
+        }
+        self.split(item.slot, catalog)?;
+        Ok(self.find(id)?.slot)
+    }
+
+    fn split(&mut self, slot: u32, catalog: &dyn Catalog) -> Result<()> {
+        let Some(Origin { serial, model: Some((id, first)) }) = self.instances.origin(slot) else {
+            unreachable!("only a model has an instance of several parts")
+        };
+        let layout = self.models.get(id)?.layout.clone();
+        let (group, entities) = (layout.group_of(first), self.items(slot).map(|item| self.instances.entity(item)));
+        let parts = layout.members(group).iter().copied();
+        let instances: Vec<_> = entities.zip(parts.clone()).map(|(entity, part)| ((&entity).into(), part)).collect();
+        let slots = self.insert_parts((id, serial), instances.into_iter(), catalog)?;
+        self.instances.remove(slot);
+        let model = self.models.get_mut(id)?;
+        model.slots[group] = NO_SLOT;
+        model.split.extend(parts.zip(slots));
+        Ok(())
+    }
+
+    /// Each instance comes with its first part. If any fails, none is inserted.
+    fn insert_parts(
+        &mut self,
+        (model, serial): (ModelId, u64),
+        instances: impl Iterator<Item = (Instance, u32)>,
+        catalog: &dyn Catalog,
+    ) -> Result<SmallVec<[u32; 4]>> {
+        let mut slots = SmallVec::with_capacity(instances.size_hint().0);
+        for (instance, part) in instances {
+            match self.instances.insert(&instance, Origin { serial, model: Some((model, part)) }, catalog) {
+                Ok(slot) => slots.push(slot),
+                Err(error) => {
+                    slots.into_iter().rev().for_each(|slot| self.instances.remove(slot));
+                    return Err(error);
+                }
+            }
+        }
+        Ok(slots)
+    }
+
+    pub fn remove(&mut self, id: EntityId, catalog: &dyn Catalog) -> Result<()> {
+        let slot = self.isolate(id, catalog)?;
+        if let EntityKey::Part { model, part } = id.0 {
+            let model = self.models.get_mut(model)?;
+            model.slots[model.layout.group_of(part)] = NO_SLOT;
+            model.split.remove(&part);
+        }
+        self.instances.remove(slot);
+        Ok(())
+    }
+
+    pub fn spawn_model(&mut self, parts: &[Entity], transform: &Affine3A, catalog: &dyn Catalog) -> Result<ModelId> {
+        let layout = self.layouts.get(parts, catalog)?;
+        let instance = |group: usize| {
+            let (first, compound) = (layout.members(group)[0], &layout.groups[group].compound);
+            let mut instance = Instance::from(&layout.parts[first as usize]);
+            instance.transform = placed(transform, layout.local_transform(first, compound.is_some()));
+            if let Some(compound) = compound {
+                instance.key.content = Content::Compound(compound.clone());
+                instance.key.flags.takes_model_color |= instance.color[..3] == [255; 3];
+            }
+            (instance, first)
+        };
+        self.add_model(&layout, (0..layout.groups.len()).map(instance), catalog)
+    }
+
+    /// The copy is visible, and lacks the parts that have been removed.
+    pub fn copy_model(&mut self, id: ModelId, catalog: &dyn Catalog) -> Result<ModelId> {
+        let model = self.models.get(id)?;
+        let copy = |slot| (Instance { visible: true, ..self.instances.get(slot) }, self.first_part(slot));
+        let (layout, instances) = (model.layout.clone(), model.slots().map(copy).collect::<SmallVec<[_; 1]>>());
+        self.add_model(&layout, instances.into_iter(), catalog)
+    }
+
+    fn add_model(
+        &mut self,
+        layout: &Arc<Layout>,
+        instances: impl Iterator<Item = (Instance, u32)>,
+        catalog: &dyn Catalog,
+    ) -> Result<ModelId> {
+        self.models.reserve().map_err(|_| Error::OutOfMemory("another model".into()))?;
+        let slots = SmallVec::from_elem(NO_SLOT, layout.groups.len());
+        let id = self.models.insert(SpawnedModel { layout: layout.clone(), slots, split: BTreeMap::new(), entities: OnceLock::new() });
+        self.spawned += 1;
+        let slots = self.insert_parts((id, self.spawned), instances, catalog).inspect_err(|_| _ = self.models.remove(id))?;
+        for slot in slots {
+            let (part, prefab) = (self.first_part(slot), self.instances.state(slot).prefab());
+            let (model, prefab, group) = (self.models.get_mut(id)?, &mut self.instances.prefabs[prefab], layout.group_of(part));
+            if prefab.parts.len() < layout.members(group).len() {
+                model.split.insert(part, slot);
+                continue;
+            }
+            model.slots[group] = slot;
+            if layout.groups.len() > 1 {
+                prefab.set_context(layout, part);
+            }
+        }
+        Ok(id)
+    }
+
+    fn first_part(&self, slot: u32) -> u32 {
+        self.instances.origin(slot).and_then(|origin| origin.model).map_or(0, |(_, part)| part)
+    }
+
+    pub fn model_slots(&self, id: ModelId) -> Result<SmallVec<[u32; 4]>> {
+        Ok(self.models.get(id)?.slots().collect())
+    }
+
+    pub fn model_ids(&self) -> impl Iterator<Item = ModelId> {
+        self.models.handles()
+    }
+
+    pub fn model_entities(&self, model: ModelId) -> Result<&[EntityId]> {
+        let SpawnedModel { layout, entities, .. } = self.models.get(model)?;
+        let id = |part| EntityId(EntityKey::Part { model, part });
+        Ok(entities.get_or_init(|| (0..layout.parts.len() as u32).map(id).collect()))
+    }
+
+    pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
+        self.models.remove(id)?.slots().for_each(|slot| self.instances.remove(slot));
+        Ok(())
+    }
+
+    pub fn set_model_transform(&mut self, id: ModelId, transform: &Affine3A) -> Result<()> {
+        let layout = &self.models.get(id)?.layout;
+        let moved = |slot| {
+            let local = layout.local_transform(self.first_part(slot), self.instances.prefab(slot).parts.len() > 1);
+            let transform = placed(transform, local);
+            is_mirrored(&transform).map(|_| (slot, transform))
+        };
+        let moves: SmallVec<[_; 1]> = self.models.get(id)?.slots().map(moved).collect::<Result<_>>()?;
+        moves.iter().try_for_each(|(slot, transform)| self.instances.set_transform(*slot, transform))
+    }
+
+    pub fn set_model_color(&mut self, id: ModelId, color: [u8; 3]) -> Result<()> {
+        let model = self.models.get(id)?;
+        for slot in model.slots() {
+            if self.instances.prefab(slot).key.flags.takes_model_color {
+                let [red, green, blue] = srgb::multiply(color, model.layout.parts[self.first_part(slot) as usize].color);
+                self.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity]);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_transforms(
+        &mut self,
+        ids: &[EntityId],
+        transform_of: impl Fn(usize) -> Affine3A + Sync,
+        catalog: &dyn Catalog,
+    ) -> Result<()> {
+        let is_joined = |id: &EntityId| self.find(*id).map(|item| item.part != Item::WHOLE);
+        if ids.par_iter().with_min_len(8192).map(is_joined).try_reduce(|| false, |a, b| Ok(a | b))? {
+            ids.iter().try_for_each(|&id| self.isolate(id, catalog).map(drop))?;
+        }
+        self.move_many(ids, |storage, id| storage.find(id).map(|item| item.slot).into_iter().collect(), |index, _| transform_of(index))
+    }
+
+    pub fn set_model_transforms(&mut self, ids: &[ModelId], transform_of: impl Fn(usize) -> Affine3A + Sync) -> Result<()> {
+        ids.par_iter().with_min_len(8192).try_for_each(|&id| self.models.get(id).map(drop))?;
+        self.move_many(ids, |storage, id| storage.model_slots(id).unwrap_or_default(), |index, local| placed(&transform_of(index), local.of_model()))
+    }
+
+    /// Moves the instances that `slots_of` gives for each of `ids`. Threads cannot safely write to
+    /// scattered slots, so each slot is first told which of the list it is, and the threads then
+    /// share out the slots.
+    fn move_many<Id: Copy + Sync>(
+        &mut self,
+        ids: &[Id],
+        slots_of: impl Fn(&Self, Id) -> SmallVec<[u32; 4]> + Sync,
+        transform_of: impl Fn(usize, Local) -> Affine3A + Sync,
+    ) -> Result<()> {
+        let slot_count = self.instances.spheres().len();
+        if ids.len() <= Edits::limit(slot_count) {
+            let mut outcome = Ok(());
+            for (index, &id) in ids.iter().enumerate() {
+                for slot in slots_of(self, id) {
+                    let model = self.instances.origin(slot).and_then(|origin| origin.model);
+                    let is_compound = self.instances.prefab(slot).parts.len() > 1;
+                    let transform = transform_of(index, Local { models: &self.models, model: &model, is_compound });
+                    outcome = outcome.and(self.instances.set_transform(slot, &transform));
+                }
+            }
+            return outcome;
+        }
+        // Taken out, so that a panic in the caller's function leaves no stale entry behind.
+        let mut sources = std::mem::take(&mut self.sources);
+        sources.resize_with(slot_count, AtomicU32::default);
+        ids.par_iter().enumerate().with_min_len(8192).for_each(|(index, &id)| {
+            slots_of(self, id).iter().for_each(|&slot| _ = sources[slot as usize].fetch_max(index as u32 + 1, Relaxed));
+        });
+        let outcome = self.instances.set_transforms(|slot, origin, is_compound| {
+            let source = &sources[slot as usize];
+            let index = source.load(Relaxed).checked_sub(1)?;
+            source.store(0, Relaxed);
+            Some(transform_of(index as usize, Local { models: &self.models, model: &origin.model, is_compound }))
+        });
+        self.sources = sources;
+        outcome
+    }
+}
+
+/// Finds where an instance stands within its model, if that is asked for.
+struct Local<'a> {
+    models: &'a Store<ModelId, SpawnedModel>,
+    model: &'a Option<(ModelId, u32)>,
+    is_compound: bool,
+}
+
+impl<'a> Local<'a> {
+    #[inline]
+    fn of_model(&self) -> Option<&'a Affine3A> {
+        let (model, part) = (*self.model)?;
+        self.models.get(model).ok()?.layout.local_transform(part, self.is_compound)
+    }
+}
+
+#[inline]
+fn placed(model: &Affine3A, local: Option<&Affine3A>) -> Affine3A {
+    local.map_or(*model, |local| *model * *local)
+}

@@ -1,0 +1,251 @@
+//! What an instance looks like, stored once for all that look the same.
+
+use super::{
+    batch::{Batch, Catalog},
+    layout::{Compound, Layout},
+    record::is_mirrored,
+};
+use crate::{
+    Result,
+    entities::{
+        entity::Entity,
+        handles::{MaterialId, MeshId},
+    },
+    mesh::lod::{DEFAULT_PIXEL_ERROR, impostor},
+    spatial::{Aabb, transform_sphere},
+};
+use glam::{Affine3A, Vec3A, Vec4};
+use rustc_hash::FxHashMap;
+use slab::Slab;
+use std::sync::Arc;
+
+pub type PrefabId = u32;
+
+/// It is in every view, and sums of it stay finite.
+const UNBOUNDED: f32 = 1e30;
+/// The sides that an impostor's pictures can have. Each serves a radius of up to half its side.
+const IMPOSTOR_SIDES: [usize; 2] = [32, 16];
+/// An impostor is used where it has at most this many pixels for each triangle that it replaces.
+/// Fitted to `view` of an array of boxes, and to the meadow benchmark.
+const PIXELS_PER_TRIANGLE: f32 = 4.0;
+/// Baking is repaid by this many copies, if they have a triangle for every so many of its texels.
+const MIN_COPIES: usize = 64;
+const TEXELS_PER_TRIANGLE: usize = 4;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Content {
+    Single(MeshId, MaterialId),
+    Compound(Arc<Compound>),
+}
+
+/// The settings of an entity that few values are shared of, and so cost nothing for each instance.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Flags {
+    pub layers: u32,
+    pub pickable: bool,
+    pub highlighted: bool,
+    pub takes_model_color: bool,
+}
+
+impl Flags {
+    pub fn of(&Entity { layers, pickable, highlighted, takes_model_color, .. }: &Entity) -> Self {
+        Self { layers, pickable, highlighted, takes_model_color }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PrefabKey {
+    pub content: Content,
+    pub flags: Flags,
+}
+
+pub struct PrefabPart {
+    pub batch: Batch,
+    pub transform: Affine3A,
+    pub mirrored: bool,
+    /// In the prefab's coordinates.
+    pub sphere: Vec4,
+    /// The instance's colour applies to it.
+    pub takes_tint: bool,
+}
+
+/// When a prefab's instances are drawn as impostors.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ImpostorUse {
+    /// That of its pictures, or 0 if it has none.
+    pub side: u8,
+    /// The greatest radius in pixels, at the default `lod_error`.
+    pub max_radius: f32,
+    /// Until it is, `max_radius` only says where it would be of use.
+    pub is_measured: bool,
+}
+
+pub struct Prefab {
+    pub key: PrefabKey,
+    /// A lone part has no transform of its own.
+    pub parts: Box<[PrefabPart]>,
+    pub aabb: Aabb,
+    pub sphere: Vec4,
+    /// How far beyond those its vertices may be moved, in the world.
+    pub reach: f32,
+    pub triangles: usize,
+    pub impostor: ImpostorUse,
+    /// A model, and a part of it, in which it stands among other surfaces.
+    pub context: Option<(Arc<Layout>, u32)>,
+    /// The greatest radius at which an impostor would be quicker, and the triangles it would replace.
+    impostor_gain: (f32, usize),
+    copies: usize,
+}
+
+impl Prefab {
+    fn new(key: PrefabKey, catalog: &dyn Catalog) -> Result<Self> {
+        let part = |mesh, material, transform, takes_tint| {
+            let (batch, mirrored) = (catalog.batch(mesh, material)?, is_mirrored(&transform)?);
+            let sphere = transform_sphere(batch.mesh.sphere, &transform);
+            Ok(PrefabPart { batch, transform, mirrored, sphere, takes_tint })
+        };
+        let parts: Box<[_]> = match &key.content {
+            &Content::Single(mesh, material) => [part(mesh, material, Affine3A::IDENTITY, true)?].into(),
+            Content::Compound(compound) => (compound.parts.iter())
+                .map(|it| part(it.mesh, it.material, it.transform, it.takes_tint))
+                .collect::<Result<_>>()?,
+        };
+        let aabb: Aabb = parts.iter().map(|it| it.batch.mesh.aabb.transformed(&it.transform)).collect();
+        let farthest = |part: &PrefabPart| Vec3A::from_vec4(part.sphere).distance(aabb.centre()) + part.sphere.w;
+        let radius = parts.iter().map(farthest).fold(0.0, f32::max);
+        let radius = radius.min(aabb.half_size().length().max(f32::MIN_POSITIVE));
+        let material = parts[0].batch.material;
+        let mut prefab = Self {
+            aabb,
+            sphere: aabb.centre().extend(radius),
+            reach: if material.raw { UNBOUNDED } else { material.reach.unwrap_or(0.0) },
+            triangles: parts.iter().map(|part| part.batch.mesh.triangles[0]).sum(),
+            impostor: ImpostorUse::default(),
+            context: None,
+            impostor_gain: (0.0, 0),
+            copies: 0,
+            key,
+            parts,
+        };
+        // An impostor is opaque, so it can only absorb translucent parts of something solid.
+        if !material.is_drawn_as_given() && prefab.parts.iter().any(|it| !it.batch.material.blended) {
+            prefab.impostor_gain = prefab.impostor_gain();
+        }
+        Ok(prefab)
+    }
+
+    /// The sphere of an instance.
+    #[inline]
+    pub fn sphere_at(&self, transform: &Affine3A) -> Vec4 {
+        transform_sphere(self.sphere, transform) + Vec4::W * self.reach
+    }
+
+    /// What tells its impostor from another that has the same first part.
+    pub fn compound_number(&self) -> u32 {
+        match &self.key.content {
+            Content::Single(..) => 0,
+            Content::Compound(compound) => compound.number,
+        }
+    }
+
+    fn impostor_gain(&self) -> (f32, usize) {
+        let gain = |radius: f32| {
+            let triangles = self.parts.iter().map(|PrefabPart { batch: Batch { mesh, .. }, sphere, .. }| {
+                let radius = radius * sphere.w / self.sphere.w;
+                let level = mesh.level_within(DEFAULT_PIXEL_ERROR / radius);
+                (radius < mesh.max_impostor_radius).then_some(mesh.triangles[level])
+            });
+            let triangles = triangles.sum::<Option<usize>>()?;
+            (4.0 * radius * radius <= PIXELS_PER_TRIANGLE * triangles as f32).then_some((radius, triangles))
+        };
+        let radii = std::iter::successors(Some(IMPOSTOR_SIDES[0] as f32 / 2.0), |radius| Some(radius * 0.8));
+        radii.take_while(|&radius| radius >= 1.0).find_map(gain).unwrap_or_default()
+    }
+
+    /// Call when the number of copies has changed.
+    #[inline]
+    fn choose_impostor(&mut self) {
+        let (radius, triangles) = self.impostor_gain;
+        let repays = |side: &usize| {
+            let texels = impostor::VIEWS as usize * side * side;
+            let is_needed = radius > *side as f32 / 4.0 || Some(side) == IMPOSTOR_SIDES.last();
+            is_needed && self.copies >= MIN_COPIES && self.copies * triangles * TEXELS_PER_TRIANGLE >= texels
+        };
+        let side = IMPOSTOR_SIDES.into_iter().find(repays).unwrap_or(0);
+        if side != usize::from(self.impostor.side) {
+            self.impostor = ImpostorUse { side: side as u8, max_radius: radius.min(side as f32 / 2.0), is_measured: false };
+        }
+    }
+
+    pub fn set_context(&mut self, layout: &Arc<Layout>, part: u32) {
+        if self.context.is_none() {
+            (self.context, self.impostor) = (Some((layout.clone(), part)), ImpostorUse::default());
+            self.choose_impostor();
+        }
+    }
+}
+
+/// Every prefab that has an instance.
+#[derive(Default)]
+pub struct Prefabs {
+    prefabs: Slab<Prefab>,
+    ids: FxHashMap<PrefabKey, PrefabId>,
+    /// How many parts of prefabs have each mesh and each material, by its rank.
+    users: FxHashMap<u32, usize>,
+}
+
+impl Prefabs {
+    /// Counts one more copy. Fails if a handle is stale.
+    pub fn acquire(&mut self, key: &PrefabKey, catalog: &dyn Catalog) -> Result<PrefabId> {
+        let id = match self.ids.get(key) {
+            Some(&id) => id,
+            None => {
+                let prefab = Prefab::new(key.clone(), catalog)?;
+                ranks(&prefab).for_each(|rank| *self.users.entry(rank).or_default() += 1);
+                let id = self.prefabs.insert(prefab) as PrefabId;
+                self.ids.insert(key.clone(), id);
+                id
+            }
+        };
+        self[id].copies += 1;
+        self[id].choose_impostor();
+        Ok(id)
+    }
+
+    pub fn release(&mut self, id: PrefabId) {
+        self[id].copies -= 1;
+        self[id].choose_impostor();
+        if self[id].copies == 0 {
+            let prefab = self.prefabs.remove(id as usize);
+            self.ids.remove(&prefab.key);
+            for rank in ranks(&prefab) {
+                let users = self.users.remove(&rank).filter(|&users| users > 1);
+                self.users.extend(users.map(|users| (rank, users - 1)));
+            }
+        }
+    }
+
+    /// Whether any entity has the mesh or the material of this rank.
+    pub fn uses(&self, rank: u32) -> bool {
+        self.users.contains_key(&rank)
+    }
+}
+
+fn ranks(prefab: &Prefab) -> impl Iterator<Item = u32> {
+    prefab.parts.iter().flat_map(|part| [part.batch.mesh.rank, part.batch.material.rank])
+}
+
+impl std::ops::Index<PrefabId> for Prefabs {
+    type Output = Prefab;
+
+    #[inline]
+    fn index(&self, id: PrefabId) -> &Prefab {
+        &self.prefabs[id as usize]
+    }
+}
+
+impl std::ops::IndexMut<PrefabId> for Prefabs {
+    fn index_mut(&mut self, id: PrefabId) -> &mut Prefab {
+        &mut self.prefabs[id as usize]
+    }
+}

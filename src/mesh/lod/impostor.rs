@@ -1,0 +1,251 @@
+//! An impostor: small pictures of a model from all round, which one point can show in place of a
+//! copy that is only a few pixels wide.
+//!
+//! A texel is one unlit sample of the surface, with its normal and its depth. So a pixel that reads
+//! it is covered, lit and depth-tested as if the triangles had been rasterised.
+//!
+//! A copy is seen from up to 8° off the nearest picture's direction. Two things make up for that.
+//! Each picture lies in the plane that best fits the surface, which is exact for a flat one, and
+//! what is left of the depth shifts the texels by parallax.
+//!
+//! `shaders/entities/impostor.vert` and `.frag` read what this writes, and [`Impostor::draw`] does
+//! the same on the CPU, to measure it.
+
+use super::{
+    error::{Reference, max_radius, spread_direction},
+    raster::{Fragment, Piece, Resolver, Viewport, rasterize},
+};
+use crate::{picture::srgb, spatial::Aabb};
+use glam::{Affine3A, Mat2, Mat3, Quat, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use rayon::prelude::*;
+
+/// The directions are the cells of a cube map, with this many along an edge. It is even, so that
+/// no cell straddles an axis plane, where the faces of boxy models turn edge-on.
+const CELLS: u32 = 8;
+pub const VIEWS: u32 = 6 * CELLS * CELLS;
+/// Pictures in each row of the atlas.
+const COLUMNS: u32 = 3 * CELLS;
+/// Makes the cells about equal in angle: see [`warp`].
+const WARP: f32 = 0.27;
+/// The directions that it is measured from, and the samples across each.
+const TEST_VIEWS: (usize, usize) = (48, 64);
+
+#[derive(Clone, Copy, Default)]
+struct Texel {
+    /// Its depth is the height over the picture's plane, from -1 to 1.
+    fragment: Option<Fragment>,
+    takes_tint: bool,
+    /// The same height, blurred and spread past the silhouette.
+    smooth_height: f32,
+}
+
+struct Picture {
+    /// From the picture, where each coordinate runs from -1 to 1, to the model.
+    to_model: Affine3A,
+    texels: Vec<Texel>,
+}
+
+pub struct Impostor {
+    /// Texels along each side of a picture.
+    side: usize,
+    pictures: Vec<Picture>,
+    takes_tint: Vec<bool>,
+}
+
+impl Impostor {
+    /// `takes_tint` says of each piece whether a copy's colour is multiplied into it.
+    pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
+        let points: Vec<_> = pieces.iter().flat_map(Piece::positions).collect();
+        let picture = |view| bake_picture(pieces, &points, takes_tint, direction_of(view), side);
+        Self { side, pictures: (0..VIEWS).into_par_iter().map(picture).collect(), takes_tint: takes_tint.into() }
+    }
+
+    /// The greatest radius in pixels at which it can stand for the pieces, among their neighbours,
+    /// in a copy whose colour is `tint`.
+    pub fn max_radius(&self, [own, neighbours]: [&[Piece]; 2], sphere: Vec4, tint: [u8; 3]) -> f32 {
+        let mut own = own.to_vec();
+        for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
+            piece.surface.color *= srgb::to_linear(tint);
+        }
+        let (count, side) = TEST_VIEWS;
+        let compare = |number: usize| {
+            let direction = spread_direction(number, count);
+            let reference = Reference::new([&own, neighbours], sphere, side, (direction, number));
+            reference.compare_with(|viewport| self.draw(direction, viewport, tint))
+        };
+        let views: Vec<_> = (0..count).into_par_iter().map(compare).collect();
+        max_radius(&views.iter().collect::<Vec<_>>())
+    }
+
+    fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: [u8; 3]) -> Vec<Option<Fragment>> {
+        let Picture { to_model, texels } = &self.pictures[nearest_view(toward_eye) as usize];
+        let to_screen = viewport.projection * *to_model;
+        let axes = to_screen.matrix3;
+        let to_picture = Mat2::from_cols(axes.x_axis.xy(), axes.y_axis.xy()).inverse();
+        let parallax = to_picture * axes.z_axis.xy();
+        let texel = |at: Vec2| {
+            let cell = ((at + 1.0) * self.side as f32 / 2.0).as_usizevec2().min([self.side - 1; 2].into());
+            &texels[cell.y * self.side + cell.x]
+        };
+        let fragment = |index: usize| {
+            let sample = Vec2::new((index % viewport.side) as f32, (index / viewport.side) as f32);
+            let on_plane = to_picture * (sample - to_screen.translation.xy());
+            let at = on_plane - parallax * texel(on_plane).smooth_height;
+            let fragment = texel(at).fragment.filter(|_| at.abs().max_element() < 1.0)?;
+            let point = (on_plane - parallax * fragment.depth).extend(fragment.depth);
+            let color = srgb::multiply(fragment.color, if texel(at).takes_tint { tint } else { [255; 3] });
+            Some(Fragment { depth: to_screen.transform_point3(point).z, color, ..fragment })
+        };
+        (0..viewport.side.pow(2)).map(fragment).collect()
+    }
+
+    /// For each picture, its `to_model`, laid out as an entity's transform is.
+    pub fn frames(&self) -> Vec<[Vec4; 3]> {
+        let axes = |Picture { to_model, .. }: &Picture| {
+            [0, 1, 2].map(|axis| to_model.matrix3.col(axis).extend(to_model.translation[axis]))
+        };
+        self.pictures.iter().map(axes).collect()
+    }
+
+    /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.
+    pub fn uv_range(&self) -> Vec4 {
+        let fragments = self.pictures.iter().flat_map(|picture| &picture.texels).filter_map(|it| it.fragment);
+        let Aabb { min, max } = Aabb::of_points(fragments.map(|it| it.uv.extend(0.0).into()));
+        (min.xy(), (max - min).xy() / 65_535.0).into()
+    }
+
+    /// The size and the texels of an atlas of all the pictures. With a `uv_range`, a second atlas
+    /// follows below it.
+    ///
+    /// | Atlas | First word | Second word |
+    /// |---|---|---|
+    /// | First | The normal and the height, or 0 if empty | The colour; lit; tinted; 6 bits of smooth height |
+    /// | Second | The UV | The emissive colour |
+    pub fn atlas(&self, uv_range: Option<Vec4>) -> (UVec2, Vec<[u32; 2]>) {
+        let (side, rows) = (self.side as u32, VIEWS / COLUMNS);
+        let size = UVec2::new(COLUMNS, if uv_range.is_some() { 2 * rows } else { rows }) * side;
+        let words = |index: u32| {
+            let (x, y) = (index % size.x, index / size.x);
+            let picture = &self.pictures[(y / side % rows * COLUMNS + x / side) as usize];
+            let texel = picture.texels[(y % side * side + x % side) as usize];
+            match uv_range.filter(|_| y / side >= rows) {
+                Some(uv_range) => texel.fragment.map_or([0; 2], |it| second_words(it, uv_range)),
+                None => first_words(texel),
+            }
+        };
+        (size, (0..size.element_product()).into_par_iter().map(words).collect())
+    }
+}
+
+fn first_words(Texel { fragment, takes_tint, smooth_height }: Texel) -> [u32; 2] {
+    let height = ((smooth_height * 31.0 + 32.5) as u32) << 26;
+    let Some(Fragment { depth, color: [red, green, blue], normal, lit, .. }) = fragment else {
+        return [0, height];
+    };
+    // From -1 to 1 becomes a byte from 1 to 255, which leaves a word of 0 for an empty texel.
+    let shape = normal.extend(depth).clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 128.5;
+    let flags = u8::from(lit) | u8::from(takes_tint) << 1;
+    [u32::from_le_bytes(shape.as_u8vec4().to_array()), u32::from_le_bytes([red, green, blue, flags]) | height]
+}
+
+fn second_words(Fragment { uv, emissive: [red, green, blue], .. }: Fragment, range: Vec4) -> [u32; 2] {
+    let uv = ((uv - Vec2::new(range.x, range.y)) / Vec2::new(range.z, range.w) + 0.5).as_u16vec2();
+    [u32::from(uv.x) | u32::from(uv.y) << 16, u32::from_le_bytes([red, green, blue, 0])]
+}
+
+/// Close to the arc tangent, scaled to run from -1 to 1.
+fn warp(on_face: Vec2) -> Vec2 {
+    on_face * (1.0 + WARP - WARP * on_face.abs())
+}
+
+fn nearest_view(toward_eye: Vec3) -> u32 {
+    let axis = toward_eye.abs().max_position();
+    let on_face = Vec2::new(toward_eye[(axis + 1) % 3], toward_eye[(axis + 2) % 3]) / toward_eye[axis].abs();
+    let cell = ((warp(on_face) + 1.0) * CELLS as f32 / 2.0).as_uvec2().min(UVec2::splat(CELLS - 1));
+    ((2 * axis as u32 + u32::from(toward_eye[axis] < 0.0)) * CELLS + cell.y) * CELLS + cell.x
+}
+
+fn direction_of(view: u32) -> Vec3 {
+    let (face, cell) = ((view / (CELLS * CELLS)) as usize, UVec2::new(view, view / CELLS) % CELLS);
+    let angles = (2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0) * std::f32::consts::FRAC_PI_4;
+    let mut direction = Vec3::ZERO;
+    for (offset, value) in [[1.0, -1.0][face % 2], angles.x.tan(), angles.y.tan()].into_iter().enumerate() {
+        direction[(face / 2 + offset) % 3] = value;
+    }
+    direction.normalize()
+}
+
+fn bake_picture(pieces: &[Piece], points: &[Vec3A], takes_tint: &[bool], toward_eye: Vec3, side: usize) -> Picture {
+    // A slight roll keeps the rows of texels from lining up with upright bars, and missing them.
+    let right = Quat::from_axis_angle(toward_eye, 1.5 / side as f32) * Vec3::Y.cross(toward_eye).normalize();
+    let camera = Affine3A::from_mat3(Mat3::from_cols(right, toward_eye.cross(right), toward_eye));
+    let to_camera = camera.inverse();
+    let aabb = Aabb::of_points(points.iter().map(|&point| to_camera.transform_point3a(point)));
+    let half_size = Vec3::from(aabb.half_size());
+    let half_size = half_size.max(Vec3::splat(1e-3 * half_size.max_element()));
+    let to_model = camera * Affine3A::from_scale_rotation_translation(half_size, Quat::IDENTITY, aabb.centre().into());
+    let from_model = Affine3A::from_scale(half_size.recip()) * Affine3A::from_translation((-aabb.centre()).into()) * to_camera;
+    let half_side = Vec2::splat(side as f32 / 2.0);
+    let to_samples = Affine3A::from_scale_rotation_translation(half_side.extend(1.0), Quat::IDENTITY, (half_side - 0.5).extend(0.0));
+    let samples = rasterize(pieces, &Viewport { projection: to_samples * from_model, side }, |_, _| true);
+
+    let position = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / half_side - 1.0;
+    let points = || samples.iter().enumerate().filter_map(|(index, it)| Some(position(index).extend(it.as_ref()?.depth)));
+    let plane = fit_plane(points());
+    let height = |point: Vec3| point.z - plane.dot(point.with_z(1.0));
+    let relief = points().map(|point| height(point).abs()).fold(1e-4, f32::max);
+
+    let resolver = Resolver::new(pieces);
+    let mut texels = vec![Texel::default(); side * side];
+    for (index, sample) in samples.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))) {
+        let depth = height(position(index).extend(sample.depth)) / relief;
+        texels[index].fragment = Some(Fragment { depth, ..resolver.fragment(sample, 1.0) });
+        texels[index].takes_tint = takes_tint[sample.piece as usize];
+    }
+    smooth_heights(&mut texels, side);
+    let tilt = Affine3A::from_cols(Vec3A::X.with_z(plane.x), Vec3A::Y.with_z(plane.y), Vec3A::Z * relief, Vec3A::Z * plane.z);
+    Picture { to_model: to_model * tilt, texels }
+}
+
+/// The a, b and c for which z is closest to a x + b y + c, by least squares.
+fn fit_plane(points: impl Iterator<Item = Vec3>) -> Vec3 {
+    // The small diagonal settles the plane where the points are few, or all in a line.
+    let (mut normal_matrix, mut moments) = (Mat3::IDENTITY * 0.01, Vec3::ZERO);
+    for point in points {
+        let row = point.with_z(1.0);
+        normal_matrix += Mat3::from_cols(row * row.x, row * row.y, row);
+        moments += row * point.z;
+    }
+    normal_matrix.inverse() * moments
+}
+
+/// Each texel takes the mean of the heights around it, in which nearer ones count far more.
+fn smooth_heights(texels: &mut [Texel], side: usize) {
+    const WEIGHTS: [f32; 7] = [0.001, 0.03, 0.5, 1.0, 0.5, 0.03, 0.001];
+    let mut sums: Vec<_> = texels.iter().map(|it| it.fragment.map_or(Vec2::ZERO, |it| Vec2::new(it.depth, 1.0))).collect();
+    // Each pass blurs the rows, and swaps them with the columns.
+    for _ in 0..2 {
+        let mut blurred = vec![Vec2::ZERO; sums.len()];
+        for (y, row) in sums.chunks(side).enumerate() {
+            for x in 0..side {
+                let (from, to) = (x.saturating_sub(3), side.min(x + 4));
+                blurred[x * side + y] = row[from..to].iter().zip(&WEIGHTS[from + 3 - x..]).map(|(sum, weight)| *sum * *weight).sum();
+            }
+        }
+        sums = blurred;
+    }
+    texels.iter_mut().zip(sums).for_each(|(texel, sum)| texel.smooth_height = sum.x / sum.y.max(1e-12));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_direction_is_within_eight_degrees_of_the_picture_that_it_gets() {
+        (0..VIEWS).for_each(|view| assert_eq!(nearest_view(direction_of(view)), view));
+        for direction in (0..5000).map(|index| spread_direction(index, 5000)) {
+            assert!(direction.angle_between(direction_of(nearest_view(direction))) < 8.5f32.to_radians());
+        }
+    }
+}

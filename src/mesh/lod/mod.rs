@@ -1,0 +1,19 @@
+//! Stand-ins for distant meshes, and the measurement of how far off each one looks.
+//!
+//! No stand-in is trusted on an estimate. `raster` draws it on the CPU beside the full mesh, from
+//! many directions, in its own material and among its `neighbours` in the model. `error` finds the
+//! greatest size on screen at which the two still look alike, and it is only used below that.
+
+mod error;
+pub mod impostor;
+#[cfg(feature = "levels")]
+pub mod levels;
+pub mod neighbours;
+pub mod raster;
+#[cfg(feature = "levels")]
+mod simplify;
+pub mod surface;
+
+/// A stand-in's error is the length that takes this many pixels at the greatest size that it keeps
+/// the picture at. So this setting of `lod_error` uses each up to just that size.
+pub const DEFAULT_PIXEL_ERROR: f32 = 0.5;

@@ -1,0 +1,155 @@
+//! Ever simpler meshes, made with meshoptimizer.
+
+use crate::mesh::data::{Level, Mesh, Vertex};
+use glam::{Vec2, Vec3};
+use meshopt::{SimplifyOptions, SimplifyVertex};
+
+/// A normal, a UV, a colour and an emissive UV.
+const ATTRIBUTES: usize = 11;
+/// What a change of 1 in an attribute costs, against a distance across the whole mesh.
+const ATTRIBUTE_WEIGHT: f32 = 0.5;
+/// Above this many triangles a step keeps a quarter, since its time follows what it starts from.
+const QUARTERED_ABOVE: usize = 100_000;
+/// A level must drop at least this share of the triangles to be worth its draw.
+const MIN_SAVING: f32 = 0.15;
+const MIN_TRIANGLES: usize = 8;
+/// The simplifier's time grows with the square of each vertex's valence. A mesh is left as it is if
+/// those squares add up to more than the first of these, plus the second for each triangle. A
+/// regular mesh has 18 for each, and a cone needs over 2,000 sides to be left.
+const MAX_SQUARED_VALENCES: (usize, usize) = (1 << 23, 256);
+
+/// Whether a step that keeps this `share` of the triangles leaves enough.
+pub fn can_simplify(mesh: &Mesh, share: f32) -> bool {
+    (mesh.triangles().len() as f32 * share) as usize >= MIN_TRIANGLES
+}
+
+/// Each level keeps about `share` of the one before, and has the simplifier's estimate for its
+/// error. The vertices in `locks` stay put. `report` hears how many triangles each step took.
+pub fn chain(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec<Level> {
+    let mut levels: Vec<Level> = Vec::new();
+    if !can_simplify(full, share) || full.validate().is_err() {
+        return levels;
+    }
+    let Some((welded, mut flags)) = prepare(full, locks) else { return levels };
+    loop {
+        let (source, error) = levels.last().map_or((&welded, 0.0), |level| (&level.mesh, level.error));
+        let count = source.triangles().len();
+        if !can_simplify(source, share) {
+            return levels;
+        }
+        let target = count as f32 * if count > QUARTERED_ABOVE { 0.25 } else { share };
+        let (mesh, added_error) = simplify(source, &mut flags, target as usize);
+        report(count - mesh.triangles().len());
+        let kept = mesh.triangles().len() as f32 / count as f32;
+        if kept > 1.0 - MIN_SAVING || mesh.validate().is_err() || !added_error.is_finite() {
+            return levels;
+        }
+        // The steps stray independently, so their errors add as squares.
+        levels.push(Level { mesh, error: added_error.hypot(error) });
+    }
+}
+
+fn attributes(mesh: &Mesh, index: usize) -> [f32; ATTRIBUTES] {
+    let Vertex { normal: Vec3 { x, y, z }, uv, color, .. } = mesh.vertices()[index];
+    let [red, green, blue, alpha] = color.map(|level| f32::from(level) / 255.0);
+    let glow = mesh.emissive_uvs().get(index).copied().unwrap_or_default();
+    [x, y, z, uv.x, uv.y, red, green, blue, alpha, glow.x, glow.y]
+        .map(|value| if value.is_finite() { value } else { 0.0 })
+}
+
+/// Welds equal vertices, and protects the seams where colours or UVs jump: two UVs may be close,
+/// and yet pick unlike colours from a palette. `None` if it would take minutes to simplify.
+fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
+    let vertices = mesh.vertices();
+    let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position.to_array()).collect();
+    let first_there = meshopt::generate_position_remap_decoder(&positions);
+    let mut valences = vec![0usize; vertices.len()];
+    for &index in mesh.triangles().as_flattened() {
+        valences[first_there[index as usize] as usize] += 1;
+    }
+    let (for_any, for_each) = MAX_SQUARED_VALENCES;
+    if valences.iter().map(|valence| valence * valence).sum::<usize>() > for_any + for_each * mesh.triangles().len() {
+        return None;
+    }
+
+    let paint = |index: usize| (vertices[index].uv, vertices[index].color, mesh.emissive_uv(index));
+    let mut is_seam = vec![false; vertices.len()];
+    // For each place, a list of its distinct vertices.
+    let (mut next, mut welded) = (vec![None; vertices.len()], first_there.clone());
+    for (index, &first) in first_there.iter().enumerate() {
+        let first = first as usize;
+        is_seam[first] |= paint(index) != paint(first);
+        let is_equal = |&other: &usize| paint(other) == paint(index) && vertices[other].normal == vertices[index].normal;
+        match std::iter::successors(Some(first), |&other| next[other]).take(64).find(is_equal) {
+            Some(equal) => welded[index] = equal as u32,
+            None if index == first => {}
+            None => (welded[index], next[index], next[first]) = (index as u32, next[first], Some(index)),
+        }
+    }
+    let flag = |(index, &first): (usize, &u32)| match (locks.get(index), is_seam[first as usize]) {
+        (Some(true), _) => SimplifyVertex::Lock,
+        (_, true) => SimplifyVertex::Protect,
+        _ => SimplifyVertex::None,
+    };
+    let mut flags: Vec<_> = first_there.iter().enumerate().map(flag).collect();
+    let indices = mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]).collect();
+    Some((compact(mesh, indices, &mut flags, |index| (vertices[index], mesh.emissive_uv(index))), flags))
+}
+
+/// Also keeps `flags` in step with the vertices that remain.
+fn simplify(source: &Mesh, flags: &mut Vec<SimplifyVertex>, target_triangles: usize) -> (Mesh, f32) {
+    let mut all: Vec<_> = (0..source.vertices().len()).map(|index| attributes(source, index)).collect();
+    // An attribute that never varies would cost time and change nothing.
+    let varies = |index: usize| all.iter().any(|of_vertex| of_vertex[index] != all[0][index]);
+    let weights: [f32; ATTRIBUTES] = std::array::from_fn(|index| if varies(index) { ATTRIBUTE_WEIGHT } else { 0.0 });
+    let mut positions: Vec<_> = source.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
+    let (mut indices, mut error) = (source.triangles().concat(), 0.0);
+    // This also moves the vertices that remain. Left on the old surface, they would shrink a
+    // rounded mesh, and a field of shrunken copies shows.
+    let kept = meshopt::simplify_with_update(
+        &mut indices,
+        &mut positions,
+        all.as_flattened_mut(),
+        &weights,
+        size_of_val(&weights),
+        Some(flags),
+        3 * target_triangles,
+        f32::MAX,
+        // Without `Permissive`, a flat-shaded mesh would be all seams, and stay as it is.
+        SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive,
+        Some(&mut error),
+    );
+    let indices = meshopt::optimize_vertex_cache(&indices[..kept], source.vertices().len());
+    let vertex = |index: usize| {
+        let [x, y, z, u, v, red, green, blue, alpha, glow @ ..] = all[index];
+        let color = [red, green, blue, alpha].map(|level| (level * 255.0 + 0.5) as u8);
+        let (position, normal) = (positions[index].into(), Vec3::new(x, y, z));
+        (Vertex { position, normal, uv: Vec2::new(u, v), color }, glow.into())
+    };
+    (compact(source, indices, flags, vertex), error)
+}
+
+/// A mesh of just the vertices of `source` that `indices` use. `vertex` gives each, with its
+/// emissive UV.
+fn compact(
+    source: &Mesh,
+    mut indices: Vec<u32>,
+    flags: &mut Vec<SimplifyVertex>,
+    vertex: impl Fn(usize) -> (Vertex, Vec2),
+) -> Mesh {
+    let (mut renumbered, mut kept) = (vec![None; source.vertices().len()], Vec::new());
+    for index in &mut indices {
+        *index = *renumbered[*index as usize].get_or_insert_with(|| {
+            kept.push(*index as usize);
+            kept.len() as u32 - 1
+        });
+    }
+    *flags = kept.iter().map(|&old| flags[old]).collect();
+    let with_emissive_uvs = if source.emissive_uvs().is_empty() { &[][..] } else { &kept };
+    Mesh {
+        vertices: kept.iter().map(|&old| vertex(old).0).collect(),
+        triangles: indices.as_chunks().0.to_vec(),
+        emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
+        is_simplified: true,
+    }
+}

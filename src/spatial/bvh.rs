@@ -1,0 +1,260 @@
+//! A bounding volume hierarchy over numbered spheres. It is built on all cores, and can then
+//! follow single changes at a cost that grows only with its height.
+
+use super::{aabb::Aabb, ray::Ray};
+use glam::Vec4;
+use slab::Slab;
+
+/// A build makes leaves up to this large. One that grows to twice this is split.
+const LEAF_SIZE: usize = 24;
+/// Sorting fewer spheres than this takes less time than waking a thread.
+const MIN_PARALLEL: usize = 16_384;
+const NONE: u32 = u32::MAX;
+
+/// A sphere and its number.
+type Item = ([f32; 4], u32);
+
+struct Node {
+    aabb: Aabb,
+    parent: u32,
+    height: u32,
+    content: Content,
+}
+
+enum Content {
+    Leaf(Vec<u32>),
+    Branch([u32; 2]),
+}
+
+pub struct Bvh {
+    nodes: Slab<Node>,
+    root: u32,
+    /// By each sphere's number.
+    leaves: Vec<u32>,
+}
+
+/// A sphere with a negative radius is left out, and so is one that has overflowed to NaN.
+fn is_present(sphere: Vec4) -> bool {
+    sphere.w >= 0.0 && !sphere.is_nan()
+}
+
+impl Bvh {
+    pub fn new(spheres: &[Vec4]) -> Self {
+        let present = spheres.iter().zip(0..).filter(|&(&sphere, _)| is_present(sphere));
+        let mut items = Vec::with_capacity(spheres.len());
+        items.extend(present.map(|(sphere, number)| (sphere.to_array(), number)));
+        sort_into_leaves(&mut items);
+        let mut tree = Self { nodes: Slab::new(), root: NONE, leaves: vec![NONE; spheres.len()] };
+        tree.root = tree.add_subtree(&items);
+        tree
+    }
+
+    /// Call for each sphere that has changed, appeared or gone.
+    pub fn update(&mut self, number: u32, spheres: &[Vec4]) {
+        self.leaves.resize(spheres.len(), NONE);
+        let (sphere, leaf) = (spheres[number as usize], self.leaves[number as usize]);
+        if leaf != NONE {
+            if is_present(sphere) && self.node(leaf).aabb.contains(Aabb::of_sphere(sphere)) {
+                return;
+            }
+            self.remove(number, leaf, spheres);
+        }
+        if is_present(sphere) {
+            self.insert(number, spheres);
+        }
+    }
+
+    /// The numbers in each leaf whose box, and every box around it, `is_wanted`. Gives up with
+    /// `None` once they are more than `limit`.
+    pub fn search(&self, limit: usize, is_wanted: impl Fn(Aabb) -> bool) -> Option<Vec<u32>> {
+        let (mut found, mut waiting) = (Vec::new(), vec![self.root]);
+        while let Some(node) = waiting.pop().map(|id| self.node(id)) {
+            match &node.content {
+                _ if !is_wanted(node.aabb) => {}
+                Content::Leaf(numbers) if found.len() + numbers.len() > limit => return None,
+                Content::Leaf(numbers) => found.extend(numbers),
+                Content::Branch(children) => waiting.extend(children),
+            }
+        }
+        Some(found)
+    }
+
+    /// Calls `visit` with the numbers in each leaf that the ray enters before `limit`, roughly the
+    /// nearest first. `visit` returns the new limit.
+    pub fn cast(&self, ray: &Ray, mut limit: f32, mut visit: impl FnMut(&[u32]) -> f32) {
+        let entered = |id: u32| (id, ray.entry_into(self.node(id).aabb));
+        let mut waiting = smallvec::SmallVec::<[_; 48]>::from_elem(entered(self.root), 1);
+        while let Some((id, entry)) = waiting.pop() {
+            match &self.node(id).content {
+                _ if entry > limit || entry == f32::INFINITY => {}
+                Content::Leaf(numbers) => limit = visit(numbers),
+                Content::Branch(children) => {
+                    let [a, b] = children.map(entered);
+                    waiting.extend(if a.1 <= b.1 { [b, a] } else { [a, b] });
+                }
+            }
+        }
+    }
+
+    fn node(&self, id: u32) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    fn node_mut(&mut self, id: u32) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+
+    /// `items` are in the order that [`sort_into_leaves`] gives.
+    fn add_subtree(&mut self, items: &[Item]) -> u32 {
+        let node = |aabb, content| Node { aabb, parent: NONE, height: 0, content };
+        if items.len() <= LEAF_SIZE {
+            let aabb = items.iter().map(|item| Aabb::of_sphere(item.0.into())).collect();
+            let numbers = items.iter().map(|item| item.1).collect();
+            let id = self.nodes.insert(node(aabb, Content::Leaf(numbers))) as u32;
+            items.iter().for_each(|item| self.leaves[item.1 as usize] = id);
+            return id;
+        }
+        let (first, second) = items.split_at(items.len() / 2);
+        let children = [self.add_subtree(first), self.add_subtree(second)];
+        let id = self.nodes.insert(node(Aabb::EMPTY, Content::Branch(children))) as u32;
+        self.set_children(id, children);
+        id
+    }
+
+    fn set_children(&mut self, id: u32, children: [u32; 2]) {
+        children.into_iter().for_each(|child| self.node_mut(child).parent = id);
+        let [a, b] = children.map(|child| self.node(child));
+        let (aabb, height) = (a.aabb.union(b.aabb), 1 + a.height.max(b.height));
+        let node = self.node_mut(id);
+        (node.aabb, node.height, node.content) = (aabb, height, Content::Branch(children));
+    }
+
+    /// Goes down by whichever child the sphere would enlarge less, or else the smaller.
+    fn insert(&mut self, number: u32, spheres: &[Vec4]) {
+        let (aabb, mut id) = (Aabb::of_sphere(spheres[number as usize]), self.root);
+        while let Content::Branch([a, b]) = self.node(id).content {
+            let cost = |child: u32| {
+                let before = self.node(child).aabb;
+                let [before, after] = [before, before.union(aabb)].map(|it| it.half_size().element_sum());
+                (after - before, before)
+            };
+            id = if cost(a) <= cost(b) { a } else { b };
+        }
+        self.leaves[number as usize] = id;
+        let Node { aabb: leaf_aabb, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
+            unreachable!("the descent ends at a leaf")
+        };
+        numbers.push(number);
+        *leaf_aabb = leaf_aabb.union(aabb);
+        if numbers.len() >= 2 * LEAF_SIZE {
+            let item = |&number: &u32| (spheres[number as usize].to_array(), number);
+            let mut items: Vec<_> = numbers.iter().map(item).collect();
+            sort_into_leaves(&mut items);
+            let halves = self.add_subtree(&items);
+            self.replace(id, halves);
+            id = halves;
+        }
+        self.refit_above(id);
+    }
+
+    fn remove(&mut self, number: u32, mut id: u32, spheres: &[Vec4]) {
+        self.leaves[number as usize] = NONE;
+        let Node { aabb, parent, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
+            unreachable!("only leaves hold spheres")
+        };
+        numbers.retain(|&other| other != number);
+        // Others may have changed too, and not been updated yet. They are checked when they are.
+        let remaining = numbers.iter().map(|&other| spheres[other as usize]);
+        *aabb = remaining.filter(|&sphere| is_present(sphere)).map(Aabb::of_sphere).collect();
+        if let (true, parent @ ..NONE) = (numbers.is_empty(), *parent)
+            && let Content::Branch([a, b]) = self.node(parent).content
+        {
+            self.nodes.remove(id as usize);
+            id = if a == id { b } else { a };
+            self.replace(parent, id);
+        }
+        self.refit_above(id);
+    }
+
+    /// Puts `new` where `old` was, and frees `old`.
+    fn replace(&mut self, old: u32, new: u32) {
+        let parent = self.nodes.remove(old as usize).parent;
+        self.node_mut(new).parent = parent;
+        match self.nodes.get_mut(parent as usize).map(|parent| &mut parent.content) {
+            Some(Content::Branch(children)) => children[usize::from(children[1] == old)] = new,
+            _ => self.root = new,
+        }
+    }
+
+    /// Also rebalances, so that a world which grows in one direction does not make a chain.
+    fn refit_above(&mut self, mut id: u32) {
+        while let parent @ ..NONE = self.node(id).parent {
+            id = parent;
+            let (before, [mut short, tall]) = (self.node(id), self.children_by_height(id));
+            let before = (before.aabb, before.height);
+            if self.node(tall).height > self.node(short).height + 1 {
+                let [lower, higher] = self.children_by_height(tall);
+                self.set_children(tall, [short, lower]);
+                short = higher;
+            }
+            self.set_children(id, [short, tall]);
+            if before == (self.node(id).aabb, self.node(id).height) {
+                break;
+            }
+        }
+    }
+
+    fn children_by_height(&self, id: u32) -> [u32; 2] {
+        let Content::Branch([a, b]) = self.node(id).content else {
+            unreachable!("a node that has a height is a branch")
+        };
+        if self.node(a).height <= self.node(b).height { [a, b] } else { [b, a] }
+    }
+}
+
+/// Splits at the median of the widest axis. The radius counts as an axis, so that a few huge
+/// spheres do not swell the boxes of all the small ones.
+fn sort_into_leaves(items: &mut [Item]) {
+    if items.len() <= LEAF_SIZE {
+        return;
+    }
+    let widen = |(min, max): (Vec4, Vec4), item: &Item| (min.min(item.0.into()), max.max(item.0.into()));
+    let (min, max) = items.iter().fold((Vec4::MAX, Vec4::MIN), widen);
+    let (axis, middle) = ((max - min).max_position(), items.len() / 2);
+    items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let (first, second) = items.split_at_mut(middle);
+    if middle < MIN_PARALLEL {
+        [first, second].into_iter().for_each(sort_into_leaves);
+    } else {
+        rayon::join(|| sort_into_leaves(first), || sort_into_leaves(second));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spatial::NO_SPHERE;
+
+    #[test]
+    fn a_world_that_streams_in_one_direction_stays_shallow_small_and_searchable() {
+        let (mut random, mut spheres) = (fastrand::Rng::with_seed(1), vec![NO_SPHERE; 5000]);
+        let mut tree = Bvh::new(&spheres);
+        for step in 0..60_000u32 {
+            let (number, x) = (step % 5000, step as f32 / 10.0);
+            spheres[number as usize] = match random.u32(..20) {
+                0 => NO_SPHERE,
+                _ => Vec4::new(x, 0.0, 40.0 * random.f32(), random.f32()),
+            };
+            tree.update(number, &spheres);
+            if step % 500 == 0 {
+                let wanted = Aabb::of_sphere(Vec4::new(x - 500.0 * random.f32(), 0.0, 20.0, 15.0));
+                let found = tree.search(usize::MAX, |aabb| aabb.overlaps(wanted)).unwrap();
+                for (&sphere, number) in spheres.iter().zip(0..) {
+                    assert!(!Aabb::of_sphere(sphere).overlaps(wanted) || found.contains(&number));
+                }
+                assert!(found.len() < 1200, "{}", found.len());
+            }
+        }
+        assert!(tree.node(tree.root).height < 14 && tree.nodes.len() < 600);
+    }
+}
