@@ -20,6 +20,9 @@ pub struct Capabilities {
     pub khr_debug: bool,
     /// `GL_ARB_base_instance`: a draw can start part-way through an instance buffer.
     pub base_instance: bool,
+    /// `GL_ARB_clip_control`: a [`Target`](super::Target) can have reversed depth. glow lacks the
+    /// call, so this is false for a context adopted with [`Gpu::from_glow`](super::Gpu::from_glow).
+    pub clip_control: bool,
     /// apitrace or RenderDoc is recording the calls.
     pub traced: bool,
     /// The longest side of a texture.
@@ -40,6 +43,25 @@ pub(super) fn has_khr_debug(gl: &glow::Context) -> bool {
     gl.supported_extensions().contains("GL_KHR_debug")
 }
 
+/// `glClipControl`.
+pub(super) type ClipControl = unsafe extern "system" fn(origin: u32, depth: u32);
+
+/// # Safety
+///
+/// `load` must give the functions of the context behind `gl`.
+#[cfg(feature = "headless")]
+pub(super) unsafe fn load_clip_control(
+    gl: &glow::Context,
+    load: impl FnOnce(&std::ffi::CStr) -> *const std::ffi::c_void,
+) -> Option<ClipControl> {
+    // A loader may return an address for any name, so only the extension says that it works.
+    if !gl.supported_extensions().contains("GL_ARB_clip_control") {
+        return None;
+    }
+    // SAFETY: this is the extension's signature, and a null address becomes `None`.
+    unsafe { std::mem::transmute(load(c"glClipControl")) }
+}
+
 /// Refuses a picture that is empty, or has a side over `limit`.
 pub(super) fn require_sides(what: &str, size: UVec2, limit: u32) -> Result<()> {
     if size.min_element() == 0 || size.max_element() > limit {
@@ -53,7 +75,7 @@ impl Capabilities {
     /// # Safety
     ///
     /// The context must be current.
-    pub(super) unsafe fn detect(gl: &glow::Context) -> Self {
+    pub(super) unsafe fn detect(gl: &glow::Context, clip_control: bool) -> Self {
         let has = |extension: &str| gl.supported_extensions().contains(extension);
         // SAFETY: each name is of the type that it is read as.
         let text = |name| unsafe { gl.get_parameter_string(name) };
@@ -72,6 +94,7 @@ impl Capabilities {
             renderer,
             khr_debug: has_khr_debug(gl),
             base_instance: has("GL_ARB_base_instance"),
+            clip_control,
             // No driver has these: apitrace adds the first, RenderDoc the second.
             traced: has("GL_GREMEDY_frame_terminator") || has("GL_EXT_debug_tool"),
             max_texture_side: number(glow::MAX_TEXTURE_SIZE),

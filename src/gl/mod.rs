@@ -59,6 +59,9 @@ struct Shared {
     /// What was bound last, so that a guard can tell when another has taken its place.
     bound_program: Cell<Option<glow::Program>>,
     bound_vertex_array: Cell<Option<glow::VertexArray>>,
+    clip_control: Option<capabilities::ClipControl>,
+    /// The bound framebuffer, if it is that of a [`Target`] with reversed depth.
+    reversed_framebuffer: Cell<Option<glow::Framebuffer>>,
     /// Declared last so that it drops last: glow calls GL as it drops.
     _context: Box<dyn Any>,
 }
@@ -73,7 +76,7 @@ impl Gpu {
     /// vertex arrays.
     pub unsafe fn from_glow(gl: impl Into<Arc<glow::Context>>) -> Result<Self> {
         // SAFETY: the caller keeps the context current.
-        unsafe { Self::assemble(gl.into(), debug::DebugState::default(), Box::new(())) }
+        unsafe { Self::assemble(gl.into(), debug::DebugState::default(), None, Box::new(())) }
     }
 
     /// Loads GL and takes ownership of `context`.
@@ -85,24 +88,26 @@ impl Gpu {
     #[cfg(feature = "headless")]
     pub(crate) unsafe fn own(
         context: Box<dyn Any>,
-        load: impl FnMut(&std::ffi::CStr) -> *const std::ffi::c_void,
+        mut load: impl FnMut(&std::ffi::CStr) -> *const std::ffi::c_void,
         sink: Option<DebugSink>,
     ) -> Result<Self> {
-        // SAFETY: the caller's promise is what all three calls need.
+        // SAFETY: the caller's promise is what all these calls need.
         unsafe {
-            let mut gl = glow::Context::from_loader_function_cstr(load);
+            let mut gl = glow::Context::from_loader_function_cstr(&mut load);
             let debug = debug::DebugState::install(&mut gl, sink);
-            Self::assemble(Arc::new(gl), debug, context)
+            let clip_control = capabilities::load_clip_control(&gl, load);
+            Self::assemble(Arc::new(gl), debug, clip_control, context)
         }
     }
 
     unsafe fn assemble(
         gl: Arc<glow::Context>,
         debug: debug::DebugState,
+        clip_control: Option<capabilities::ClipControl>,
         context: Box<dyn Any>,
     ) -> Result<Self> {
         // SAFETY: both callers promise a current context.
-        let capabilities = unsafe { Capabilities::detect(&gl) };
+        let capabilities = unsafe { Capabilities::detect(&gl, clip_control.is_some()) };
         let gpu = Self(Rc::new(Shared {
             gl,
             capabilities,
@@ -111,6 +116,8 @@ impl Gpu {
             shaders: RefCell::default(),
             bound_program: Cell::default(),
             bound_vertex_array: Cell::default(),
+            clip_control,
+            reversed_framebuffer: Cell::default(),
             _context: context,
         }));
         gpu.capabilities().require_floor(gpu.raw())?;

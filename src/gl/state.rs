@@ -20,7 +20,8 @@ impl From<UVec2> for Rect {
     }
 }
 
-/// How a draw uses the depth buffer. The test is always `GL_LESS`.
+/// How a draw uses the depth buffer. The test is `GL_LESS`, or `GL_GREATER` while
+/// [depth is reversed](Gpu::depth_is_reversed).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Depth {
     /// Later draws cover earlier ones.
@@ -45,25 +46,34 @@ impl Cull {
     pub const NONE: Self = Self { back_faces: false, clockwise_front: false };
 }
 
+/// Depth and stencil share their bytes, and llvmpipe is slow to clear one without the other.
+const DEPTH_AND_STENCIL: u32 = glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT;
+
 impl Gpu {
     /// Clears the whole of the bound framebuffer to an opaque colour and the farthest depth.
     pub fn clear(&self, color: [u8; 3]) {
-        // Depth and stencil share their bytes, and llvmpipe is slow to clear one without the other.
-        self.clear_buffers(color, glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+        self.clear_buffers(None, color, DEPTH_AND_STENCIL);
+    }
+
+    /// The same within `area` only, as for an inset view.
+    pub fn clear_rect(&self, area: Rect, color: [u8; 3]) {
+        self.clear_buffers(Some(area), color, DEPTH_AND_STENCIL);
+        self.scissor(None);
     }
 
     /// Clears only the colour, for a frame that does not test depth.
     pub fn clear_color(&self, color: [u8; 3]) {
-        self.clear_buffers(color, 0);
+        self.clear_buffers(None, color, 0);
     }
 
-    fn clear_buffers(&self, color: [u8; 3], other_buffers: u32) {
+    fn clear_buffers(&self, area: Option<Rect>, color: [u8; 3], other_buffers: u32) {
         let [red, green, blue] = color.map(|level| f32::from(level) / 255.0);
-        self.set_enabled(glow::SCISSOR_TEST, false);
+        self.scissor(area);
         let gl = self.raw();
         // SAFETY: sets state only.
         unsafe {
             gl.depth_mask(true);
+            gl.clear_depth_f64(self.farthest_depth());
             gl.clear_color(red, green, blue, 1.0);
             gl.clear(glow::COLOR_BUFFER_BIT | other_buffers);
         }
@@ -72,11 +82,17 @@ impl Gpu {
     /// Sets the viewport, and a scissor to match: wide points spill past a viewport alone.
     pub fn viewport(&self, area: Rect) {
         let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
-        self.set_enabled(glow::SCISSOR_TEST, true);
+        self.scissor(Some(area));
         // SAFETY: sets state only.
-        unsafe {
-            self.raw().viewport(origin.x, origin.y, size.x, size.y);
-            self.raw().scissor(origin.x, origin.y, size.x, size.y);
+        unsafe { self.raw().viewport(origin.x, origin.y, size.x, size.y) };
+    }
+
+    fn scissor(&self, area: Option<Rect>) {
+        self.set_enabled(glow::SCISSOR_TEST, area.is_some());
+        if let Some(area) = area {
+            let (origin, size) = (area.origin.as_ivec2(), area.size.as_ivec2());
+            // SAFETY: sets state only.
+            unsafe { self.raw().scissor(origin.x, origin.y, size.x, size.y) };
         }
     }
 
@@ -85,9 +101,30 @@ impl Gpu {
         self.set_enabled(glow::DEPTH_TEST, depth != Depth::Off);
         // SAFETY: sets state only.
         unsafe {
-            self.raw().depth_func(glow::LESS);
+            self.raw().depth_func(self.depth_function());
             self.raw().depth_mask(depth != Depth::Test);
         }
+    }
+
+    /// Whether a [`Target`](super::Target) with reversed depth is bound. If so, a vertex shader's
+    /// z must run from w on the near plane to 0 on the far one.
+    pub fn depth_is_reversed(&self) -> bool {
+        self.0.reversed_framebuffer.get().is_some()
+    }
+
+    fn depth_function(&self) -> u32 {
+        if self.depth_is_reversed() { glow::GREATER } else { glow::LESS }
+    }
+
+    fn farthest_depth(&self) -> f64 {
+        if self.depth_is_reversed() { 0.0 } else { 1.0 }
+    }
+
+    /// Whether the bound draw framebuffer has several samples for each pixel.
+    #[allow(dead_code)]
+    pub(crate) fn is_multisampled(&self) -> bool {
+        // SAFETY: the name is one integer.
+        unsafe { self.raw().get_parameter_i32(glow::SAMPLE_BUFFERS) > 0 }
     }
 
     /// Turns alpha blending on or off. An opaque frame stays opaque under it.
@@ -131,8 +168,25 @@ impl Gpu {
 
     /// Sends later draws to the window again, after a [`Target`](super::Target) was bound.
     pub fn bind_window(&self) {
+        self.bind_framebuffer(None, false);
+    }
+
+    /// Binds for drawing and reading, with the depth convention that the framebuffer was made for.
+    pub(super) fn bind_framebuffer(&self, framebuffer: Option<glow::Framebuffer>, reversed: bool) {
+        let gl = self.raw();
         // SAFETY: sets state only.
-        unsafe { self.raw().bind_framebuffer(glow::FRAMEBUFFER, None) };
+        unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, framebuffer) };
+        let before = self.0.reversed_framebuffer.replace(framebuffer.filter(|_| reversed));
+        if let Some(clip_control) = self.0.clip_control.filter(|_| before.is_some() != reversed) {
+            let range = if reversed { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
+            // SAFETY: sets state only, and the function is this context's.
+            unsafe {
+                clip_control(glow::LOWER_LEFT, range);
+                // A caller's own draws and clears may rely on these two without setting them.
+                gl.depth_func(self.depth_function());
+                gl.clear_depth_f64(self.farthest_depth());
+            }
+        }
     }
 
     /// `glFlush`: starts the work issued so far.

@@ -38,7 +38,13 @@ pub struct ModelArguments {
 }
 
 impl ModelArguments {
-    pub fn into_settings(self, path: Option<PathBuf>, count: u32) -> CopiesSettings {
+    pub fn into_settings(
+        self,
+        path: Option<PathBuf>,
+        named_count: Option<u32>,
+        default_count: u32,
+    ) -> CopiesSettings {
+        let count = named_count.unwrap_or(default_count);
         let Self { eye, zoom, lod_error, up, texture, cutout, background } = self;
         let usual = Detail::default();
         CopiesSettings {
@@ -49,6 +55,7 @@ impl ModelArguments {
                 cutout,
             }),
             count,
+            count_is_default: named_count.is_none(),
             shaped_for: count,
             detail: Detail { lod_error: lod_error.unwrap_or(usual.lod_error), ..usual },
             eye: eye.map(unit),

@@ -122,12 +122,16 @@ impl SceneArguments {
         let scene = match self.scene {
             SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
             SceneName::Groups => SceneSettings::Groups { particles: self.particles.unwrap_or(0) },
-            SceneName::Models => SceneSettings::Models(
-                self.look.into_settings(self.model, self.count.unwrap_or(models::DEFAULT_COUNT)),
-            ),
-            SceneName::Field => SceneSettings::Field(
-                self.look.into_settings(self.model, self.count.unwrap_or(field::DEFAULT_COUNT)),
-            ),
+            SceneName::Models => SceneSettings::Models(self.look.into_settings(
+                self.model,
+                self.count,
+                models::DEFAULT_COUNT,
+            )),
+            SceneName::Field => SceneSettings::Field(self.look.into_settings(
+                self.model,
+                self.count,
+                field::DEFAULT_COUNT,
+            )),
             SceneName::Squares => SceneSettings::Squares { texture: self.look.texture },
         };
         Ok(self.frame.showing(scene))

@@ -64,7 +64,7 @@ impl ViewArguments {
     fn into_options(self) -> Result<run::Options> {
         let Self { file, run, look, frame, gl } = self;
         run.into_options(
-            frame.showing(SceneSettings::Viewer(look.into_settings(Some(file), 1))),
+            frame.showing(SceneSettings::Viewer(look.into_settings(Some(file), Some(1), 1))),
             gl.into(),
         )
     }

@@ -49,6 +49,10 @@ pub fn run(options: &GlOptions) -> Result<()> {
                     feature(driver.base_instance, "instance attributes are moved instead"),
                 ),
                 (
+                    "GL_ARB_clip_control",
+                    feature(driver.clip_control, "thin layers may flicker far away"),
+                ),
+                (
                     "GPU timer",
                     feature(!driver.software, "a software renderer's timer misses most of a frame"),
                 ),

@@ -3,5 +3,5 @@
 mod renderer;
 mod supersampling;
 
-pub use renderer::{FrameRenderer, FrameRequest, OverlayStyle, Report, shader_files};
+pub use renderer::{FrameRenderer, FrameRequest, OverlayStyle, Report, shader_files, target_for};
 pub use supersampling::Samples;

@@ -23,6 +23,13 @@ pub fn shader_files() -> ShaderFiles {
     }
 }
 
+/// A target that `scene` can be drawn straight into, with no copy.
+pub fn target_for(gpu: &Gpu, scene: &SceneSettings, size: UVec2) -> Result<Target> {
+    let create =
+        if scene.wants_reversed_depth() { Target::with_reversed_depth } else { Target::new };
+    Ok(create(gpu, size)?)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OverlayStyle {
     None,
@@ -75,6 +82,7 @@ pub struct Report {
 pub struct FrameRenderer {
     gpu: Gpu,
     pub scene: Box<dyn Scene>,
+    reversed_depth: bool,
     supersampler: Supersampler,
     overlay: Option<Overlay>,
     meter: Meter,
@@ -88,6 +96,7 @@ impl FrameRenderer {
         Ok(Self {
             gpu: gpu.clone(),
             scene: scene.build(gpu)?,
+            reversed_depth: scene.wants_reversed_depth() && gpu.capabilities().clip_control,
             supersampler: Supersampler::default(),
             overlay: None,
             meter: Meter::new(gpu),
@@ -98,10 +107,10 @@ impl FrameRenderer {
     /// Issues one frame. Returns `false` if it was cancelled, in which case it must not be shown
     /// and is never reported.
     pub fn render(&mut self, request: &FrameRequest) -> Result<bool> {
-        let Self { gpu, scene, supersampler, overlay, meter, unreported } = self;
+        let Self { gpu, scene, reversed_depth, supersampler, overlay, meter, unreported } = self;
         let &FrameRequest { target, size, time, mode, samples, is_cancelled, .. } = request;
         let _pass = gpu.pass("frame");
-        match supersampler.prepare(gpu, size, samples)?.or(target) {
+        match supersampler.prepare(gpu, target, size, samples, *reversed_depth)?.or(target) {
             Some(target) => target.bind(),
             None => gpu.bind_window(),
         }

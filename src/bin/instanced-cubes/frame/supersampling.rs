@@ -59,31 +59,46 @@ impl Samples {
     }
 }
 
-/// The large frame first, and then each half the size of the one before.
+/// The targets between a scene and the final frame.
 #[derive(Default)]
-pub struct Supersampler(Vec<Target>);
+pub struct Supersampler {
+    /// The one that the scene is drawn into first, and then each half the size of the one before.
+    /// With one sample there is at most one, of the frame's size.
+    targets: Vec<Target>,
+    is_supersampled: bool,
+}
 
 impl Supersampler {
-    /// Readies the frame that the scene is drawn into, if it is not the final one.
+    /// Readies the frame that the scene is drawn into, if it is not the final one. That takes
+    /// several samples, or reversed depth that `destination` lacks, as a window does.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
+        destination: Option<&Target>,
         frame: UVec2,
         samples: Samples,
+        reversed_depth: bool,
     ) -> Result<Option<&Target>> {
-        let sizes = (1..=samples as u32).rev().map(|halvings| frame << halvings);
-        if !sizes.clone().eq(self.0.iter().map(Target::size)) {
-            self.0.clear();
-            self.0 = sizes.map(|size| Target::new(gpu, size)).collect::<Result<_, _>>()?;
+        self.is_supersampled = samples != Samples::One;
+        let needs_copy = !self.is_supersampled
+            && reversed_depth
+            && !destination.is_some_and(Target::has_reversed_depth);
+        let sizes =
+            (u32::from(!needs_copy)..=samples as u32).rev().map(|halvings| frame << halvings);
+        if !sizes.clone().eq(self.targets.iter().map(Target::size)) {
+            self.targets.clear();
+            let create = if reversed_depth { Target::with_reversed_depth } else { Target::new };
+            self.targets = sizes.map(|size| create(gpu, size)).collect::<Result<_, _>>()?;
         }
-        Ok(self.0.first())
+        Ok(self.targets.first())
     }
 
     /// Averages the scene into `destination`, or else the window, and leaves that bound.
     pub fn resolve(&self, gpu: &Gpu, destination: Option<&Target>) {
-        for (level, target) in self.0.iter().enumerate() {
+        for (level, target) in self.targets.iter().enumerate() {
             let _pass = gpu.pass("resolve");
-            target.downsample(self.0.get(level + 1).or(destination));
+            let next = self.targets.get(level + 1).or(destination);
+            if self.is_supersampled { target.downsample(next) } else { target.copy_to(next) }
         }
     }
 }

@@ -48,6 +48,11 @@ impl SceneSettings {
         }
     }
 
+    /// Whether it may show thin layers from far away, which 24 bits of depth cannot keep apart.
+    pub fn wants_reversed_depth(&self) -> bool {
+        false
+    }
+
     /// The settings of a scene that shows copies of a model.
     pub fn copies(&self) -> Option<&CopiesSettings> {
         match self {

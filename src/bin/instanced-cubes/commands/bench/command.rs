@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     commands::show_options::ShowOptions,
-    frame::shader_files,
+    frame::{shader_files, target_for},
     gl_session::{GlOptions, GlSession},
     output::{
         Destination, OutputPaths,
@@ -16,7 +16,6 @@ use crate::{
     scenes::{Mode, models, wave::TechniqueChoice},
 };
 use anyhow::Result;
-use instanced_cubes::gl::Target;
 use std::{collections::BTreeSet, path::PathBuf, time::Instant};
 
 const DEFAULT_SECONDS: f64 = 60.0;
@@ -59,7 +58,7 @@ pub fn run(options: &Options) -> Result<bool> {
         show.open(gpu, &outputs)?;
         let results = Bench {
             gpu,
-            target: &Target::new(gpu, show.size)?,
+            target: &target_for(gpu, &show.scene, show.size)?,
             show: &show,
             sizes: &sizes,
             seconds,

@@ -117,7 +117,7 @@ impl Sizes {
 }
 
 pub fn resized(scene: &SceneSettings, size: u32) -> SceneSettings {
-    let mut scene = scene.with_copies(|copies| copies.count = size);
+    let mut scene = scene.with_copies(|it| (it.count, it.count_is_default) = (size, false));
     if let SceneSettings::Wave(wave) = &mut scene {
         wave.view.grid = size;
     }

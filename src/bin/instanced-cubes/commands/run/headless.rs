@@ -1,9 +1,11 @@
 //! A run without a window: `--headless`, `--screenshot` and `--record`.
 
 use super::{context::RunContext, options::Options, player::Player};
-use crate::output::{FrameReader, Recorder, console};
+use crate::{
+    frame::target_for,
+    output::{FrameReader, Recorder, console},
+};
 use anyhow::Result;
-use instanced_cubes::gl::Target;
 
 const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_RECORDING_FRAMES: u64 = 180;
@@ -16,7 +18,7 @@ pub fn run(context: &RunContext) -> Result<()> {
     results.set_recorder(recorder);
 
     session.run_headless(|gpu, shaders| {
-        let target = Target::new(gpu, size)?;
+        let target = target_for(gpu, &options.show.scene, size)?;
         let mut reader = options.record.is_some().then(|| FrameReader::new(&target)).transpose()?;
         let mut player = Player::new(gpu, context, Some(&target), shaders)?;
         let (limit, seconds_per_frame) = schedule(options, fps, player.period());

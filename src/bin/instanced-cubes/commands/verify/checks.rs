@@ -1,6 +1,6 @@
 use crate::{
     commands::{detail_reference, show_options::ShowOptions, wave_reference::WaveReference},
-    frame::{FrameRenderer, FrameRequest, Report},
+    frame::{FrameRenderer, FrameRequest, Report, target_for},
     image_diff::{self, Verdict},
     layout,
     output::OutputPaths,
@@ -59,7 +59,7 @@ impl<'a> Verifier<'a> {
     pub fn new(gpu: &'a Gpu, show: &ShowOptions, outputs: &'a OutputPaths) -> Result<Self> {
         let tutorials_view = show.size == layout::FRAME
             && matches!(show.scene, SceneSettings::Wave(wave) if wave.view == wave::View::TUTORIAL && wave.amplitude.abs() <= 3.0);
-        let target = Target::new(gpu, show.size)?;
+        let target = target_for(gpu, &show.scene, show.size)?;
         Ok(Self {
             gpu,
             target,

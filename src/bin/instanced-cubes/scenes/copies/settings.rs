@@ -7,6 +7,8 @@ pub struct CopiesSettings {
     /// Without one, the scene generates its shapes.
     pub file: Option<ModelFile>,
     pub count: u32,
+    /// The user named no count, so it may shrink until the copies fit.
+    pub count_is_default: bool,
     /// A generated shape may be as fine as suits this many copies.
     pub shaped_for: u32,
     pub detail: Detail,
