@@ -24,6 +24,7 @@ pub mod gl;
 pub mod mesh;
 mod parallel;
 mod picture;
+pub mod picture_rule;
 
 pub use entities::{Camera, Entity, Material, World};
 pub use error::{Cause, Error, Result};

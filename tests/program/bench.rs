@@ -113,3 +113,27 @@ fn copies_of_a_model_climb_a_ladder_with_each_picture_checked() {
     );
     assert!(rows.iter().all(|row| row["picture_checked"] == "whole"));
 }
+
+#[test]
+fn levels_with_a_wrong_picture_are_not_timed() {
+    let sandbox = Sandbox::new();
+    sandbox.append_to_shaders(&["impostor.frag"], "discard;");
+    sandbox
+        .run(&format!("bench {} --modes instanced --shaders glsl", crate::verify::FAR_FIELD))
+        .exits(1)
+        .prints("Not timed: levels at 3,000 models: overall");
+}
+
+#[test]
+fn levels_are_never_timed_unchecked() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("bench --scene field --counts 1 --size 64x40 --seconds 0.01 --json b.json")
+        .succeeds()
+        .prints("Not timed: levels at 1 models: there was no time to check");
+    let report = sandbox.json("b.json");
+    assert_eq!(report["results"][3]["outcome"], "too slow");
+    assert!(
+        report["most_at_60_hz"].as_array().unwrap().iter().all(|it| it["technique"] != "levels")
+    );
+}

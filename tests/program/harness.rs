@@ -119,6 +119,20 @@ impl Sandbox {
         self.write(name, text.replace(from, to));
     }
 
+    /// Writes the shaders to `glsl`, and adds `statement` to the end of the `main` of some fragment
+    /// shaders of entities. In it, `OUTPUT` is the shader's colour.
+    pub fn append_to_shaders(&self, files: &[&str], statement: &str) {
+        self.run("shaders glsl").succeeds();
+        for file in files {
+            let name = format!("glsl/entities/{file}");
+            self.edit(&name, "void main() {", "void original_main() {");
+            let text = self.text(&name);
+            let output = text.lines().find_map(|line| line.split_once("out vec4 ")).unwrap().1;
+            let statement = statement.replace("OUTPUT", output.split(';').next().unwrap());
+            self.write(&name, format!("{text}\nvoid main() {{ original_main(); {statement} }}\n"));
+        }
+    }
+
     /// The names in a folder, hidden ones too, in order.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();

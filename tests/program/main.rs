@@ -14,5 +14,6 @@ mod samples;
 mod scenes;
 mod techniques;
 mod tutorial;
+mod verify;
 mod view;
 mod window;

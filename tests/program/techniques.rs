@@ -101,7 +101,7 @@ fn the_default_matches_the_tutorial_on_softpipe_and_zink() {
     }
 }
 
-/// The first view is judged by the nudged rule, and the second by the supersampled one too.
+/// The first view is held to the nudged rule, and the second to the supersampled one too.
 #[test]
 fn the_check_fails_a_missing_tile_a_late_clock_and_a_wrongly_lit_face() {
     for (file, from, to) in [

@@ -4,7 +4,8 @@ use crate::{desktop::Desktop, harness::*};
 use instanced_cubes::{Picture, glam::UVec2};
 
 const SMALL: &str = "--size 640x400 --no-overlay --time 0";
-const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/2 4/2\n";
+pub const SQUARE: &str =
+    "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/2 4/2\n";
 
 /// Three blended triangles in a row, with one mesh and a partly clear texture.
 fn write_row(sandbox: &Sandbox) {

@@ -1,7 +1,7 @@
 //! The options that say how a model is read and seen.
 
 use super::values;
-use crate::scenes::{CopiesSettings, Detail, ModelFile, unit};
+use crate::scenes::{CopiesSettings, Detail, ModelFile, SceneSettings, unit};
 use glam::DVec3;
 use std::path::PathBuf;
 
@@ -38,6 +38,10 @@ pub struct ModelArguments {
 }
 
 impl ModelArguments {
+    pub fn into_viewer(self, file: PathBuf) -> SceneSettings {
+        SceneSettings::Viewer(self.into_settings(Some(file), Some(1), 1))
+    }
+
     pub fn into_settings(
         self,
         path: Option<PathBuf>,

@@ -137,6 +137,11 @@ impl SceneArguments {
         Ok(self.frame.showing(scene))
     }
 
+    /// What `view FILE` would show. The options of the other scenes must have been refused.
+    pub fn into_view_of(self, file: PathBuf) -> ShowOptions {
+        self.frame.showing(self.look.into_viewer(file))
+    }
+
     pub fn has_amplitude(&self) -> bool {
         self.amplitude.is_some()
     }

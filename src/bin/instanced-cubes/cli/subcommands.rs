@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     commands::{Command, bench, compare, run, verify},
-    scenes::{Mode, SceneSettings, wave::TechniqueChoice},
+    scenes::{Mode, wave::TechniqueChoice},
 };
 use anyhow::Result;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub enum Subcommand {
     /// Show a glTF, GLB or OBJ file as it was authored, and what instancing saves for it
     View(ViewArguments),
-    /// Run the tutorial's check: both modes, the same pixels, the expected draws
+    /// Check a scene or a model: the same pixels in both modes, the expected draws, the levels of detail
     Verify(VerifyArguments),
     /// Time the modes and techniques side by side
     Bench(BenchArguments),
@@ -63,15 +63,15 @@ pub struct ViewArguments {
 impl ViewArguments {
     fn into_options(self) -> Result<run::Options> {
         let Self { file, run, look, frame, gl } = self;
-        run.into_options(
-            frame.showing(SceneSettings::Viewer(look.into_settings(Some(file), Some(1), 1))),
-            gl.into(),
-        )
+        run.into_options(frame.showing(look.into_viewer(file)), gl.into())
     }
 }
 
 #[derive(clap::Args)]
 pub struct VerifyArguments {
+    /// A model to check as `view` shows it, in place of a scene
+    #[arg(conflicts_with_all = ["scene", "amplitude", "grid", "target", "technique", "instance_budget", "particles", "model", "count"])]
+    file: Option<PathBuf>,
     /// Write the result as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -86,9 +86,13 @@ pub struct VerifyArguments {
 
 impl VerifyArguments {
     fn into_options(self) -> Result<verify::Options> {
-        let Self { json, diff, scene, gl } = self;
+        let Self { file, json, diff, scene, gl } = self;
         let flat_too = !scene.has_amplitude();
-        Ok(verify::Options { show: scene.into_options()?, gl: gl.into(), flat_too, json, diff })
+        let show = match file {
+            Some(file) => scene.into_view_of(file),
+            None => scene.into_options()?,
+        };
+        Ok(verify::Options { show, gl: gl.into(), flat_too, json, diff })
     }
 }
 

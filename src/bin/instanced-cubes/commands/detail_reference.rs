@@ -1,62 +1,81 @@
-//! Whether levels of detail keep the picture, for `verify` and `bench`.
+//! Holds levels of detail to the picture rule, for `verify` and `bench`.
 
 use crate::{
-    frame::{FrameRenderer, FrameRequest},
-    image_diff::{Verdict, blocks, levels},
+    frame::{FrameRenderer, FrameRequest, Samples, target_for},
+    image_diff::Verdict,
     scenes::{Detail, SceneSettings},
 };
 use anyhow::Result;
-use glam::DVec3;
-use instanced_cubes::{Gpu, Picture, gl::Target};
-use std::num::NonZeroU32;
+use glam::UVec2;
+use instanced_cubes::{
+    Gpu, Picture,
+    picture_rule::{self, EVERYWHERE_ALLOWANCE, OVERALL_ALLOWANCE, TRUTH_SAMPLES_PER_SIDE},
+};
 
-/// The truth has this many samples along each side of a pixel.
-const TRUTH_SAMPLES: NonZeroU32 = NonZeroU32::new(3).unwrap();
-const BLOCK_SIDE: u32 = 8;
-const ALLOWED_LEVELS: f64 = 2.0;
-
-/// Draws the scene with `renderer`, and holds it to the same scene at full detail. Also returns
-/// those two pictures. `None` if the GPU cannot hold the truth.
-pub fn judge(
-    gpu: &Gpu,
-    target: &Target,
-    scene: &SceneSettings,
-    renderer: &mut FrameRenderer,
-    time: f64,
-) -> Result<Option<(Verdict, [Picture; 2])>> {
-    let large = target.size() * TRUTH_SAMPLES.get();
-    if large.max_element() > gpu.capabilities().max_target_side {
-        return Ok(None);
-    }
-    let full_detail =
-        scene.with_copies(|copies| copies.detail = Detail { culling: true, lod_error: 0.0 });
-    let mut reference = FrameRenderer::new(gpu, &full_detail)?;
-    let (_, full) = reference.capture(&FrameRequest::new(target, time))?;
-    let (_, truth) = reference.capture(&FrameRequest::new(&Target::new(gpu, large)?, time))?;
-    let (_, picture) = renderer.capture(&FrameRequest::new(target, time))?;
-
-    let excess = excess_distance(&truth.downsampled(TRUTH_SAMPLES), &full, &picture);
-    let detail = format!(
-        "{excess:.2} levels further from the truth than full detail, of {ALLOWED_LEVELS} allowed"
-    );
-    Ok(Some((Verdict::new(excess <= ALLOWED_LEVELS, detail), [full, picture])))
+/// A scene at full detail.
+pub struct DetailReference {
+    gpu: Gpu,
+    scene: SceneSettings,
+    renderer: FrameRenderer,
 }
 
-/// The mean over the blocks that are not plain background, which is taken from the top-left pixel.
-fn excess_distance(truth: &Picture, full: &Picture, picture: &Picture) -> f64 {
-    let (mut excess, mut counted) = (0.0, 0.0f64);
-    for block in blocks(truth.size(), BLOCK_SIDE) {
-        if [truth, picture]
-            .iter()
-            .any(|of| block.clone().any(|index| of.pixels()[index] != truth.pixels()[0]))
-        {
-            let mean = |of: &Picture| {
-                block.clone().map(|index| levels(of.pixels()[index])).sum::<DVec3>()
-                    / block.clone().count() as f64
-            };
-            let distance = |of: &Picture| (mean(of) - mean(truth)).abs().max_element();
-            (excess, counted) = (excess + distance(picture) - distance(full), counted + 1.0);
-        }
+pub struct DetailCheck {
+    pub verdict: Verdict,
+    /// The frame was too large for 16 samples, so a smaller one was checked.
+    pub is_reduced: bool,
+    /// Full detail and the levels, at 16 samples.
+    pub pictures: [Picture; 2],
+}
+
+impl DetailReference {
+    pub fn new(gpu: &Gpu, scene: &SceneSettings) -> Result<Self> {
+        let scene = scene.with_copies(|it| it.detail = Detail { culling: true, lod_error: 0.0 });
+        Ok(Self { gpu: gpu.clone(), renderer: FrameRenderer::new(gpu, &scene)?, scene })
     }
-    excess / counted.max(1.0)
+
+    /// Checks what `levels` draws in an upright strip, `width` pixels wide, through the middle of
+    /// a `frame`. Such a strip holds copies at every distance, and culling leaves out the rest.
+    pub fn check(
+        &mut self,
+        levels: &mut FrameRenderer,
+        time: f64,
+        frame: UVec2,
+        width: u32,
+    ) -> Result<DetailCheck> {
+        let (gpu, strip) = (&self.gpu, frame.with_x(width));
+        let mut size = strip;
+        while Samples::Sixteen.limited(gpu, size) != Samples::Sixteen && size != UVec2::ONE {
+            size = (size / 2).max(UVec2::ONE);
+        }
+        let capture = |renderer: &mut FrameRenderer, size, samples| -> Result<Picture> {
+            let target = target_for(gpu, &self.scene, size)?;
+            let width_share = width as f32 / frame.x as f32;
+            let request = FrameRequest { samples, width_share, ..FrameRequest::new(&target, time) };
+            let (_, picture) = renderer.capture(&request)?;
+            renderer.release_targets();
+            Ok(picture)
+        };
+        let full = &mut self.renderer;
+        let truth = capture(full, size * TRUTH_SAMPLES_PER_SIDE.get(), Samples::One)?;
+        let overall = picture_rule::overall_error(
+            &truth.downsampled(TRUTH_SAMPLES_PER_SIDE),
+            &capture(full, size, Samples::One)?,
+            &capture(levels, size, Samples::One)?,
+        )?;
+        let pictures =
+            [capture(full, size, Samples::Sixteen)?, capture(levels, size, Samples::Sixteen)?];
+        let worst = picture_rule::worst_block(&pictures[0], &pictures[1])?;
+
+        let mut detail = format!(
+            "overall {overall:.2} of {OVERALL_ALLOWANCE} allowed; \
+             worst block {:.1} of {EVERYWHERE_ALLOWANCE} allowed, at {},{}",
+            worst.error, worst.origin.x, worst.origin.y
+        );
+        let is_reduced = size != strip;
+        if is_reduced {
+            detail += &format!("; checked at {}x{}, so that 16 samples fit", size.x, size.y);
+        }
+        let passed = overall <= OVERALL_ALLOWANCE && worst.error <= EVERYWHERE_ALLOWANCE;
+        Ok(DetailCheck { verdict: Verdict::new(passed, detail), is_reduced, pictures })
+    }
 }

@@ -2,6 +2,7 @@
 //! fails, and 2 if it could not be carried out.
 
 pub mod bench;
+mod blank_scene;
 pub mod compare;
 mod detail_reference;
 mod dispatch;

@@ -44,6 +44,8 @@ pub struct FrameRequest<'a> {
     /// Without one, the frame goes to the window.
     pub target: Option<&'a Target>,
     pub size: UVec2,
+    /// See [`DrawRequest::width_share`].
+    pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
     pub samples: Samples,
@@ -61,6 +63,7 @@ impl<'a> FrameRequest<'a> {
         Self {
             target: Some(target),
             size: target.size(),
+            width_share: 1.0,
             time,
             mode: Mode::Instanced,
             samples: Samples::One,
@@ -108,7 +111,8 @@ impl FrameRenderer {
     /// and is never reported.
     pub fn render(&mut self, request: &FrameRequest) -> Result<bool> {
         let Self { gpu, scene, reversed_depth, supersampler, overlay, meter, unreported } = self;
-        let &FrameRequest { target, size, time, mode, samples, is_cancelled, .. } = request;
+        let &FrameRequest { target, size, width_share, time, mode, samples, is_cancelled, .. } =
+            request;
         let _pass = gpu.pass("frame");
         match supersampler.prepare(gpu, target, size, samples, *reversed_depth)?.or(target) {
             Some(target) => target.bind(),
@@ -117,8 +121,10 @@ impl FrameRenderer {
         meter.count_primitives = request.count_primitives;
         let mut frame = meter.begin_frame()?;
         let scale = samples.per_side();
-        let Some(drawn) =
-            scene.draw(&mut frame, &DrawRequest { size, scale, time, mode, is_cancelled })?
+        let Some(drawn) = scene.draw(
+            &mut frame,
+            &DrawRequest { size, scale, width_share, time, mode, is_cancelled },
+        )?
         else {
             return Ok(false);
         };
@@ -158,6 +164,11 @@ impl FrameRenderer {
     /// The oldest frame not yet reported, once the GPU has finished it.
     pub fn wait(&mut self) -> Option<Report> {
         Some(Report { stats: self.meter.wait()?, drawn: self.unreported.pop_front()? })
+    }
+
+    /// Frees the large targets of supersampling, until a frame needs them again.
+    pub fn release_targets(&mut self) {
+        self.supersampler = Supersampler::default();
     }
 
     /// Numbers the next frame 0. Every earlier one must have been reported.

@@ -31,6 +31,9 @@ pub struct DrawRequest<'a> {
     pub size: UVec2,
     /// The framebuffer is this many times as wide and as high, when the frame is supersampled.
     pub scale: u32,
+    /// Below 1, the frame is an upright strip through the middle of a wider view. Only the scenes
+    /// of copies can be cropped so.
+    pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
     /// A slow frame may ask this whether it is still wanted.
@@ -38,8 +41,9 @@ pub struct DrawRequest<'a> {
 }
 
 impl DrawRequest<'_> {
+    /// Of the whole view.
     pub fn aspect_ratio(&self) -> f32 {
-        self.size.x as f32 / self.size.y as f32
+        self.size.x as f32 / self.width_share / self.size.y as f32
     }
 }
 

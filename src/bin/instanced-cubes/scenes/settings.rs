@@ -2,9 +2,10 @@
 
 use super::{
     copies::CopiesSettings,
-    field::Field,
+    field::{self, Field},
     groups::{self, Groups},
     models::Models,
+    palette::BACKGROUND,
     scene::Scene,
     squares::{self, Squares},
     viewer::Viewer,
@@ -53,18 +54,28 @@ impl SceneSettings {
         false
     }
 
-    /// The settings of a scene that shows copies of a model.
+    /// The settings of a scene that shows a model, or copies of one.
     pub fn copies(&self) -> Option<&CopiesSettings> {
         match self {
-            Self::Models(settings) | Self::Field(settings) => Some(settings),
+            Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) => {
+                Some(settings)
+            }
             _ => None,
         }
+    }
+
+    /// The colour that such a scene clears the frame to.
+    pub fn background(&self) -> Option<[u8; 3]> {
+        let usual = if matches!(self, Self::Field(_)) { field::HORIZON } else { BACKGROUND };
+        self.copies().map(|copies| copies.background.unwrap_or(usual))
     }
 
     /// The same scene, with those settings changed if it has them.
     pub fn with_copies(&self, change: impl FnOnce(&mut CopiesSettings)) -> Self {
         let mut changed = self.clone();
-        if let Self::Models(settings) | Self::Field(settings) = &mut changed {
+        if let Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) =
+            &mut changed
+        {
             change(settings);
         }
         changed

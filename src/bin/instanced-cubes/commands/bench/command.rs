@@ -61,6 +61,7 @@ pub fn run(options: &Options) -> Result<bool> {
             target: &target_for(gpu, &show.scene, show.size)?,
             show: &show,
             sizes: &sizes,
+            sizes_are_default: options.sizes.is_empty(),
             seconds,
             is_limited: options.seconds.is_some() || options.sizes.is_empty(),
             started,
@@ -74,6 +75,7 @@ pub fn run(options: &Options) -> Result<bool> {
                 series: Series::list(&show.scene, &options.techniques, &options.modes),
                 rows: Vec::new(),
                 points: Vec::new(),
+                limit: None,
             },
         }
         .run()?;

@@ -6,12 +6,12 @@ use super::{
     results::{Capacity, Outcome, Results, Row},
     runner::Runner,
     schedule::{Estimate, extrapolate, slowest_affordable},
-    series::{Series, Sizes, resized},
+    series::{Method, Series, Sizes, resized},
 };
 use crate::{commands::show_options::ShowOptions, text::grouped};
 use anyhow::Result;
 use indicatif::ProgressBar;
-use instanced_cubes::{Gpu, gl::Target};
+use instanced_cubes::{Error, Gpu, gl::Target};
 use std::{collections::BTreeSet, time::Instant};
 
 /// This much of the time is shared out evenly. The rest goes on checks and slow frames.
@@ -20,6 +20,8 @@ const SHARED_TIME: f64 = 0.35;
 const SIZE_BUDGETS: [f64; 2] = [0.55, 0.8];
 /// How much of the time that is left the reference pictures of one size may take.
 const REFERENCE_BUDGET: f64 = 0.4;
+/// The same for a size that has no rows.
+const PROBE_REFERENCE_BUDGET: f64 = 0.03;
 /// The scene's time in the first frame, unless it is held.
 const START_TIME: f64 = 2.0;
 
@@ -28,6 +30,8 @@ pub struct Bench<'a> {
     pub target: &'a Target,
     pub show: &'a ShowOptions,
     pub sizes: &'a BTreeSet<u32>,
+    /// The user named no sizes, so those that the scene cannot hold are left out.
+    pub sizes_are_default: bool,
     pub seconds: f64,
     /// Whether to leave out what would pass `seconds`.
     pub is_limited: bool,
@@ -44,11 +48,19 @@ impl<'a> Bench<'a> {
             .iter()
             .filter(|&&size| self.is_limited && size < largest);
         let all: BTreeSet<_> = self.sizes.iter().chain(probes).copied().collect();
+        let smallest = all.first().copied().unwrap_or(1);
         for &size in &all {
             let budget_ms = self.remaining_ms() * SIZE_BUDGETS[usize::from(size == largest)];
-            self.run_size(size, budget_ms)?;
+            match self.run_size(size, budget_ms) {
+                Err(error) if self.sizes_are_default && size > smallest && is_limit(&error) => {
+                    self.results.limit = Some((resized(&self.show.scene, size).objects().1, error));
+                    break;
+                }
+                outcome => outcome?,
+            }
         }
-        self.search_downward(all.first().copied().unwrap_or(1))?;
+        self.search_downward(smallest)?;
+        self.results.rows.sort_by_key(|row| row.size);
         self.progress.finish_and_clear();
         Ok(self.results)
     }
@@ -74,17 +86,7 @@ impl<'a> Bench<'a> {
 
         let mut runners = self.warm_up(&show, &chosen)?;
         if !runners.is_empty() {
-            let baseline_frames = estimates[0].map_or(f64::INFINITY, |baseline| {
-                self.remaining_ms() * REFERENCE_BUDGET / baseline.frame_ms
-            });
-            let check = PictureCheck {
-                gpu: self.gpu,
-                target: self.target,
-                scene: &show.scene,
-                time: self.time(),
-            };
-            self.announce(count, "checking");
-            check.run(&mut runners, baseline_frames)?;
+            self.check(&show, &mut runners, REFERENCE_BUDGET)?;
         }
         let share = self.seconds * SHARED_TIME / (self.sizes.len() * all_series.len()) as f64;
         self.take_turns(&mut runners, count, share)?;
@@ -104,6 +106,23 @@ impl<'a> Bench<'a> {
             self.results.rows.push(Row { size: count, series, outcome });
         }
         Ok(())
+    }
+
+    /// Checks the runners' pictures, in `budget` of the time that is left.
+    fn check(&self, show: &ShowOptions, runners: &mut [Runner], budget: f64) -> Result<()> {
+        let (count, series) = (show.scene.objects().1, &self.results.series);
+        let frame_ms = |series: &Series| Some(self.estimate(*series, count)?.frame_ms);
+        self.announce(count, "checking");
+        PictureCheck {
+            gpu: self.gpu,
+            target: self.target,
+            scene: &show.scene,
+            time: self.time(),
+            budget_ms: budget * self.remaining_ms(),
+            baseline_ms: frame_ms(&series[0]),
+            full_detail_ms: series.iter().find(|it| it.method == Method::Culled).and_then(frame_ms),
+        }
+        .run(runners)
     }
 
     fn estimate(&self, series: Series, count: u64) -> Option<Estimate> {
@@ -132,6 +151,9 @@ impl<'a> Bench<'a> {
             slow.retain(|&series| {
                 matches!(self.results.capacity(series), Some(Capacity::Under(_)))
             });
+            if slow.is_empty() {
+                break;
+            }
             let first_warm_up =
                 |&series: &Series| self.results.curve(series, |it| it.warm_up_ms)[0].1;
             // A warm-up holds a frame, so this covers the timed ones too.
@@ -143,10 +165,20 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    /// Times a few frames at a size that has no rows.
+    /// Times a few frames at a size that has no rows, unless it is to report a wrong picture.
     fn probe(&mut self, show: &ShowOptions, series: &[Series]) -> Result<()> {
-        let mut runners = self.warm_up(show, series)?;
-        self.take_turns(&mut runners, show.scene.objects().1, 0.0)
+        let (mut runners, size) = (self.warm_up(show, series)?, show.scene.objects().1);
+        if let Some(levels) = runners.iter_mut().find(|it| it.series.method == Method::Levels) {
+            self.check(show, std::slice::from_mut(levels), PROBE_REFERENCE_BUDGET)?;
+            if levels.fault.is_some() {
+                self.results.rows.push(Row {
+                    size,
+                    series: levels.series,
+                    outcome: levels.outcome(),
+                });
+            }
+        }
+        self.take_turns(&mut runners, size, 0.0)
     }
 
     fn take_turns(&mut self, runners: &mut [Runner], count: u64, share: f64) -> Result<()> {
@@ -178,4 +210,9 @@ impl<'a> Bench<'a> {
         };
         series.iter().map(runner).collect()
     }
+}
+
+/// Whether a scene that worked at a smaller size met a limit, and not a fault of a shader or of GL.
+fn is_limit(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), None | Some(Error::Invalid(_) | Error::OutOfMemory(_)))
 }

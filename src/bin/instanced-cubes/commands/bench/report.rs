@@ -1,7 +1,7 @@
 //! The results as tables and as JSON.
 
 use super::{
-    results::{Capacity, Checked, Outcome, Results, Row, Timing},
+    results::{Capacity, Checked, FRAME_MS_AT_60_HZ, Outcome, Results, Row, Timing},
     series::Series,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 use serde_json::{Value, json};
 
 pub fn text(results: &Results) -> String {
-    let Results { renderer, frame, samples, model, objects, series, rows, .. } = results;
+    let Results { renderer, frame, samples, model, objects, series, .. } = results;
     let baseline = format!("vs {}", series[0].name());
     let heads = [
         objects,
@@ -38,7 +38,7 @@ pub fn text(results: &Results) -> String {
             Some(Capacity::Under(size)) => format!("under {}", grouped(size)),
             None => "-".into(),
         };
-        vec![series.name(), figure]
+        vec![series.name(), figure, timings_near_60_hz(results, series)]
     };
     let best_row = |same_size: &[Row]| {
         let size = same_size[0].size;
@@ -69,11 +69,9 @@ pub fn text(results: &Results) -> String {
     }
     parts.push(format!(
         "Most {objects} at 60 Hz\n{}",
-        table(&series.iter().map(capacity_row).collect::<Vec<_>>(), 1)
+        table(&series.iter().map(capacity_row).collect::<Vec<_>>(), 3)
     ));
-    let mut remarks: Vec<_> = rows.iter().filter_map(|row| remark(results, row)).collect();
-    remarks.dedup();
-    parts.push(remarks.join("\n"));
+    parts.push(remarks(results).join("\n"));
     parts.join("\n\n").trim_end().into()
 }
 
@@ -81,21 +79,46 @@ fn by_size(results: &Results) -> impl Iterator<Item = &[Row]> {
     results.rows.chunk_by(|a, b| a.size == b.size)
 }
 
-fn remark(results: &Results, row: &Row) -> Option<String> {
-    let size = format!("{} {}", grouped(row.size), results.objects);
-    let checked = match &row.outcome {
-        Outcome::WrongPicture(fault) => {
-            return Some(format!("Not timed: {} at {size}: {fault}", row.series.name()));
-        }
-        Outcome::Timed(timing) if timing.checked == Checked::Middle => {
-            "only the middle of each picture"
-        }
-        Outcome::Timed(timing) if timing.checked == Checked::Nothing => "no picture",
-        _ => return None,
-    };
-    Some(format!(
-        "At {size} there was time to check {checked} against the baseline's: see --seconds."
-    ))
+/// What was not timed, and what was not wholly checked.
+fn remarks(results: &Results) -> Vec<String> {
+    let counted = |size| format!("{} {}", grouped(size), results.objects);
+    let not_timed = results.rows.iter().filter_map(|row| {
+        let reason = match &row.outcome {
+            Outcome::WrongPicture(fault) => fault,
+            Outcome::Unchecked => "there was no time to check its picture: see --seconds.",
+            _ => return None,
+        };
+        Some(format!("Not timed: {} at {}: {reason}", row.series.name(), counted(row.size)))
+    });
+    let partly_checked = results.points.iter().filter_map(|point| {
+        let has_row = results.timing(point.series, point.size).is_some();
+        let remark = match point.checked {
+            Checked::Middle => {
+                "there was time to check only the middle of the picture: see --seconds"
+            }
+            Checked::Reduced => {
+                "the picture was checked in a smaller frame, so that 16 samples fit"
+            }
+            Checked::Nothing if has_row => "there was time to check no picture: see --seconds",
+            _ => return None,
+        };
+        Some(format!("At {} {remark}.", counted(point.size)))
+    });
+    let limit =
+        results.limit.iter().map(|(size, why)| format!("Stopped before {}: {why}", counted(*size)));
+    let mut remarks: Vec<_> = not_timed.chain(partly_checked).chain(limit).collect();
+    remarks.dedup();
+    remarks
+}
+
+/// The timings on either side of 60 Hz, which may be of sizes that have no row.
+fn timings_near_60_hz(results: &Results, series: Series) -> String {
+    let times = results.frame_times(series);
+    let first_miss = times.iter().take_while(|&&(_, ms)| ms <= FRAME_MS_AT_60_HZ).count();
+    let near = times.iter().take(first_miss + 1).skip(first_miss.saturating_sub(1));
+    let shown: Vec<_> =
+        near.map(|&(size, ms)| format!("{} ms at {}", rounded(ms), grouped(size))).collect();
+    shown.join(", ")
 }
 
 fn cells(results: &Results, row: &Row) -> Vec<String> {
@@ -106,6 +129,7 @@ fn cells(results: &Results, row: &Row) -> Vec<String> {
             cells.extend(["too slow", "", "", "", ""].map(String::from));
             cells.extend(predicted_ms.map(|ms| format!("~{}", rounded(ms))));
         }
+        Outcome::Unchecked => cells.push("unchecked".into()),
         Outcome::WrongPicture(_) => cells.push("WRONG".into()),
         Outcome::Timed(timing) => {
             let Timing { last_frame, frame_ms, cpu_ms, gpu_ms, .. } = &**timing;
@@ -135,6 +159,7 @@ pub fn json(results: &Results) -> Value {
             Outcome::TooSlow { predicted_ms } => {
                 json!({ "outcome": "too slow", "predicted_ms": predicted_ms })
             }
+            Outcome::Unchecked => json!({ "outcome": "too slow", "predicted_ms": null }),
             Outcome::WrongPicture(fault) => json!({ "outcome": "wrong picture", "detail": fault }),
             Outcome::Timed(timing) => json!({
                 "outcome": "timed",

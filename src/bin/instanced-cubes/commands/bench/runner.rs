@@ -3,7 +3,7 @@
 use super::{
     results::{Checked, Outcome, Point, Timing},
     schedule::least_frames,
-    series::Series,
+    series::{Method, Series},
 };
 use crate::{
     commands::show_options::ShowOptions,
@@ -65,7 +65,12 @@ impl<'a> Runner<'a> {
     pub fn wants_turn(&self, share: f64) -> bool {
         let lacks_frames =
             self.frames.first().is_none_or(|&(_, ms)| self.frames.len() < least_frames(ms));
-        self.fault.is_none() && (self.seconds < share || lacks_frames)
+        self.fault.is_none() && !self.lacks_check() && (self.seconds < share || lacks_frames)
+    }
+
+    /// Levels of detail can trade any amount of the picture for speed, so unchecked they have no time.
+    fn lacks_check(&self) -> bool {
+        self.series.method == Method::Levels && self.checked == Checked::Nothing
     }
 
     pub fn take_turn(&mut self, share: f64) -> Result<()> {
@@ -84,8 +89,8 @@ impl<'a> Runner<'a> {
     }
 
     pub fn point(&self) -> Option<Point> {
-        let Self { series, size, warm_up_ms, .. } = *self;
-        Some(Point { series, size, warm_up_ms, frame_ms: self.frame_ms()?.median })
+        let Self { series, size, warm_up_ms, checked, .. } = *self;
+        Some(Point { series, size, warm_up_ms, checked, frame_ms: self.frame_ms()?.median })
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -94,7 +99,7 @@ impl<'a> Runner<'a> {
                 .map(|it| it.median)
         };
         let Some((&(mut last_frame, _), frame_ms)) = self.frames.last().zip(self.frame_ms()) else {
-            return Outcome::WrongPicture(self.fault.clone().unwrap_or_default());
+            return self.fault.clone().map_or(Outcome::Unchecked, Outcome::WrongPicture);
         };
         last_frame.stats.primitives = self.primitives;
         Outcome::Timed(Box::new(Timing {

@@ -173,6 +173,7 @@ impl<'a> Player<'a> {
         let is_whole = self.renderer.render(&FrameRequest {
             target: self.target,
             size: self.size,
+            width_share: 1.0,
             time: self.clock.now(),
             mode: self.mode,
             samples,

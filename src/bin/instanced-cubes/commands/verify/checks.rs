@@ -1,6 +1,9 @@
 use crate::{
-    commands::{detail_reference, show_options::ShowOptions, wave_reference::WaveReference},
-    frame::{FrameRenderer, FrameRequest, Report, target_for},
+    commands::{
+        blank_scene, detail_reference::DetailReference, show_options::ShowOptions,
+        wave_reference::WaveReference,
+    },
+    frame::{FrameRenderer, Report, target_for},
     image_diff::{self, Verdict},
     layout,
     output::OutputPaths,
@@ -52,6 +55,8 @@ pub struct Verifier<'a> {
     outputs: &'a OutputPaths,
     /// The tutorial's figures for draws, colours and movement hold for its own view only.
     tutorials_view: bool,
+    /// Built by the first check that needs it.
+    full_detail: Option<DetailReference>,
     findings: Findings,
 }
 
@@ -66,6 +71,7 @@ impl<'a> Verifier<'a> {
             show: show.clone(),
             outputs,
             tutorials_view,
+            full_detail: None,
             findings: Findings::default(),
         })
     }
@@ -86,9 +92,11 @@ impl<'a> Verifier<'a> {
         let mut renderer = self.show.open(self.gpu, self.outputs)?;
         let (amplitude, held) = (renderer.scene.amplitude(), self.show.time);
         let label = amplitude.map_or(String::new(), |amplitude| format!(" amplitude={amplitude}"));
+        let is_still = matches!(self.show.scene, SceneSettings::Viewer(_));
         let mut at =
             |time: f64| self.check_frame(&mut renderer, time, &format!("time={time}{label}"));
-        if let Some(time) = held {
+        // A model file stands still.
+        if let Some(time) = held.or(is_still.then_some(0.0)) {
             return at(time).map(drop);
         }
         let (early, late) = (at(0.0)?, at(2.0)?);
@@ -126,11 +134,11 @@ impl<'a> Verifier<'a> {
         };
         let ((instanced, picture), (individual, twin)) =
             (capture(Mode::Instanced)?, capture(Mode::Individual)?);
-        let (_, scene_alone) = renderer.capture(&FrameRequest::new(&self.target, time))?;
+        let fault = blank_scene::find_fault(&self.show.scene, renderer, &self.target, time)?;
         let pair = (&picture, &twin, 0);
-        let draws = judge_draws(&self.show, self.tutorials_view, &instanced, &individual);
+        let draws = check_draws(&self.show, self.tutorials_view, &instanced, &individual);
         self.findings.add(case, "draws", draws, pair);
-        self.findings.add(case, "picture", self.judge_picture(&picture, &scene_alone), pair);
+        self.findings.add(case, "picture", self.check_picture(&picture, fault), pair);
         self.findings.add(
             case,
             "modes are identical",
@@ -142,36 +150,38 @@ impl<'a> Verifier<'a> {
             && settings.technique != TechniqueChoice::Named(Technique::Tutorial)
         {
             let mut reference = WaveReference::new(self.gpu, &self.target, settings, time)?;
-            let (verdict, judged) = reference.judge(settings.technique)?;
+            let (verdict, checked) = reference.check(settings.technique)?;
             self.findings.add(
                 case,
                 "matches tutorial",
                 verdict,
-                (reference.tutorial(), &judged, 1),
+                (reference.tutorial(), &checked, 1),
             );
         }
-        if self.show.scene.copies().is_some_and(|copies| copies.detail.lod_error > 0.0)
-            && let Some((verdict, [full, judged])) =
-                detail_reference::judge(self.gpu, &self.target, &self.show.scene, renderer, time)?
-        {
-            self.findings.add(case, "matches full detail", verdict, (&full, &judged, 8));
+        if self.show.scene.copies().is_some_and(|copies| copies.detail.lod_error > 0.0) {
+            let reference = match &mut self.full_detail {
+                Some(reference) => reference,
+                empty => empty.insert(DetailReference::new(self.gpu, &self.show.scene)?),
+            };
+            let check = reference.check(renderer, time, self.show.size, self.show.size.x)?;
+            let [full, levels] = &check.pictures;
+            self.findings.add(case, "matches full detail", check.verdict, (full, levels, 8));
         }
         Ok(picture)
     }
 
-    fn judge_picture(&self, picture: &Picture, scene_alone: &Picture) -> Verdict {
+    fn check_picture(&self, picture: &Picture, fault: Option<String>) -> Verdict {
         let runs = picture.pixels().chunk_by(|a, b| a == b).map(|run| run[0]);
         let colors = runs.collect::<HashSet<_>>().len() as u64;
-        let (size, blank) = (picture.size(), image_diff::is_one_color(scene_alone));
-        let content =
-            if blank { "a blank scene".into() } else { counted(colors, "colour", "colours") };
-        let passed = !blank && (colors > 100 || !self.tutorials_view);
+        let size = picture.size();
+        let passed = fault.is_none() && (colors > 100 || !self.tutorials_view);
+        let content = fault.unwrap_or_else(|| counted(colors, "colour", "colours"));
         Verdict::new(passed, format_args!("{}x{}, {content}", size.x, size.y))
     }
 }
 
 /// Holds what one mode says that it set out to draw to the draws and instances counted in both.
-fn judge_draws(
+fn check_draws(
     show: &ShowOptions,
     tutorials_view: bool,
     instanced: &Report,
@@ -188,11 +198,13 @@ fn judge_draws(
                 1 => together.instances == cubes,
                 tile => together.instances * tile >= cubes,
             };
+            // Other views may need passes that draw no cube.
+            let no_other_draws =
+                [together, apart].iter().all(|it| it.draws == overlay + it.draw_calls);
             all_placed
                 && (together.submitted_draws, apart.draw_calls) == (cubes, cubes)
-&& together.draw_calls == if fell_back { cubes } else { 1 }
-// Other views may need passes that draw no cube.
-&& (!tutorials_view || [together, apart].iter().all(|it| it.draws == overlay + it.draw_calls))
+                && together.draw_calls == if fell_back { cubes } else { 1 }
+                && (!tutorials_view || no_other_draws)
         }
         ref scene => {
             // Particles stay instanced in either mode.
@@ -228,7 +240,7 @@ mod tests {
             ShowOptions { scene, size: layout::FRAME, time: None, samples: None, overlay: false };
         let passes = |(instances, tile)| {
             let instanced = report(Mode::Instanced, 1, instances, tile);
-            judge_draws(&show, false, &instanced, &report(Mode::Individual, 900, 900, 1)).passed
+            check_draws(&show, false, &instanced, &report(Mode::Individual, 900, 900, 1)).passed
         };
         assert_eq!(
             [(900, 1), (899, 1), (64, 16), (56, 16)].map(passes),

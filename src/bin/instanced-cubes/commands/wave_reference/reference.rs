@@ -62,11 +62,11 @@ impl<'a> WaveReference<'a> {
         &self.tutorial
     }
 
-    /// Draws the view with `technique`, at one sample and without the overlay, and judges that.
-    /// Also returns the part of the picture that was judged.
-    pub fn judge(&mut self, technique: TechniqueChoice) -> Result<(Verdict, Picture)> {
+    /// Draws the view with `technique`, at one sample and without the overlay, and checks that.
+    /// Also returns the part of the picture that was checked.
+    pub fn check(&mut self, technique: TechniqueChoice) -> Result<(Verdict, Picture)> {
         let (used, picture) = self.draw(Settings { technique, ..self.settings }, Samples::One)?;
-        let mut verdict = self.judge_picture(&picture, NUDGE)?;
+        let mut verdict = self.check_picture(&picture, NUDGE)?;
         for (shift, nudge) in RETRIES {
             if verdict.passed || rules::is_blank(&picture) {
                 break;
@@ -75,7 +75,7 @@ impl<'a> WaveReference<'a> {
                 Self::new(self.gpu, self.target, self.shifted(shift.into()), self.time)?;
             let (_, picture) =
                 shifted.draw(Settings { technique, ..shifted.settings }, Samples::One)?;
-            if let Verdict { passed: true, detail } = shifted.judge_picture(&picture, nudge)? {
+            if let Verdict { passed: true, detail } = shifted.check_picture(&picture, nudge)? {
                 verdict = Verdict::new(true, format_args!("with both shifted, {detail}"));
             }
         }
@@ -91,7 +91,7 @@ impl<'a> WaveReference<'a> {
         settings
     }
 
-    fn judge_picture(&mut self, picture: &Picture, nudge: f64) -> Result<Verdict> {
+    fn check_picture(&mut self, picture: &Picture, nudge: f64) -> Result<Verdict> {
         let direct = rules::direct(&self.tutorial, picture);
         if rules::is_blank(picture) && self.settings.crop.is_none() {
             return Ok(Verdict::new(false, "the frame is blank"));

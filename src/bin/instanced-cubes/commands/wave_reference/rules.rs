@@ -76,7 +76,7 @@ pub fn supersampled(tutorial: &Picture, truth: &Picture, picture: &Picture) -> V
 }
 
 /// How far apart the pictures' totals are, beyond chance. Where rows of cubes line up with the
-/// pixels, rounding flips whole lines at once, so chance is judged from the spread of the lines.
+/// pixels, rounding flips whole lines at once, so chance is estimated from the spread of the lines.
 fn color_shift(a: &Picture, b: &Picture) -> f64 {
     const STANDARD_ERRORS: f64 = 3.0;
     let width = a.size().x as usize;

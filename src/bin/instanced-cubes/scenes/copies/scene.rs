@@ -9,6 +9,7 @@ use crate::{
     },
 };
 use anyhow::Result;
+use glam::{Mat4, Vec3};
 use instanced_cubes::{Camera, gl::query::Frame};
 use std::path::PathBuf;
 
@@ -47,7 +48,9 @@ impl<A: Arrangement> Scene for CopiesScene<A> {
     fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
         // A vertex hook's time is a float, which a long run would round.
         let request = &DrawRequest { time: request.time.rem_euclid(self.period()), ..*request };
-        let camera = self.arrangement.prepare(&mut self.copies, request)?;
+        let mut camera = self.arrangement.prepare(&mut self.copies, request)?;
+        let crop = Mat4::from_scale(Vec3::ONE.with_x(request.width_share.recip()));
+        camera.projection = crop * camera.projection;
         let drawn = self.copies.draw(frame, request, camera)?;
         if !std::mem::replace(&mut self.has_drawn, true) {
             self.copies.notice = self.arrangement.summary(&self.copies);

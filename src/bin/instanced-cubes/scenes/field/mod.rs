@@ -6,3 +6,4 @@ mod shapes;
 mod terrain;
 
 pub use scene::{DEFAULT_COUNT, Field};
+pub use terrain::HORIZON;
