@@ -5,6 +5,7 @@ mod bench;
 mod capture;
 mod compare;
 mod debugging;
+mod depth;
 mod desktop;
 mod examples;
 mod harness;

@@ -20,6 +20,7 @@ const LIGHT_DIRECTION: Vec3 = Vec3::new(0.35, -0.5, -0.8);
 
 pub struct Viewer {
     camera: FittedCamera,
+    has_reversed_depth: bool,
 }
 
 impl Viewer {
@@ -29,15 +30,21 @@ impl Viewer {
         let [least, most] = copies.templates[0].bounds;
         copies.spawn(0, Affine3A::from_translation(-least.midpoint(most)), [255; 3])?;
         let camera = FittedCamera::new((most - least) / 2.0, 0.01, USUAL_EYE, settings);
-        Ok(CopiesScene::new(copies, Self { camera }))
+        Ok(CopiesScene::new(
+            copies,
+            Self { camera, has_reversed_depth: gpu.capabilities().clip_control },
+        ))
     }
 }
 
 impl Arrangement for Viewer {
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera> {
-        let camera = self.camera.camera(request.aspect_ratio());
-        copies.scene.world.settings.light_direction =
-            camera.view.transpose().transform_vector3(LIGHT_DIRECTION);
+        let (aspect_ratio, world) = (request.aspect_ratio(), &mut copies.scene.world);
+        let camera = match self.has_reversed_depth {
+            true => self.camera.camera(aspect_ratio),
+            false => self.camera.camera_for_fixed_point_depth(aspect_ratio, world),
+        };
+        world.settings.light_direction = camera.view.transpose().transform_vector3(LIGHT_DIRECTION);
         Ok(camera)
     }
 

@@ -5,12 +5,18 @@ use crate::scenes::{
     input::{Input, Key},
     turntable::ZOOMS,
 };
-use glam::{BVec3, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, camera::rh};
-use instanced_cubes::Camera;
+use glam::{BVec3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, camera::rh};
+use instanced_cubes::{Camera, World};
 
 /// The part of the frame, in clip coordinates, that the overlay leaves free.
 const FREE_AREA: [Vec2; 2] = [Vec2::new(-0.97, -0.8), Vec2::new(0.97, 0.6)];
 const FIELD_OF_VIEW: f32 = 0.6;
+/// The greatest ratio of the far plane's distance to the near one's that a 32-bit projection holds.
+const MAX_DEPTH_RATIO: f32 = 1e6;
+/// Within this ratio to the near plane's distance, 24 bits of depth resolve 1 mm at 10 m.
+const FIXED_POINT_DEPTH_RATIO: f32 = 1600.0;
+/// The rays along each side of the frame that look for the nearest and farthest surfaces.
+const PROBE_RAYS: u32 = 9;
 
 pub struct FittedCamera {
     /// The box is centred on the origin.
@@ -31,6 +37,13 @@ struct Fit {
     shift: Vec2,
 }
 
+impl Fit {
+    /// `orbit`, with its distance in the world's units.
+    fn scaled(self, orbit: Orbit) -> Orbit {
+        Orbit { distance: orbit.distance * f64::from(self.distance), ..orbit }
+    }
+}
+
 impl FittedCamera {
     pub fn new(half_size: Vec3, margin: f32, usual_eye: DVec3, settings: &CopiesSettings) -> Self {
         let toward_eye = settings.eye.unwrap_or(usual_eye.normalize());
@@ -39,9 +52,32 @@ impl FittedCamera {
     }
 
     pub fn camera(&mut self, aspect_ratio: f32) -> Camera {
+        let fit = self.fit(aspect_ratio);
+        self.camera_for(self.orbit, fit, 0.0)
+    }
+
+    /// The same for depth that is not reversed, whose precision follows the near plane. Zooming in
+    /// brings that close, so this moves it out again as far as the surfaces in view allow.
+    pub fn camera_for_fixed_point_depth(&mut self, aspect_ratio: f32, world: &mut World) -> Camera {
+        let (camera, fit) = (self.camera(aspect_ratio), self.fit(aspect_ratio));
+        let [near, far] = self.depth_range(self.orbit, fit, 0.0);
+        if far <= FIXED_POINT_DEPTH_RATIO * near {
+            return camera;
+        }
+        let depths = (0..PROBE_RAYS * PROBE_RAYS).filter_map(|ray| {
+            let spot = UVec2::new(ray % PROBE_RAYS, ray / PROBE_RAYS).as_vec2();
+            let hit = world.pick(&camera, UVec2::splat(PROBE_RAYS - 1), spot).ok()??;
+            Some((camera.precise_view_projection() * hit.point.extend(1.0)).w as f32)
+        });
+        let (nearest, farthest) =
+            depths.fold((f32::MAX, 0.0), |(min, max), depth| (depth.min(min), depth.max(max)));
+        // Half leaves room for what stands between the rays.
+        self.camera_for(self.orbit, fit, (farthest / FIXED_POINT_DEPTH_RATIO).min(nearest / 2.0))
+    }
+
+    fn fit(&mut self, aspect_ratio: f32) -> Fit {
         let fit = self.fit.filter(|fit| fit.aspect_ratio == aspect_ratio);
-        let fit = *self.fit.insert(fit.unwrap_or_else(|| self.nearest_fit(aspect_ratio)));
-        self.camera_for(self.orbit, fit)
+        *self.fit.insert(fit.unwrap_or_else(|| self.nearest_fit(aspect_ratio)))
     }
 
     pub fn input(&mut self, input: Input, copies: &mut Copies) {
@@ -59,14 +95,21 @@ impl FittedCamera {
         self.half_size.length() + self.margin
     }
 
-    fn camera_for(&self, orbit: Orbit, Fit { aspect_ratio, distance, shift }: Fit) -> Camera {
+    /// The distances of the near and far planes.
+    fn depth_range(&self, orbit: Orbit, fit: Fit, min_near: f32) -> [f32; 2] {
         let (radius, closeness) = (self.radius(), orbit.distance.min(1.0) as f32);
-        let orbit = Orbit { distance: orbit.distance * f64::from(distance), ..orbit };
-        let to_middle = orbit.eye().dot(orbit.toward_eye) as f32;
+        let to_middle = fit.scaled(orbit).eye().dot(orbit.toward_eye) as f32;
+        // At the greatest ratio, rounding moves the far plane by up to a tenth.
+        let far = 1.1 * (to_middle.max(0.0) + radius);
         let near = (to_middle - radius).max(0.05 * radius * closeness);
-        let far = (to_middle + radius).max(near + radius);
-        let lens = rh::proj::opengl::perspective(FIELD_OF_VIEW, aspect_ratio, near, far);
-        orbit.camera(Mat4::from_translation(shift.extend(0.0)) * lens)
+        let near = near.max(min_near).max(far / MAX_DEPTH_RATIO);
+        [near, far]
+    }
+
+    fn camera_for(&self, orbit: Orbit, fit: Fit, min_near: f32) -> Camera {
+        let [near, far] = self.depth_range(orbit, fit, min_near);
+        let lens = rh::proj::opengl::perspective(FIELD_OF_VIEW, fit.aspect_ratio, near, far);
+        fit.scaled(orbit).camera(Mat4::from_translation(fit.shift.extend(0.0)) * lens)
     }
 
     /// The nearest camera that keeps the box clear of the overlay.
@@ -74,7 +117,7 @@ impl FittedCamera {
         let mut fit = Fit { aspect_ratio, distance: 1.2 * self.radius(), shift: Vec2::ZERO };
         loop {
             let Camera { view, projection } =
-                self.camera_for(Orbit { distance: 1.0, ..self.at_launch }, fit);
+                self.camera_for(Orbit { distance: 1.0, ..self.at_launch }, fit, 0.0);
             // Each corner of the box, and around it the square that holds the margin there.
             let (mut least, mut most) = (Vec2::MAX, Vec2::MIN);
             for corner in 0..8 {

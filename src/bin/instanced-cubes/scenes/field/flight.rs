@@ -12,6 +12,12 @@ use std::f32::consts::TAU;
 const UNITS_PER_SECOND: f32 = 9.0;
 const CRUISING_HEIGHT: f32 = 9.0;
 const LEAST_HEIGHT: f32 = 1.0;
+const FIELD_OF_VIEW: f32 = 50f32.to_radians();
+/// No point of a copy is higher than this above the ground under it, even on a slope.
+const TALLEST_COPY: f32 = 6.0;
+/// The cosine of the terrain's steepest slope, rounded down.
+const SLOPE_COSINE: f32 = 0.7;
+const CLOSEST_NEAR_PLANE: f32 = 0.5;
 const PITCH: f64 = -0.17;
 /// The loop's radius, in sides of the terrain.
 const LOOP_RADIUS: f32 = 0.22;
@@ -47,9 +53,9 @@ impl Flight {
         let below = eye.xz().clamp(Vec2::splat(-side / 2.0), Vec2::splat(side / 2.0));
         let clearance = eye.y - self.terrain.height(below);
         let target = orbit.target + DVec3::Y * f64::from((LEAST_HEIGHT - clearance).max(0.0));
-        let (near, far) = ((0.02 * clearance).max(0.5), 12.0 * side + eye.length());
+        let (near, far) = (near_plane(clearance, aspect_ratio), 12.0 * side + eye.length());
         Orbit { target, ..orbit }.camera(rh::proj::opengl::perspective(
-            50f32.to_radians(),
+            FIELD_OF_VIEW,
             aspect_ratio,
             near,
             far,
@@ -83,4 +89,12 @@ impl Flight {
             distance: distance / self.zoom,
         }
     }
+}
+
+/// As far out as it can be without cutting a copy, for an eye that is `clearance` above the ground.
+/// The precision of depth that is not reversed grows with it.
+fn near_plane(clearance: f32, aspect_ratio: f32) -> f32 {
+    let half_height = (FIELD_OF_VIEW / 2.0).tan();
+    let to_corner = Vec3::new(aspect_ratio * half_height, half_height, 1.0).length();
+    (SLOPE_COSINE * (clearance - TALLEST_COPY) / to_corner).max(CLOSEST_NEAR_PLANE)
 }
