@@ -3,10 +3,11 @@
 use std::{collections::BTreeMap, fs, path::Path};
 
 /// Each may use only those before it.
-const PROGRAM: [&str; 12] = [
+const PROGRAM: [&str; 13] = [
     "text",
     "layout",
     "interrupt",
+    "out_of_memory",
     "quartiles",
     "image_diff",
     "output",

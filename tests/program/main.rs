@@ -11,6 +11,7 @@ mod examples;
 mod harness;
 mod layers;
 mod lost_data;
+mod memory;
 mod samples;
 mod scenes;
 mod techniques;

@@ -1,5 +1,4 @@
 //! The `instanced-cubes` program. `docs/architecture.md` is the map.
-#![forbid(unsafe_code)]
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod cli;
@@ -9,6 +8,7 @@ mod gl_session;
 mod image_diff;
 mod interrupt;
 mod layout;
+mod out_of_memory;
 mod output;
 mod overlay;
 mod quartiles;
@@ -34,6 +34,7 @@ fn main() -> ExitCode {
     ExitCode::from(match cli::parse() {
         Ok(cli) => {
             let on_error = if cli.is_run() { 1 } else { TROUBLE };
+            out_of_memory::install(on_error);
             exit_status(cli.into_command().and_then(commands::Command::run), on_error)
         }
         Err(error) if error.use_stderr() => {
@@ -47,5 +48,6 @@ fn main() -> ExitCode {
 /// each time, the page faults add up to a third to a frame of many triangles. Freeing one large,
 /// untouched block raises the threshold for that: see `M_MMAP_THRESHOLD` in mallopt(3).
 fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
+    let mut block = Vec::<u8>::new();
+    drop(std::hint::black_box((block.try_reserve_exact(30 << 20), block)));
 }

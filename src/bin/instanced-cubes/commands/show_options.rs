@@ -1,11 +1,13 @@
 use crate::{
     frame::{FrameRenderer, FrameRequest, OverlayStyle, Samples},
+    out_of_memory,
     output::{OutputPaths, console::note},
     scenes::{Mode, SceneSettings},
 };
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use glam::UVec2;
 use instanced_cubes::{Gpu, gl::Target};
+use std::sync::Once;
 
 /// What a frame shows, for every command that draws.
 #[derive(Clone, Debug)]
@@ -23,6 +25,14 @@ impl ShowOptions {
     /// its warnings.
     pub fn open(&self, gpu: &Gpu, outputs: &OutputPaths) -> Result<FrameRenderer> {
         self.samples.map(|samples| samples.require_fit(gpu, self.size)).transpose()?;
+        if let Some(file) = self.scene.copies().and_then(|copies| copies.file.as_ref()) {
+            out_of_memory::blame(&file.path);
+        }
+        match self.scene {
+            // Without room for its instances, it draws the cubes one by one.
+            SceneSettings::Wave(_) => out_of_memory::let_allocations_fail(),
+            _ => start_worker_threads()?,
+        }
         let renderer = FrameRenderer::new(gpu, &self.scene)?;
         outputs.protect(renderer.scene.input_files())?;
         renderer
@@ -42,4 +52,14 @@ impl ShowOptions {
             ..FrameRequest::new(target, time)
         }
     }
+}
+
+/// rayon would start them when the library first needs them, and panic if it could not.
+fn start_worker_threads() -> Result<()> {
+    static STARTED: Once = Once::new();
+    let mut outcome = Ok(());
+    STARTED.call_once(|| outcome = rayon::ThreadPoolBuilder::new().build_global());
+    outcome.map_err(|error| {
+        anyhow!("out of memory or processes for worker threads ({error}); RAYON_NUM_THREADS=1 needs the least")
+    })
 }
