@@ -137,3 +137,25 @@ fn levels_are_never_timed_unchecked() {
         report["most_at_60_hz"].as_array().unwrap().iter().all(|it| it["technique"] != "levels")
     );
 }
+
+#[test]
+fn default_counts_end_where_the_copies_no_longer_fit() {
+    const PARTS: usize = 50_000;
+    let sandbox = Sandbox::new();
+    let corners: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    sandbox.write("m.bin", bytemuck::bytes_of(&corners));
+    let node = |index| serde_json::json!({"mesh": 0, "translation": [index % 250, index / 250, 0]});
+    let file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": (0..PARTS).collect::<Vec<_>>()}],
+        "nodes": (0..PARTS).map(node).collect::<Vec<_>>(),
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "m.bin", "byteLength": 36}],
+    });
+    sandbox.write("m.gltf", file.to_string());
+    let bench = "bench --scene field --model m.gltf --modes individual --size 64x40";
+    sandbox.run(bench).succeeds().prints("Stopped before 100 models").prints("ms at 1");
+    sandbox.run(&format!("{bench} --counts 100")).refuses("at most 80");
+}

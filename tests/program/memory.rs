@@ -34,7 +34,8 @@ fn a_model_that_does_not_fit_gives_one_line_wherever_memory_ends() {
         .iter()
         .map(|&limit| view_within(&sandbox, "hills.obj", limit));
     let failures = runs.take_while(|run| run.code != Some(0));
-    assert!(failures.map(|run| run.refuses("out of memory")).count() >= 3);
+    let refusals: Vec<_> = failures.map(|run| run.refuses("out of memory")).collect();
+    assert!(refusals.len() >= 3);
 }
 
 #[test]
