@@ -1,9 +1,14 @@
-//! Sets the library beside three-d's `InstancedMesh`, and its OBJ loader beside tobj.
+//! Sets the library beside three-d's `InstancedMesh` and Godot, and its OBJ loader beside tobj.
 //!
 //! `cargo bench --manifest-path benches/rivals/Cargo.toml -- [PART]..`, where a part is `frames`,
 //! `meadow`, `scale`, `picking`, `still`, `obj`, or the absolute path of a model to make a meadow of.
+//!
+//! The part `godot` is followed by such a path. It runs only when it is named, and needs the
+//! variable `GODOT`: see `docs/comparing.md`.
 
 mod frames;
+mod godot;
+mod godot_process;
 mod loader;
 mod meadow;
 mod obj;
@@ -22,7 +27,8 @@ fn main() -> Result {
     }
     let gpu = instanced_cubes::context::headless(Default::default())?;
     println!("Renderer: {}", gpu.capabilities().renderer);
-    for part in parts {
+    let mut parts = parts.into_iter();
+    while let Some(part) = parts.next() {
         match part.as_str() {
             "frames" => frames::run(&gpu)?,
             "still" => still::run(&gpu)?,
@@ -30,6 +36,7 @@ fn main() -> Result {
             "scale" => scale::run(&gpu)?,
             "picking" => picking::run(&gpu)?,
             "meadow" => meadow::run(&gpu, None)?,
+            "godot" => godot::run(&gpu, &parts.next().ok_or("`godot` needs a model after it")?)?,
             file => meadow::run(&gpu, Some(file))?,
         }
     }

@@ -9,8 +9,9 @@ use crate::{
 use instanced_cubes::{
     Gpu, Mesh, Picture,
     gl::Target,
-    glam::{Affine3A, Quat, Vec3},
+    glam::{Affine3A, Quat, UVec2, Vec3},
     mesh::Model,
+    picture_rule,
 };
 use std::f32::consts::TAU;
 
@@ -29,6 +30,11 @@ pub fn meadow(count: usize) -> (Vec<Affine3A>, Viewpoint) {
     )
 }
 
+/// Where the camera is in the frame numbered `step`.
+pub fn camera_path(start: Viewpoint, step: u32) -> Viewpoint {
+    start.moved(0.1 * (step % 200) as f32)
+}
+
 /// The milliseconds of one whole frame, after which the camera has moved on.
 pub fn time_frame(
     gpu: &Gpu,
@@ -37,7 +43,7 @@ pub fn time_frame(
     step: &mut u32,
 ) -> Result<f64> {
     *step += 1;
-    side.look_from(viewpoint.moved(0.1 * (*step % 200) as f32));
+    side.look_from(camera_path(viewpoint, *step));
     milliseconds(|| {
         gpu.clear([0; 3]);
         side.frame(&[])?;
@@ -50,7 +56,7 @@ pub fn time_frame(
 pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
     let (target, context) = (Target::new(gpu, FRAME)?, three_d_context()?);
     let mesh = match file {
-        Some(file) => Model::load_fitted(file)?.parts.remove(0).mesh,
+        Some(file) => first_mesh(file)?,
         None => Mesh::sphere(1.0),
     };
     println!(
@@ -59,9 +65,9 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
         mesh.triangles().len()
     );
     println!(
-        "| Copies | three-d, ms | Ours at full detail, ms | Ours, ms | Ratio | Levels beyond full detail's error |"
+        "| Copies | three-d, ms | Ours at full detail, ms | Ours, ms | Ratio | Overall error | Worst block |"
     );
-    println!("|--:|--:|--:|--:|--:|--:|");
+    println!("|--:|--:|--:|--:|--:|--:|--:|");
     let counts: &[_] =
         if gpu.capabilities().software { &[1000, 10_000] } else { &[10_000, 100_000, 1_000_000] };
     for &count in counts {
@@ -76,39 +82,47 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
         let mut theirs = ThreeD::new(&context, &scene(false));
         let (mut full, mut ours) = (Ours::new(gpu, &scene(false))?, Ours::new(gpu, &scene(true))?);
         require_same_picture(gpu, &target, [&mut theirs, &mut full], &[])?;
-        let excess = excess_error(gpu, [&mut full, &mut ours], viewpoint)?;
-        if excess > 2.0 {
-            return Err(format!(
-                "the levels are {excess:.2} further from the truth than full detail"
-            )
-            .into());
-        }
+        let [overall, worst] = require_picture_rule(gpu, &mut ours)?;
         target.bind();
         let (sides, mut steps): ([&mut dyn Side; 3], _) =
             ([&mut theirs, &mut full, &mut ours], [0; 3]);
         let [theirs, full, ours] =
             medians(|side| time_frame(gpu, sides[side], viewpoint, &mut steps[side]))?;
         println!(
-            "| {count} | {theirs:.1} | {full:.1} | {ours:.2} | {:.0}x | {excess:.2} |",
+            "| {count} | {theirs:.1} | {full:.1} | {ours:.2} | {:.0}x | {overall:.2} | {worst:.1} |",
             theirs / ours
         );
     }
     Ok(())
 }
 
-/// The picture rule of `docs/comparing.md`.
-fn excess_error(gpu: &Gpu, [full, ours]: [&mut Ours; 2], viewpoint: Viewpoint) -> Result<f64> {
-    let blocks = |side: &mut Ours, samples: u32| -> Result<Picture> {
-        let target = Target::new(gpu, FRAME * samples)?;
-        gpu.clear([0; 3]);
-        side.world.render(&viewpoint.camera(), target.size())?;
-        Ok(target.read()?.downsampled((8 * samples).try_into()?))
+pub fn first_mesh(file: &str) -> Result<Mesh> {
+    Ok(Model::load_fitted(file)?.parts.remove(0).mesh)
+}
+
+/// The first part of the picture rule, for levels within `lod_error` pixels. Also returns the
+/// picture at full detail. `draw` takes a size and such an error.
+pub fn overall_error(
+    lod_error: f32,
+    mut draw: impl FnMut(UVec2, f32) -> Result<Picture>,
+) -> Result<(f64, Picture)> {
+    let side = picture_rule::TRUTH_SAMPLES_PER_SIDE;
+    let (truth, full) = (draw(FRAME * side.get(), 0.0)?.downsampled(side), draw(FRAME, 0.0)?);
+    Ok((picture_rule::overall_error(&truth, &full, &draw(FRAME, lod_error)?)?, full))
+}
+
+/// Fails unless our levels keep both parts of the picture rule. Returns the two errors.
+fn require_picture_rule(gpu: &Gpu, ours: &mut Ours) -> Result<[f64; 2]> {
+    let (lod_error, side) =
+        (ours.world.settings.lod_error, picture_rule::EVERYWHERE_SAMPLES_PER_SIDE);
+    let (overall, _) = overall_error(lod_error, |size, error| ours.picture(gpu, size, error))?;
+    let mut supersampled = |error: f32| -> Result<Picture> {
+        Ok(ours.picture(gpu, FRAME * side.get(), error * side.get() as f32)?.downsampled(side))
     };
-    let truth = blocks(full, 3)?;
-    let error = |picture: Picture| {
-        let pairs = picture.pixels().iter().zip(truth.pixels()).filter(|(_, truth)| truth[0] > 0);
-        pairs.clone().map(|(a, b)| f64::from(a[0].abs_diff(b[0]))).sum::<f64>()
-            / pairs.count() as f64
-    };
-    Ok(error(blocks(ours, 1)?) - error(blocks(full, 1)?))
+    let worst = picture_rule::worst_block(&supersampled(0.0)?, &supersampled(lod_error)?)?.error;
+    if overall > picture_rule::OVERALL_ALLOWANCE || worst > picture_rule::EVERYWHERE_ALLOWANCE {
+        let errors = format!("overall {overall:.2}, worst block {worst:.1}");
+        return Err(format!("the levels break the picture rule: {errors}").into());
+    }
+    Ok([overall, worst])
 }

@@ -2,8 +2,9 @@
 
 use crate::{Result, loader::loader};
 use instanced_cubes::{
-    Camera, Entity, Gpu, Material, Mesh, World,
+    Camera, Entity, Gpu, Material, Mesh, Picture, World,
     entities::{EntityId, Settings},
+    gl::Target,
     glam::{Affine3A, Mat4, UVec2, Vec3, camera::rh},
 };
 use three_d::Geometry as _;
@@ -90,6 +91,16 @@ impl Ours {
         });
         let ids = ids.collect::<instanced_cubes::Result<_>>()?;
         Ok(Self { world, ids, camera: viewpoint.camera() })
+    }
+
+    /// The last view again, on black. It leaves no target bound.
+    pub fn picture(&mut self, gpu: &Gpu, size: UVec2, lod_error: f32) -> Result<Picture> {
+        let target = Target::new(gpu, size)?;
+        let usual = std::mem::replace(&mut self.world.settings.lod_error, lod_error);
+        gpu.clear([0; 3]);
+        self.world.render(&self.camera, size)?;
+        self.world.settings.lod_error = usual;
+        Ok(target.read()?)
     }
 }
 

@@ -19,10 +19,12 @@ pub fn medians<const N: usize>(mut sample: impl FnMut(usize) -> Result<f64>) -> 
             }
         }
     }
-    Ok(samples.map(|mut samples| {
-        samples.sort_by(f64::total_cmp);
-        samples[samples.len() / 2]
-    }))
+    Ok(samples.map(median))
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 pub fn milliseconds(work: impl FnOnce() -> Result) -> Result<f64> {
