@@ -5,7 +5,7 @@ use super::{
     picture_check::PictureCheck,
     results::{Capacity, Outcome, Results, Row},
     runner::Runner,
-    schedule::{Estimate, extrapolate, slowest_affordable},
+    schedule::{Estimate, extrapolate, extrapolate_levels, slowest_affordable},
     series::{Method, Series, Sizes, resized},
 };
 use crate::{commands::show_options::ShowOptions, text::grouped};
@@ -126,10 +126,11 @@ impl<'a> Bench<'a> {
     }
 
     fn estimate(&self, series: Series, count: u64) -> Option<Estimate> {
-        let predict = |figure| extrapolate(&self.results.curve(series, figure), count);
+        let predict =
+            if series.method == Method::Levels { extrapolate_levels } else { extrapolate };
         Some(Estimate {
-            frame_ms: predict(|it| it.frame_ms)?,
-            warm_up_ms: predict(|it| it.warm_up_ms)?,
+            frame_ms: predict(&self.results.frame_times(series), count)?,
+            warm_up_ms: extrapolate(&self.results.curve(series, |it| it.warm_up_ms), count)?,
         })
     }
 

@@ -28,6 +28,13 @@ pub fn extrapolate(curve: &[(u64, f64)], size: u64) -> Option<f64> {
     }
 }
 
+/// The same for levels of detail. Each added copy is smaller on screen and so cheaper, and a line
+/// would rule out counts that are quick. The square root is still above what the field takes.
+pub fn extrapolate_levels(curve: &[(u64, f64)], size: u64) -> Option<f64> {
+    let &(last, ms) = curve.last()?;
+    Some(extrapolate(curve, size)?.min(ms * (size as f64 / last as f64).max(1.0).sqrt()))
+}
+
 /// The slowest predicted frame that is still timed, if the fastest go first and `budget_ms` is all
 /// that there is. `None` if there is time for none.
 pub fn slowest_affordable(estimates: &[Estimate], budget_ms: f64) -> Option<f64> {
@@ -56,6 +63,12 @@ mod tests {
         let kept = [10.0, 100.0, 900.0, 3000.0, 5000.0]
             .map(|budget| slowest_affordable(&estimates, budget));
         assert_eq!(kept, [None, Some(9.0), Some(400.0), Some(400.0), Some(1000.0)]);
+    }
+
+    #[test]
+    fn levels_are_predicted_to_grow_no_faster_than_the_square_root() {
+        assert_eq!(extrapolate_levels(&[(10, 10.0), (100, 100.0)], 400), Some(200.0));
+        assert_eq!(extrapolate_levels(&[(10, 100.0), (100, 100.0)], 400), Some(100.0));
     }
 
     #[test]
