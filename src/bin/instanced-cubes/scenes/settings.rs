@@ -51,7 +51,7 @@ impl SceneSettings {
 
     /// Whether it may show thin layers from far away, which 24 bits of depth cannot keep apart.
     pub fn wants_reversed_depth(&self) -> bool {
-        false
+        self.copies().is_some()
     }
 
     /// The settings of a scene that shows a model, or copies of one.
