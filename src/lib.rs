@@ -25,6 +25,7 @@ pub mod mesh;
 
 mod picture;
 mod spatial;
+pub mod picture_rule;
 
 pub use entities::{Camera, Entity, Material, World};
 pub use error::{Cause, Error, Result};

@@ -113,3 +113,49 @@ fn copies_of_a_model_climb_a_ladder_with_each_picture_checked() {
     );
     assert!(rows.iter().all(|row| row["picture_checked"] == "whole"));
 }
+
+#[test]
+fn levels_with_a_wrong_picture_are_not_timed() {
+    let sandbox = Sandbox::new();
+    sandbox.append_to_shaders(&["impostor.frag"], "discard;");
+    sandbox
+        .run(&format!("bench {} --modes instanced --shaders glsl", crate::verify::FAR_FIELD))
+        .exits(1)
+        .prints("Not timed: levels at 3,000 models: overall");
+}
+
+#[test]
+fn levels_are_never_timed_unchecked() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("bench --scene field --counts 1 --size 64x40 --seconds 0.01 --json b.json")
+        .succeeds()
+        .prints("Not timed: levels at 1 models: there was no time to check");
+    let report = sandbox.json("b.json");
+    assert_eq!(report["results"][3]["outcome"], "too slow");
+    assert!(
+        report["most_at_60_hz"].as_array().unwrap().iter().all(|it| it["technique"] != "levels")
+    );
+}
+
+#[test]
+fn default_counts_end_where_the_copies_no_longer_fit() {
+    const PARTS: usize = 50_000;
+    let sandbox = Sandbox::new();
+    let corners: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+    sandbox.write("m.bin", bytemuck::bytes_of(&corners));
+    let node = |index| serde_json::json!({"mesh": 0, "translation": [index % 250, index / 250, 0]});
+    let file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": (0..PARTS).collect::<Vec<_>>()}],
+        "nodes": (0..PARTS).map(node).collect::<Vec<_>>(),
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "m.bin", "byteLength": 36}],
+    });
+    sandbox.write("m.gltf", file.to_string());
+    let bench = "bench --scene field --model m.gltf --modes individual --size 64x40";
+    sandbox.run(bench).succeeds().prints("Stopped before 100 models").prints("ms at 1");
+    sandbox.run(&format!("{bench} --counts 100")).refuses("at most 80");
+}

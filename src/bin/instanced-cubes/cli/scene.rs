@@ -122,15 +122,24 @@ impl SceneArguments {
         let scene = match self.scene {
             SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
             SceneName::Groups => SceneSettings::Groups { particles: self.particles.unwrap_or(0) },
-            SceneName::Models => SceneSettings::Models(
-                self.look.into_settings(self.model, self.count.unwrap_or(models::DEFAULT_COUNT)),
-            ),
-            SceneName::Field => SceneSettings::Field(
-                self.look.into_settings(self.model, self.count.unwrap_or(field::DEFAULT_COUNT)),
-            ),
+            SceneName::Models => SceneSettings::Models(self.look.into_settings(
+                self.model,
+                self.count,
+                models::DEFAULT_COUNT,
+            )),
+            SceneName::Field => SceneSettings::Field(self.look.into_settings(
+                self.model,
+                self.count,
+                field::DEFAULT_COUNT,
+            )),
             SceneName::Squares => SceneSettings::Squares { texture: self.look.texture },
         };
         Ok(self.frame.showing(scene))
+    }
+
+    /// What `view FILE` would show. The options of the other scenes must have been refused.
+    pub fn into_view_of(self, file: PathBuf) -> ShowOptions {
+        self.frame.showing(self.look.into_viewer(file))
     }
 
     pub fn has_amplitude(&self) -> bool {

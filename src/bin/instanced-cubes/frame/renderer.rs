@@ -23,6 +23,13 @@ pub fn shader_files() -> ShaderFiles {
     }
 }
 
+/// A target that `scene` can be drawn straight into, with no copy.
+pub fn target_for(gpu: &Gpu, scene: &SceneSettings, size: UVec2) -> Result<Target> {
+    let create =
+        if scene.wants_reversed_depth() { Target::with_reversed_depth } else { Target::new };
+    Ok(create(gpu, size)?)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OverlayStyle {
     None,
@@ -37,6 +44,8 @@ pub struct FrameRequest<'a> {
     /// Without one, the frame goes to the window.
     pub target: Option<&'a Target>,
     pub size: UVec2,
+    /// See [`DrawRequest::width_share`].
+    pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
     pub samples: Samples,
@@ -54,6 +63,7 @@ impl<'a> FrameRequest<'a> {
         Self {
             target: Some(target),
             size: target.size(),
+            width_share: 1.0,
             time,
             mode: Mode::Instanced,
             samples: Samples::One,
@@ -75,6 +85,7 @@ pub struct Report {
 pub struct FrameRenderer {
     gpu: Gpu,
     pub scene: Box<dyn Scene>,
+    reversed_depth: bool,
     supersampler: Supersampler,
     overlay: Option<Overlay>,
     meter: Meter,
@@ -88,6 +99,7 @@ impl FrameRenderer {
         Ok(Self {
             gpu: gpu.clone(),
             scene: scene.build(gpu)?,
+            reversed_depth: scene.wants_reversed_depth() && gpu.capabilities().clip_control,
             supersampler: Supersampler::default(),
             overlay: None,
             meter: Meter::new(gpu),
@@ -98,18 +110,21 @@ impl FrameRenderer {
     /// Issues one frame. Returns `false` if it was cancelled, in which case it must not be shown
     /// and is never reported.
     pub fn render(&mut self, request: &FrameRequest) -> Result<bool> {
-        let Self { gpu, scene, supersampler, overlay, meter, unreported } = self;
-        let &FrameRequest { target, size, time, mode, samples, is_cancelled, .. } = request;
+        let Self { gpu, scene, reversed_depth, supersampler, overlay, meter, unreported } = self;
+        let &FrameRequest { target, size, width_share, time, mode, samples, is_cancelled, .. } =
+            request;
         let _pass = gpu.pass("frame");
-        match supersampler.prepare(gpu, size, samples)?.or(target) {
+        match supersampler.prepare(gpu, target, size, samples, *reversed_depth)?.or(target) {
             Some(target) => target.bind(),
             None => gpu.bind_window(),
         }
         meter.count_primitives = request.count_primitives;
         let mut frame = meter.begin_frame()?;
         let scale = samples.per_side();
-        let Some(drawn) =
-            scene.draw(&mut frame, &DrawRequest { size, scale, time, mode, is_cancelled })?
+        let Some(drawn) = scene.draw(
+            &mut frame,
+            &DrawRequest { size, scale, width_share, time, mode, is_cancelled },
+        )?
         else {
             return Ok(false);
         };
@@ -149,6 +164,11 @@ impl FrameRenderer {
     /// The oldest frame not yet reported, once the GPU has finished it.
     pub fn wait(&mut self) -> Option<Report> {
         Some(Report { stats: self.meter.wait()?, drawn: self.unreported.pop_front()? })
+    }
+
+    /// Frees the large targets of supersampling, until a frame needs them again.
+    pub fn release_targets(&mut self) {
+        self.supersampler = Supersampler::default();
     }
 
     /// Numbers the next frame 0. Every earlier one must have been reported.
