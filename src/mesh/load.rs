@@ -1,8 +1,13 @@
 //! Picks the reader for a model file by its content.
 
-use super::{gltf, locate::read_file, model::Model, obj};
+use super::{
+    gltf,
+    locate::read_file,
+    model::{Model, message},
+    obj,
+};
 use crate::{Error, Result};
-use std::path::Path;
+use std::{borrow::Cow, collections::HashSet, path::Path};
 
 impl Model {
     /// Reads glTF, GLB or OBJ, in the file's own coordinates. An error names the file, the place
@@ -16,12 +21,34 @@ impl Model {
     pub fn load_fitted(path: impl AsRef<Path>) -> Result<Self> {
         load(path.as_ref(), true)
     }
+
+    /// Reads a GLB file, a glTF file with embedded data, or an OBJ file, from memory. No other file
+    /// is read, so a texture or a material library that it names is missing, with a warning. What is
+    /// wrong with the bytes is an [`Error::Invalid`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        // An empty path has no folder, so nothing is found beside it.
+        parse(Path::new(""), bytes.into(), false).map_err(|error| Error::Invalid(message(&error)))
+    }
 }
 
 fn load(path: &Path, fit: bool) -> Result<Model> {
-    let bytes = read_file(path)?;
+    let mut model = parse(path, read_file(path)?.into(), fit)?;
+    let mut seen = HashSet::new();
+    model.files.insert(0, path.into());
+    model.files.retain(|file| seen.insert(file.clone()));
+    Ok(model)
+}
+
+fn parse(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     if bytes.is_empty() {
         return Err(Error::file(path, "it is empty"));
     }
-    if gltf::is_gltf(&bytes) { gltf::load(path, &bytes, fit) } else { obj::load(path, bytes, fit) }
+    let mut model = if gltf::is_gltf(&bytes) {
+        gltf::load(path, &bytes, fit)
+    } else {
+        obj::load(path, bytes, fit)
+    }?;
+    model.resolve_alpha_modes();
+    model.limit_mipmaps();
+    Ok(model)
 }

@@ -5,15 +5,21 @@ mod data;
 mod gltf;
 pub(crate) mod impostor;
 #[cfg(feature = "files")]
+mod inspect;
+#[cfg(feature = "files")]
 mod load;
 #[cfg(feature = "files")]
 mod locate;
+#[cfg(feature = "files")]
+mod memory;
 #[cfg(feature = "files")]
 mod model;
 #[cfg(feature = "files")]
 mod obj;
 mod shapes;
 pub(crate) mod surface;
+#[cfg(feature = "files")]
+mod weld;
 
 #[cfg(feature = "levels")]
 mod simplify;

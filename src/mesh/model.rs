@@ -11,21 +11,35 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The contents of a model file and of the files that it names.
+/// The contents of a model file and of the files that it names. One can also be built by hand:
+///
+/// ```
+/// use instanced_cubes::{Mesh, glam::{Affine3A, Vec3}, mesh::{Model, Part, Placement}};
+///
+/// let mut model = Model::default();
+/// model.parts.push(Part::new(Mesh::cube(1.0)));
+/// for height in [0.0, 2.0] {
+///     let mut placement = Placement::new(0);
+///     placement.transform = Affine3A::from_translation(Vec3::Y * height);
+///     model.placements.push(placement);
+/// }
+/// assert_eq!(model.triangle_count(), 24);
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Model {
-    /// Each distinct mesh with its material, once.
+    /// Each distinct mesh with its material, once. A mesh that a file shows in several plain
+    /// colours is one white part, and its placements have the colours.
     pub parts: Vec<Part>,
     /// Where the parts stand. An OBJ file places each of its parts once, as it is.
     pub placements: Vec<Placement>,
-    /// The base colour textures, each once.
+    /// The base colour and emissive textures, each once.
     pub textures: Vec<Picture>,
     /// The names that the file gives to its objects. Any may be empty.
     pub names: Vec<String>,
     /// The first hundred things that could not be found or cannot be shown. The rest shows without them.
     pub warnings: Vec<String>,
-    /// Every file that was read.
+    /// The model's file, and every existing file that it names, whether or not that was read.
     pub files: Vec<PathBuf>,
 }
 
@@ -41,6 +55,8 @@ pub struct Part {
     pub opacity: f32,
     /// It is blended even at an opacity of 1, by the alpha of its texture and its vertices.
     pub blended: bool,
+    /// It is glass, whose alpha stands for the light that passes through. It is never cut out.
+    pub transmissive: bool,
     /// See [`Material::cutout`](crate::Material::cutout).
     pub cutout: Option<f32>,
     /// An index into [`Model::textures`].
@@ -65,23 +81,24 @@ pub struct Part {
 pub struct Placement {
     /// An index into [`Model::parts`].
     pub part: u32,
-    /// An index into [`Model::names`].
+    /// An index into [`Model::names`]. One past their end means that it has no name.
     pub name: u32,
     /// From the part's coordinates to the model's.
     pub transform: Affine3A,
-    /// Multiplied into the part's colour.
+    /// Multiplied into the part's colour, in linear light.
     pub color: [u8; 3],
 }
 
 impl Part {
     /// White, opaque, lit and one-sided.
-    pub(super) fn plain(mesh: Mesh) -> Self {
+    pub fn new(mesh: Mesh) -> Self {
         let (color, sampling) = ([255; 3], Sampling::default());
         Self {
             mesh,
             color,
             opacity: 1.0,
             blended: false,
+            transmissive: false,
             cutout: None,
             texture: None,
             sampling,
@@ -92,17 +109,32 @@ impl Part {
             emissive_sampling: sampling,
         }
     }
+
+    pub(super) fn is_blended(&self) -> bool {
+        self.blended || self.opacity < 1.0
+    }
+
+    pub(super) fn cut_out(&mut self) {
+        (self.opacity, self.blended, self.cutout) = (1.0, false, Some(0.5));
+    }
+}
+
+impl Placement {
+    /// The part with this index as it is: unmoved, in its own colour, and with no name.
+    pub fn new(part: u32) -> Self {
+        Self { part, name: u32::MAX, transform: Affine3A::IDENTITY, color: [255; 3] }
+    }
 }
 
 impl Model {
     /// The largest file, and the most that a glTF file's buffers may hold once decompressed.
     pub const MAX_FILE_BYTES: u64 = 1 << 30;
-    /// The most triangles in a model's parts, and the most of each kind of vertex data.
+    /// The most triangles in a model's distinct meshes, and the most of each kind of vertex data.
     pub const MAX_TRIANGLES: usize = 20_000_000;
     /// The most corners of one face.
     pub const MAX_FACE_CORNERS: usize = 20_000;
     /// The most pixels in all of a model's textures together.
-    pub const MAX_TEXTURE_PIXELS: usize = 1 << 29;
+    pub const MAX_TEXTURE_PIXELS: usize = 1 << 31;
     /// The most placements.
     pub const MAX_PLACEMENTS: usize = 16_000_000;
 
@@ -131,16 +163,17 @@ impl Model {
         levels_of_parts(&self.parts.iter().map(|part| &part.mesh).collect::<Vec<_>>(), progress)
     }
 
-    /// Turns each blended part whose texture has alpha into a cut-out. Foliage is often exported
-    /// as blended, and blended entities never share a draw. Returns how many parts it changed.
+    /// Turns each blended part whose texture has alpha into a cut-out, glass apart. Blended entities
+    /// never share a draw. Loading does this where the alpha is nearly all clear or solid, and this
+    /// is for foliage that is softer than that. Returns how many parts it changed.
     pub fn cut_out(&mut self) -> usize {
         let (mut changed, mut has_alpha) = (0, HashMap::new());
-        for part in self.parts.iter_mut().filter(|part| part.blended || part.opacity < 1.0) {
+        for part in self.parts.iter_mut().filter(|part| part.is_blended() && !part.transmissive) {
             let Some(index) = part.texture.filter(|&index| index < self.textures.len()) else {
                 continue;
             };
             if *has_alpha.entry(index).or_insert_with(|| !self.textures[index].is_opaque()) {
-                (part.opacity, part.blended, part.cutout) = (1.0, false, Some(0.5));
+                part.cut_out();
                 changed += 1;
             }
         }
@@ -156,9 +189,15 @@ impl Model {
     /// Says each thing once.
     pub(super) fn warn(&mut self, file: &Path, problem: impl Into<Cause>) {
         const MOST_WARNINGS: usize = 100;
-        let warning = Error::file(file, problem.into()).to_string();
+        let warning = message(&Error::file(file, problem.into()));
         if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }
+}
+
+/// An error's text. A model that is read from memory has an empty path, which is left out.
+pub(super) fn message(error: &Error) -> String {
+    let text = error.to_string();
+    text.strip_prefix(": ").unwrap_or(&text).into()
 }

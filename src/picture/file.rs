@@ -1,11 +1,11 @@
 //! Reading and writing picture files.
 
-use super::Picture;
+use super::{Picture, ktx2};
 use crate::{Cause, Error, Result};
 use glam::UVec2;
 use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
-    ImageReader, ImageResult, Limits, codecs::png::PngEncoder,
+    ColorType, DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError,
+    ImageFormat, ImageReader, ImageResult, Limits, RgbaImage, codecs::png::PngEncoder,
 };
 use std::{
     fs::{File, Permissions},
@@ -29,7 +29,8 @@ impl PixelBudget {
     }
 
     /// Call before the pixels are made.
-    pub fn take(&self, pixels: usize) -> Result<(), Cause> {
+    pub fn take(&self, size: UVec2) -> Result<(), Cause> {
+        let pixels = size.x as usize * size.y as usize;
         if self.taken.fetch_add(pixels, Relaxed) + pixels > self.limit {
             return Err(
                 format!("the textures are over the limit of {} pixels in all", self.limit).into()
@@ -40,11 +41,16 @@ impl PixelBudget {
 }
 
 impl Picture {
-    /// Reads a PNG, JPEG, WebP, BMP or TGA file, whatever it is called, and turns it as its EXIF data
-    /// says.
+    /// Reads a PNG, JPEG, WebP, KTX2 (Basis Universal), BMP or TGA file, whatever it is called, and
+    /// turns it as its EXIF data says.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unsupported = || Error::file(path, "it is not a PNG, JPEG, WebP, BMP or TGA picture");
+        let unsupported = || {
+            Error::file(
+                path,
+                "it is not a PNG, JPEG, WebP, Basis Universal KTX2, BMP or TGA picture",
+            )
+        };
         Self::load_if_supported(path, &PixelBudget::new(usize::MAX))?.ok_or_else(unsupported)
     }
 
@@ -67,6 +73,9 @@ impl Picture {
         is_named_tga: bool,
         budget: &PixelBudget,
     ) -> Result<Option<Self>, Cause> {
+        if bytes.starts_with(ktx2::SIGNATURE) {
+            return ktx2::decode(bytes, budget);
+        }
         let guess = image::guess_format(bytes).ok();
         let format = guess.unwrap_or(ImageFormat::Tga);
         if !format.reading_enabled() {
@@ -75,11 +84,15 @@ impl Picture {
         if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
             return Err("the JPEG is cut short".into());
         }
-        let decoder = read_header(bytes, format);
-        if let Ok((width, height)) = decoder.as_ref().map(ImageDecoder::dimensions) {
-            budget.take(width as usize * height as usize)?;
-        }
-        match decoder.and_then(decode) {
+        let decoded = match read_header(bytes, format) {
+            Ok(decoder) => {
+                let size = decoder.dimensions().into();
+                budget.take(size)?;
+                decode(decoder, Self::try_blank(size)?)
+            }
+            Err(error) => Err(error),
+        };
+        match decoded {
             Ok(picture) if picture.pixels.is_empty() => Err("the picture has no pixels".into()),
             Ok(picture) => Ok(Some(picture)),
             Err(_) if guess.is_none() && !is_named_tga => Ok(None),
@@ -89,6 +102,19 @@ impl Picture {
             )),
             Err(error) => Err(Cause::new(error.to_string(), error)),
         }
+    }
+
+    /// Clear black, or an error if there is no memory for it.
+    pub(crate) fn try_blank(size: UVec2) -> Result<Self, Cause> {
+        let pixels = bytemuck::try_zeroed_vec(size.x as usize * size.y as usize)
+            .map_err(|()| format!("there is not enough memory for {}x{} pixels", size.x, size.y))?;
+        Ok(Self { size, pixels })
+    }
+
+    /// The pixel that would be `at` that place if the picture were stretched to `size`.
+    pub(crate) fn stretched_pixel(&self, at: UVec2, size: UVec2) -> [u8; 4] {
+        let UVec2 { x, y } = if size == self.size { at } else { at * self.size / size };
+        self.pixel(x, y)
     }
 
     /// Writes a PNG file. If that fails, a file that was there stays as it was.
@@ -136,13 +162,37 @@ fn read_header(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecod
     Ok(decoder)
 }
 
-fn decode(mut decoder: impl ImageDecoder) -> ImageResult<Picture> {
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
+/// Eight-bit pixels are decoded straight into `picture` and widened there, so there is no second copy.
+fn decode(mut decoder: impl ImageDecoder, mut picture: Picture) -> ImageResult<Picture> {
+    let (orientation, color_type) = (decoder.orientation()?, decoder.color_type());
+    let (length, bytes) = (decoder.total_bytes() as usize, picture.pixels.as_flattened_mut());
+    if color_type.bytes_per_pixel() == color_type.channel_count() {
+        decoder.read_image(&mut bytes[..length])?;
+    } else {
+        bytes.copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
+    }
+    match color_type {
+        ColorType::L8 => widen(bytes, |[grey]| [grey, grey, grey, 255]),
+        ColorType::La8 => widen(bytes, |[grey, alpha]| [grey, grey, grey, alpha]),
+        ColorType::Rgb8 => widen(bytes, |[red, green, blue]| [red, green, blue, 255]),
+        _ => {}
+    }
+    let (Picture { size, pixels }, whole) = (picture, "a picture has a pixel for each place");
+    let image = RgbaImage::from_raw(size.x, size.y, pixels.into_flattened()).expect(whole);
+    let mut image = DynamicImage::from(image);
     image.apply_orientation(orientation);
     let image = image.into_rgba8();
     let size = image.dimensions().into();
     Ok(Picture { size, pixels: bytemuck::cast_slice_box(image.into_raw().into()).into() })
+}
+
+/// Turns pixels of `N` bytes at the start of `bytes` into RGBA that fills it. Going backwards, it
+/// overwrites only what it has read.
+fn widen<const N: usize>(bytes: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) {
+    for index in (0..bytes.len() / 4).rev() {
+        let pixel = to_rgba(bytes.as_chunks().0[index]);
+        bytes.as_chunks_mut().0[index] = pixel;
+    }
 }
 
 /// Whether an end-of-image marker follows the first scan. The decoder fills in what is missing

@@ -1,5 +1,7 @@
 #[cfg(feature = "files")]
 mod file;
+#[cfg(feature = "files")]
+mod ktx2;
 mod sampling;
 pub(crate) mod srgb;
 

@@ -1,13 +1,13 @@
 //! Truncated and mutated model files load or fail, and never panic or hang.
 
-use crate::gltf_writer::Gltf;
+use crate::gltf_writer::{Gltf, KTX2_FILES};
 use fastrand::Rng;
 use instanced_cubes::{Mesh, Picture, glam::UVec2, mesh::Model};
 use serde_json::{Value, json};
 use std::{env, fs};
 
 const OBJ: &str = "mtllib m.mtl\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1.5 0\nv 0.5 0.2 0\nv 0 1.5 \\\n0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl tile\nf 1/1/1 2/1/1 3/1/1 4/1/1 -1/1/1\nf 1 2 3\n";
-const MTL: &str = "newmtl tile\nKd 1 0.2 0\nd 0.5\nmap_Kd -clamp on -s 2 2 1 t.png\nmap_d t.png\n";
+const MTL: &str = "newmtl tile\nKd 1 0.2 0\nd 0.5\nmap_Kd -clamp on -s 2 2 1 t.png\nmap_d t.png\nKe 2 1 0\nmap_Ke -o 0.5 t.png\nbump t.png -bm 1\n";
 
 fn leaf() -> Picture {
     Picture::from_fn(UVec2::splat(4), |x, y| [0, 200, 0, (x * y * 28) as u8])
@@ -29,12 +29,40 @@ fn rich_gltf(compress: fn(&mut Gltf, &Mesh)) -> Gltf {
     }
     file.json["accessors"][1]["sparse"] = json!({"count": 2, "indices": {"bufferView": 3, "componentType": 5125}, "values": {"bufferView": places, "byteOffset": 0}});
     file.json["skins"] = json!([{"joints": [1]}]);
+    file.primitive()["targets"] = json!([{"POSITION": 1, "COLOR_0": weights}]);
+    file.json["meshes"][0]["weights"] = json!([0.5]);
+    file.json["samplers"] = json!([{"minFilter": 9987.0, "wrapS": 33648}]);
+    file.json["textures"][0]["sampler"] = json!(0);
+    let [etc1s, mut uastc] = KTX2_FILES.map(|bytes| file.add_ktx2_texture(bytes));
+    uastc["extensions"] = json!({"KHR_texture_transform": {"scale": [2, 2], "rotation": 1}});
+    let material = &mut file.json["materials"][0];
+    (material["alphaMode"], material["emissiveFactor"]) = (json!("BLEND"), json!([1, 1, 0]));
+    material["emissiveTexture"] = uastc.clone();
+    let mut glass = material.clone();
+    glass["pbrMetallicRoughness"]["metallicRoughnessTexture"] = uastc;
+    glass["extensions"] = json!({
+        "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": etc1s},
+        "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 2, "attenuationColor": [1, 0, 0]},
+        "KHR_materials_emissive_strength": {"emissiveStrength": 3},
+    });
+    let metal = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"specularGlossinessTexture": etc1s}}});
+    for material in [glass, metal] {
+        let mut primitive = file.primitive().clone();
+        primitive["material"] = json!(file.push("materials", material));
+        primitive["attributes"].as_object_mut().unwrap().remove("NORMAL");
+        file.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+    }
     file.json["nodes"] = json!([
         {"children": [1, 2], "scale": [1, -2, 1], "rotation": [0, 0, 0, 1]},
         {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}}},
-        {"mesh": 0, "skin": 0, "name": "skinned"},
+        {"mesh": 0, "skin": 0, "name": "skinned", "weights": [1], "extensions": {"KHR_node_visibility": {"visible": true}}},
     ]);
+    let uncompressed = file.clone();
     compress(&mut file, &cube);
+    if file.primitive().get("extensions").is_some() {
+        // The other primitives do not use Draco, and need the data that it has replaced.
+        file.json["accessors"] = uncompressed.json["accessors"].clone();
+    }
     file
 }
 
@@ -96,20 +124,36 @@ fn damage_json(value: &mut Value, random: &mut Rng) {
 }
 
 /// `DAMAGED_FILES=1000000` makes a long run of it.
+fn cases() -> u64 {
+    env::var("DAMAGED_FILES").map_or(3000, |count| count.parse().unwrap())
+}
+
+#[test]
+fn damaged_ktx2_files_load_or_fail() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let loads = |&seed: &u64| {
+        let random = &mut Rng::with_seed(seed);
+        fs::write(&file, damage_bytes(KTX2_FILES[random.usize(..2)], random)).unwrap();
+        Picture::load(&file).is_ok()
+    };
+    let loaded = (0..cases()).filter(loads).count() as u64;
+    assert!((cases() / 20..cases() * 9 / 10).contains(&loaded), "{loaded} loaded");
+}
+
 #[test]
 fn damaged_files_load_or_fail_with_one_line() {
-    let cases = env::var("DAMAGED_FILES").map_or(3000, |count| count.parse().unwrap());
+    let cases = cases();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model");
     let originals = [|_: &mut _, _: &_| {}, Gltf::compress_with_meshopt, Gltf::compress_with_draco]
         .map(rich_gltf);
     leaf().save(folder.path().join("t.png")).unwrap();
-    assert!(originals.iter().all(|file| file.load().unwrap().placements.len() == 3));
+    assert!(originals.iter().all(|file| file.load().unwrap().placements.len() == 9));
     let mut loaded = 0;
     for seed in 0..cases {
         let random = &mut Rng::with_seed(seed);
         let (original, mut materials) = (&originals[random.usize(..3)], MTL.as_bytes().to_vec());
-        let mut file = Gltf { json: original.json.clone(), bytes: original.bytes.clone() };
+        let mut file = original.clone();
         let bytes = match seed % 8 {
             0 => damage_bytes(OBJ.as_bytes(), random),
             1 => {
@@ -132,6 +176,7 @@ fn damaged_files_load_or_fail_with_one_line() {
         match if random.bool() { Model::load(&path) } else { Model::load_fitted(&path) } {
             Ok(model) => {
                 assert_eq!(model.levels(|_| {}).len(), model.parts.len());
+                assert!((0.0..=1.0).contains(&model.peak_brightness()), "seed {seed}");
                 loaded += 1;
             }
             Err(error) => {

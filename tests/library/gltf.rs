@@ -7,9 +7,9 @@ use crate::{
 use instanced_cubes::{
     Mesh, Picture,
     glam::{Affine3A, Quat, UVec2, Vec2, Vec3},
-    mesh::Model,
+    mesh::{Model, Vertex},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use std::fmt::Write;
 
 fn shown(model: &Model) -> (Picture, u64) {
@@ -124,6 +124,7 @@ fn strips_fans_and_sparse_quantised_positions_are_read() {
             (2, [Vec3::ZERO, Vec3::new(2.0, 2.0, 0.0)])
         );
         assert!(mesh.vertices().iter().all(|vertex| vertex.normal == Vec3::Z));
+        assert_eq!(mesh.vertices().len(), 4, "triangles in one plane share their vertices");
     }
 }
 
@@ -149,6 +150,73 @@ fn materials_keep_their_colour_transparency_and_texture_transform() {
     assert_eq!(
         (model.cut_out(), model.parts[0].blended, model.parts[0].cutout),
         (1, false, Some(0.5))
+    );
+}
+
+#[test]
+fn any_integer_may_be_written_as_a_float() {
+    fn to_floats(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(to_floats),
+            Value::Object(fields) => fields.values_mut().for_each(to_floats),
+            Value::Number(number) => *value = json!(number.as_f64()),
+            _ => {}
+        }
+    }
+    let mut file = Gltf::of(&Mesh::cube(1.0));
+    file.texture(&Picture::from_fn(UVec2::ONE, |_, _| [255; 4]));
+    let expected = file.load().unwrap();
+    to_floats(&mut file.json);
+    assert!(file.json.to_string().contains(r#""count":24.0"#));
+    assert_eq!(file.load().unwrap().parts, expected.parts);
+    file.json["accessors"][0]["count"] = json!(23.5);
+    assert!(file.load().unwrap_err().to_string().contains("23.5"));
+}
+
+#[test]
+fn required_extensions_that_change_no_picture_are_accepted() {
+    let mut file = Gltf::of(&Mesh::cube(1.0));
+    file.json["extensionsRequired"] =
+        json!(["KHR_animation_pointer", "KHR_xmp_json_ld", "EXT_lights_image_based"]);
+    assert_eq!(file.load().unwrap().triangle_count(), 12);
+}
+
+#[test]
+fn draco_data_may_pack_to_almost_nothing() {
+    // Vertices that are all equal cost no bits, and nor does the connectivity of a fan.
+    const COUNT: u32 = 80_000;
+    let vertices = vec![Vertex::new(Vec3::ONE, Vec3::X, Vec2::ZERO); COUNT as usize];
+    let fan = Mesh::new(vertices, (2..COUNT).map(|at| [0, at - 1, at]).collect()).unwrap();
+    let (mut file, mut options) = (Gltf::of(&fan), draco_core::EncoderOptions::new());
+    for attribute in 0..2 {
+        options.set_attribute_int(attribute, "quantization_bits", 8);
+        options.set_attribute_int(attribute, "prediction_scheme", 0);
+    }
+    options.set_global_int("encoding_speed", 3);
+    options.set_global_int("decoding_speed", 3);
+    let before = file.bytes.len();
+    file.compress_with_draco_options(&fan, &options);
+    let unpacked = size_of_val(fan.triangles()) + 24 * fan.vertices().len();
+    assert!(unpacked > 2048 * (file.bytes.len() - before), "{}", file.bytes.len() - before);
+    assert_eq!(file.load().unwrap().triangle_count(), fan.triangles().len());
+}
+
+#[test]
+fn a_model_loads_from_bytes_and_reads_no_file() {
+    let file = Gltf::of(&Mesh::cube(1.0));
+    for bytes in [file.binary(), file.embedded()] {
+        let model = Model::from_bytes(&bytes).unwrap();
+        assert!(model.parts == file.load().unwrap().parts && model.files.is_empty());
+    }
+    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    let obj = format!("mtllib {library}\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    let model = Model::from_bytes(obj.as_bytes()).unwrap();
+    assert_eq!(model.warnings, [format!("cannot find the material file {library}")]);
+    let error = |bytes: &[u8]| Model::from_bytes(bytes).unwrap_err().to_string();
+    assert_eq!(error(b"v 0 0"), "line 1: a vertex needs three finite numbers");
+    assert_eq!(
+        error(&file.with_buffer(Some("Cargo.toml"))),
+        "mesh 0: cannot find its buffer Cargo.toml"
     );
 }
 

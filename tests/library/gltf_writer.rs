@@ -8,6 +8,12 @@ use instanced_cubes::{Mesh, Picture, Result, mesh::Model};
 use serde_json::{Value, json};
 use std::fs;
 
+/// 8×8 with mipmaps, from Basis Universal's encoder. The left half is solid (200, 40, 40), and the
+/// right half is clear.
+pub const KTX2_FILES: [&[u8]; 2] =
+    [include_bytes!("data/etc1s.ktx2"), include_bytes!("data/uastc-zstd.ktx2")];
+
+#[derive(Clone)]
 pub struct Gltf {
     pub json: Value,
     pub bytes: Vec<u8>,
@@ -23,6 +29,8 @@ impl Gltf {
             "nodes": [{"mesh": 0}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3, "material": 0}]}],
             "materials": [{}],
+            "textures": [],
+            "images": [],
             "accessors": [],
             "bufferViews": [],
         });
@@ -63,12 +71,34 @@ impl Gltf {
         )
     }
 
+    /// Gives material 0 a base colour texture.
     pub fn texture(&mut self, picture: &Picture) {
+        self.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] =
+            self.add_texture(picture);
+    }
+
+    /// Returns what a material holds to use it.
+    pub fn add_texture(&mut self, picture: &Picture) -> Value {
         let mut png = Vec::new();
         picture.write_png(&mut png).unwrap();
-        self.json["images"] = json!([{"bufferView": self.view(&png), "mimeType": "image/png"}]);
-        self.json["textures"] = json!([{"source": 0}]);
-        self.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+        let source = self.add_image(&png);
+        json!({"index": self.push("textures", json!({"source": source}))})
+    }
+
+    pub fn add_ktx2_texture(&mut self, bytes: &[u8]) -> Value {
+        let texture =
+            json!({"extensions": {"KHR_texture_basisu": {"source": self.add_image(bytes)}}});
+        json!({"index": self.push("textures", texture)})
+    }
+
+    fn add_image(&mut self, bytes: &[u8]) -> usize {
+        let view = self.view(bytes);
+        self.push("images", json!({"bufferView": view}))
+    }
+
+    /// The first primitive of mesh 0.
+    pub fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
     }
 
     /// Stores the positions and the indices as gltfpack does.
@@ -97,6 +127,10 @@ impl Gltf {
 
     /// Stores the positions, the normals and the indices as Draco, without loss.
     pub fn compress_with_draco(&mut self, mesh: &Mesh) {
+        self.compress_with_draco_options(mesh, &EncoderOptions::new());
+    }
+
+    pub fn compress_with_draco_options(&mut self, mesh: &Mesh, options: &EncoderOptions) {
         let mut draco = draco_core::Mesh::new();
         for (kind, which) in
             [(GeometryAttributeType::Position, 0), (GeometryAttributeType::Normal, 1)]
@@ -115,7 +149,7 @@ impl Gltf {
         draco.set_faces_from_flat_indices(mesh.triangles().as_flattened());
         let (mut encoder, mut bytes) = (MeshEncoder::new(), EncoderBuffer::new());
         encoder.set_mesh(draco);
-        encoder.encode(&EncoderOptions::new(), &mut bytes).unwrap();
+        encoder.encode(options, &mut bytes).unwrap();
 
         let extension = json!({"bufferView": self.view(bytes.data()), "attributes": {"POSITION": 0, "NORMAL": 1}});
         let primitive = &mut self.json["meshes"][0]["primitives"][0];
@@ -156,7 +190,7 @@ impl Gltf {
         load(&[("m.glb", &self.binary())])
     }
 
-    fn push(&mut self, list: &str, item: Value) -> usize {
+    pub fn push(&mut self, list: &str, item: Value) -> usize {
         let list = self.json[list].as_array_mut().unwrap();
         list.push(item);
         list.len() - 1

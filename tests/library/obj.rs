@@ -255,3 +255,22 @@ fn a_picture_is_read_by_its_content_and_one_cut_short_is_an_error() {
     let error = textured("t.jpg", &jpeg[..jpeg.len() - 4]).unwrap_err().to_string();
     assert!(error.ends_with("t.jpg: the JPEG is cut short"), "{error}");
 }
+
+#[test]
+fn ke_glows_unless_it_is_an_exporters_filler() {
+    let emissive = |statements: &str| {
+        let mtl = format!("{TILE}{statements}");
+        let png = encoded(image::ImageFormat::Png);
+        let model = load(&[("m.obj", ROOF.as_bytes()), ("m.mtl", mtl.as_bytes()), ("t.png", &png)]);
+        let part = model.unwrap().parts.remove(0);
+        (part.emissive, part.emissive_texture, part.mesh.emissive_uvs().len())
+    };
+    assert_eq!(emissive("Ke 1 0.2 0"), ([255, 51, 0], None, 0));
+    assert_eq!(emissive("Ke 20 4 0"), ([255, 51, 0], None, 0));
+    assert_eq!(emissive("Kd 0.8\nKe 1"), ([255; 3], None, 0));
+    assert_eq!(emissive("Ke 0 0 0\nmap_Ke t.png"), ([255; 3], Some(0), 0));
+    assert_eq!(emissive("map_Kd t.png\nmap_Ke -o 0.5 t.png"), ([255; 3], Some(0), 4));
+    for filler in ["Ke 1 1 1", "Ke undefined", "Ke nan nan nan", "Ke 1 0 0\nmap_Ke gone.png"] {
+        assert_eq!(emissive(filler), ([0; 3], None, 0), "{filler}");
+    }
+}

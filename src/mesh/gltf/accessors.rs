@@ -4,7 +4,7 @@ use super::{
     buffers::Document,
     schema::{Accessor, Parsed, at},
 };
-use crate::mesh::model::Model;
+use crate::mesh::{memory::try_collect, model::Model};
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Component {
 
 impl Accessor {
     pub fn width(&self) -> usize {
-        match self.shape.as_str() {
+        match &*self.shape {
             "SCALAR" => 1,
             "VEC2" => 2,
             "VEC3" => 3,
@@ -69,13 +69,42 @@ impl Accessor {
     }
 }
 
+/// Evenly spaced elements, all of which are within `bytes`.
+#[derive(Clone, Copy)]
+struct Strided<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    size: usize,
+}
+
+impl<'a> Strided<'a> {
+    fn get(self, index: usize) -> &'a [u8] {
+        &self.bytes[index * self.stride..][..self.size]
+    }
+}
+
 impl Document<'_> {
+    /// The number of positions in an accessor, once it is known that there is data for them.
+    pub fn vertex_count(&self, index: usize) -> Parsed<usize> {
+        let count = self.dense(index).map(|_| self.root.accessors[index].count)?;
+        self.root.accessors[index].require_width::<3>(index).map(|()| count)
+    }
+
     /// A missing fourth number is 1.
     pub fn numbers<const N: usize>(&self, index: usize) -> Parsed<Vec<[f32; N]>> {
+        self.numbers_at(index, None)
+    }
+
+    /// The same for a `subset` of the elements, which is sorted and within its count.
+    pub fn numbers_at<const N: usize>(
+        &self,
+        index: usize,
+        subset: Option<&[u32]>,
+    ) -> Parsed<Vec<[f32; N]>> {
         let accessor = at(&self.root.accessors, index, "accessor")?;
         accessor.require_width::<N>(index)?;
         let component = Component::new(accessor.component_type, accessor.normalized)?;
-        self.elements(index, component, |element| {
+        self.elements(index, subset, |element| {
             let mut numbers =
                 element.chunks_exact(component.bytes).map(|bytes| component.number(bytes));
             std::array::from_fn(|_| numbers.next().unwrap_or(1.0))
@@ -86,65 +115,78 @@ impl Document<'_> {
         let accessor = at(&self.root.accessors, index, "accessor")?;
         accessor.require_width::<1>(index)?;
         let component = Component::new(accessor.component_type, false)?;
-        self.elements(index, component, |element| component.unsigned(element))
+        self.elements(index, None, |element| component.unsigned(element))
     }
 
-    fn elements<T: Clone>(
+    fn elements<T>(
         &self,
         index: usize,
-        component: Component,
+        subset: Option<&[u32]>,
         read: impl Fn(&[u8]) -> T,
     ) -> Parsed<Vec<T>> {
-        let accessor = &self.root.accessors[index];
-        let (count, size) = (accessor.count, component.bytes * accessor.width());
-        // Checks that the elements are there before anything is allocated for them.
-        let stored = |view: usize, offset: usize, count: usize, size: usize| {
-            let (bytes, stride) =
-                (self.view(view)?, self.root.buffer_views[view].byte_stride.unwrap_or(0).max(size));
-            let needed = count
-                .checked_sub(1)
-                .map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-            let bytes = bytes.get(offset..).and_then(|rest| rest.get(..needed));
-            let bytes = bytes.ok_or_else(|| {
-                format!("accessor {index} runs past the end of buffer view {view}")
-            })?;
-            Parsed::Ok(bytes.chunks(stride).map(move |element| &element[..size]))
-        };
-        if count > 3 * Model::MAX_TRIANGLES {
-            return Err(format!(
-                "accessor {index} is over the limit of {} elements",
-                3 * Model::MAX_TRIANGLES
-            )
-            .into());
-        }
-        let base = accessor
-            .buffer_view
-            .map(|view| stored(view, accessor.byte_offset, count, size))
-            .transpose()?;
-        if base.is_none() && count > self.supplied() {
-            return Err(
-                format!("accessor {index} has {count} elements, and no data for them").into()
-            );
-        }
+        let (dense, accessor) = (self.dense(index)?, &self.root.accessors[index]);
+        let count = subset.map_or(accessor.count, <[u32]>::len);
         self.charge(count * size_of::<T>())?;
-        let mut elements = match base {
-            Some(base) => base.map(&read).collect(),
-            None => vec![read(&[0; 64][..size]); count],
-        };
-        if let Some(sparse) = &accessor.sparse {
-            let (places, values) = (&sparse.indices, &sparse.values);
-            let kind = Component::new(places.component_type, false)?;
-            let places = stored(places.buffer_view, places.byte_offset, sparse.count, kind.bytes)?;
-            self.charge(sparse.count * size_of::<T>())?;
-            for (place, value) in
-                places.zip(stored(values.buffer_view, values.byte_offset, sparse.count, size)?)
-            {
-                let element = elements.get_mut(kind.unsigned(place) as usize);
-                *element
-                    .ok_or_else(|| format!("accessor {index} has a sparse index past its end"))? =
-                    read(value);
+        let wanted = (0..count).map(|slot| subset.map_or(slot, |subset| subset[slot] as usize));
+        let mut elements = try_collect(wanted.map(|element| read(dense.get(element))))?;
+        let Some(sparse) = &accessor.sparse else { return Ok(elements) };
+
+        let kind = Component::new(sparse.indices.component_type, false)?;
+        let [indices, values] =
+            [(&sparse.indices, kind.bytes), (&sparse.values, dense.size)].map(|(data, size)| {
+                self.strided(index, data.buffer_view, data.byte_offset, sparse.count, size)
+            });
+        let (indices, values) = (indices?, values?);
+        self.charge(sparse.count * size_of::<T>())?;
+        for entry in 0..sparse.count {
+            let element = kind.unsigned(indices.get(entry));
+            if element as usize >= accessor.count {
+                return Err(format!("accessor {index} has a sparse index past its end").into());
+            }
+            if let Ok(slot) = subset.map_or(Ok(element as usize), |it| it.binary_search(&element)) {
+                elements[slot] = read(values.get(entry));
             }
         }
         Ok(elements)
+    }
+
+    /// An accessor's elements before any sparse ones replace them. With no view, they are zeros.
+    fn dense(&self, index: usize) -> Parsed<Strided<'_>> {
+        const MAX_ELEMENTS: usize = 3 * Model::MAX_TRIANGLES;
+        let accessor = at(&self.root.accessors, index, "accessor")?;
+        let count = accessor.count;
+        if count > MAX_ELEMENTS {
+            return Err(
+                format!("accessor {index} is over the limit of {MAX_ELEMENTS} elements").into()
+            );
+        }
+        let size = Component::new(accessor.component_type, false)?.bytes * accessor.width();
+        match accessor.buffer_view {
+            Some(view) => self.strided(index, view, accessor.byte_offset, count, size),
+            None if count > self.supplied() => {
+                Err(format!("accessor {index} has {count} elements, and no data for them").into())
+            }
+            None => Ok(Strided { bytes: &[0; 64], stride: 0, size }),
+        }
+    }
+
+    fn strided(
+        &self,
+        accessor: usize,
+        view: usize,
+        offset: usize,
+        count: usize,
+        size: usize,
+    ) -> Parsed<Strided<'_>> {
+        let bytes = self.view(view)?;
+        let stride = self.root.buffer_views[view].byte_stride.unwrap_or(0).max(size);
+        let needed =
+            count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+        match bytes.get(offset..).and_then(|rest| rest.get(..needed)) {
+            Some(bytes) => Ok(Strided { bytes, stride, size }),
+            None => {
+                Err(format!("accessor {accessor} runs past the end of buffer view {view}").into())
+            }
+        }
     }
 }

@@ -8,16 +8,19 @@ use crate::{
     Cause,
     mesh::{
         locate::{escape_bytes, find_beside, read_file},
+        memory::ensure_available,
         model::Model,
     },
 };
 use base64::{Engine, alphabet, engine};
+use serde_json::Value;
 use std::{
-    cell::{Cell, OnceCell, RefCell},
+    borrow::Cow,
+    cell::{Cell, OnceCell},
     path::{Path, PathBuf},
 };
 
-/// No codec here packs tighter than this, so a count beyond it is not backed by data.
+/// Meshopt never packs tighter than this, so a count beyond it is not backed by data.
 const GREATEST_EXPANSION: usize = 2048;
 /// A file can name the same bytes again and again. All of its reading is held to this many.
 const MAX_BYTES_READ: usize = 4 << 30;
@@ -32,7 +35,23 @@ pub struct Document<'a> {
     supplied: Cell<usize>,
     held: Cell<usize>,
     read: Cell<usize>,
-    pub files: RefCell<Vec<PathBuf>>,
+}
+
+/// Where the bytes of a buffer or an image are.
+pub enum Location<'a> {
+    Memory(Cow<'a, [u8]>),
+    File(PathBuf),
+}
+
+impl<'a> Location<'a> {
+    pub fn read(self) -> Parsed<Cow<'a, [u8]>> {
+        match self {
+            Self::Memory(bytes) => Ok(bytes),
+            Self::File(path) => read_file(&path)
+                .map(Cow::from)
+                .map_err(|error| Cause::new(error.to_string(), error)),
+        }
+    }
 }
 
 impl<'a> Document<'a> {
@@ -51,7 +70,6 @@ impl<'a> Document<'a> {
             supplied: Cell::new(file_bytes),
             held: Cell::new(0),
             read: Cell::new(0),
-            files: RefCell::new(vec![path.into()]),
         }
     }
 
@@ -69,26 +87,28 @@ impl<'a> Document<'a> {
         cached(&self.decompressed[index], || {
             let bytes = slice(packed.buffer, packed.byte_offset, packed.byte_length)?;
             let size = packed.count.saturating_mul(packed.byte_stride);
-            if size > Self::most_from(bytes) {
+            if size > bytes.len().saturating_mul(GREATEST_EXPANSION) {
                 return Err(format!(
                     "buffer view {index} claims more than its compressed data can hold"
                 )
                 .into());
             }
             self.hold(size)?;
+            // The decoder makes a copy on the way.
+            ensure_available(2 * size)?;
             meshopt::decode(packed, bytes)
                 .map_err(|cause| format!("buffer view {index}: {cause}").into())
         })
     }
 
-    /// The most that these compressed bytes can expand to.
-    pub fn most_from(compressed: &[u8]) -> usize {
-        compressed.len().saturating_mul(GREATEST_EXPANSION).min(Model::MAX_FILE_BYTES as usize)
-    }
-
     /// How many bytes the files have supplied so far.
     pub fn supplied(&self) -> usize {
         self.supplied.get()
+    }
+
+    /// Counts bytes as data that the model really has.
+    pub fn supply(&self, bytes: usize) {
+        self.supplied.set(self.supplied().saturating_add(bytes));
     }
 
     /// Call before making so many bytes of numbers.
@@ -97,42 +117,42 @@ impl<'a> Document<'a> {
         if self.read.get()
             > MAX_BYTES_READ.min(self.supplied().saturating_mul(8 * GREATEST_EXPANSION))
         {
-            return Err(
-                "its meshes and instances name far more data than it holds, or over 4 GiB".into()
-            );
+            return Err("it names far more data than it holds, or over 4 GiB".into());
         }
         Ok(())
     }
 
     /// `None` if it names a file that is not there.
-    pub fn resolve(&self, uri: &str) -> Parsed<Option<Vec<u8>>> {
-        let bytes = match uri
+    pub fn locate(&self, uri: &str) -> Parsed<Option<Location<'static>>> {
+        match uri
             .split_once(':')
             .filter(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
         {
-            Some(("data", rest)) => decode_data_uri(rest)?,
+            Some(("data", rest)) => Ok(Some(Location::Memory(decode_data_uri(rest)?.into()))),
             Some(_) => {
-                return Err(
-                    format!("{uri:.100} is a remote address, which is never fetched").into()
-                );
+                Err(format!("{uri:.100} is a remote address, which is never fetched").into())
             }
-            None => {
-                // Some exporters leave a `%` as it is.
-                let decoded =
-                    escape_bytes(&percent_encoding::percent_decode_str(uri).collect::<Vec<_>>());
-                let Some(path) =
-                    find_beside(self.path, &decoded).or_else(|| find_beside(self.path, uri))
-                else {
-                    return Ok(None);
-                };
-                let bytes =
-                    read_file(&path).map_err(|error| Cause::new(error.to_string(), error))?;
-                self.files.borrow_mut().push(path);
-                bytes
-            }
-        };
-        self.supplied.set(self.supplied() + bytes.len());
-        Ok(Some(bytes))
+            None => Ok(self.files_for(uri).next().map(Location::File)),
+        }
+    }
+
+    /// Every existing file that the JSON names, whether or not it is needed.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let mut uris = Vec::new();
+        for resource in self.root.buffers.iter().chain(&self.root.images) {
+            uris.extend(resource.uri.as_deref());
+            find_uris(&resource.extensions, &mut uris);
+        }
+        find_uris(&self.root.extensions, &mut uris);
+        uris.retain(|uri| !uri.starts_with("data:"));
+        uris.into_iter().flat_map(|uri| self.files_for(uri)).collect()
+    }
+
+    /// The files that a URI may mean, the likelier first. Some exporters leave a `%` as it is.
+    fn files_for(&self, uri: &str) -> impl Iterator<Item = PathBuf> {
+        let decoded = escape_bytes(&percent_encoding::percent_decode_str(uri).collect::<Vec<_>>());
+        let literal = (decoded != uri).then(|| uri.to_owned());
+        [decoded].into_iter().chain(literal).filter_map(|name| find_beside(self.path, &name))
     }
 
     fn buffer(&self, index: usize) -> Parsed<&[u8]> {
@@ -140,21 +160,37 @@ impl<'a> Document<'a> {
             (None, Some(chunk)) if index == 0 => Ok(chunk),
             (None, _) => Err(format!("buffer {index} has no data").into()),
             (Some(uri), _) => cached(&self.buffers[index], || {
-                let bytes = self
-                    .resolve(uri)?
+                let location = self
+                    .locate(uri)?
                     .ok_or_else(|| format!("cannot find its buffer {uri:.200}"))?;
+                let bytes = location.read()?.into_owned();
+                self.supply(bytes.len());
                 self.hold(bytes.len()).map(|()| bytes)
             }),
         }
     }
 
     /// Call for so many bytes that stay in memory.
-    pub fn hold(&self, bytes: usize) -> Parsed<()> {
+    fn hold(&self, bytes: usize) -> Parsed<()> {
         self.held.set(self.held.get() + bytes);
         if self.held.get() as u64 > Model::MAX_FILE_BYTES {
-            return Err("its buffers and picture files are over the limit of 1 GiB".into());
+            return Err("its buffers are over the limit of 1 GiB".into());
         }
         Ok(())
+    }
+}
+
+/// Extensions name sounds, light profiles and schemas in fields such as `uri` and `schemaUri`.
+fn find_uris<'a>(value: &'a Value, uris: &mut Vec<&'a str>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| find_uris(item, uris)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                uris.extend(field.as_str().filter(|_| name == "uri" || name.ends_with("Uri")));
+                find_uris(field, uris);
+            }
+        }
+        _ => {}
     }
 }
 

@@ -1,24 +1,53 @@
 //! Finds the JSON, and a GLB's binary chunk, and refuses what cannot be shown.
 
 use super::schema::{Parsed, Root};
-use crate::Cause;
+use crate::{Cause, mesh::memory::ensure_available};
+use serde_json::Value;
 
 const MAGIC: &[u8] = b"glTF";
 
-/// Those that a file may require. The other materials' extensions and the lights change only
-/// shading that is not drawn here, and the other pictures' give a warning.
-const KNOWN_EXTENSIONS: [&str; 11] = [
+/// The extensions that a file may require. A name that ends in `_` stands for a family.
+const KNOWN_EXTENSIONS: &[&str] = &[
+    // These are read.
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
-    "EXT_texture_avif",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    // Other kinds of picture, which give a warning.
+    "EXT_texture_astc",
+    "EXT_texture_avif",
+    "MSFT_texture_dds",
+    // Shading. What is not read of these leaves shape and base colour as they are.
+    "ADOBE_materials_",
+    "EXT_lights_",
+    "EXT_materials_",
+    "KHR_lights_",
+    "KHR_materials_",
+    "MSFT_packing_",
+    // Behaviour, sound and metadata, which a picture does not show.
+    "AGI_",
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_mesh_manifold",
+    "EXT_structural_metadata",
+    "KHR_animation_pointer",
+    "KHR_audio",
+    "KHR_audio_",
+    "KHR_implicit_shapes",
+    "KHR_interactivity",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_physics_",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
+    "MSFT_audio_emitter",
+    "MSFT_lod",
+    "OMI_",
 ];
 
 pub fn is_gltf(bytes: &[u8]) -> bool {
@@ -36,7 +65,8 @@ pub fn parse(bytes: &[u8]) -> Parsed<(Root, Option<&[u8]>)> {
         asset: super::schema::Asset,
     }
     let json = json.trim_end_matches('\0');
-    let root = serde_json::from_str::<Root>(json);
+    ensure_available(parsed_size(json))?;
+    let root = parse_root(json);
     let version = match &root {
         Ok(root) => Some(root.asset.version.clone()),
         Err(_) => serde_json::from_str::<Head>(json).ok().map(|head| head.asset.version),
@@ -58,6 +88,42 @@ pub fn parse(bytes: &[u8]) -> Parsed<(Root, Option<&[u8]>)> {
             Err(format!("it requires the extension {name:.80}, which is not supported").into())
         }
         None => Ok((root, binary)),
+    }
+}
+
+/// About how many bytes the text takes once it is parsed.
+fn parsed_size(json: &str) -> usize {
+    /// The size of a schema object, with the spare capacity of its list, on average.
+    const BYTES_PER_OBJECT: usize = 256;
+    json.len() + json.bytes().filter(|&byte| byte == b'{').count() * BYTES_PER_OBJECT
+}
+
+/// JSON has one kind of number, so glTF allows `4.0` or `4e0` for an integer. Few files do that,
+/// and only those pay for a tree of the whole text.
+fn parse_root(json: &str) -> serde_json::Result<Root> {
+    serde_json::from_str(json).or_else(|strict| {
+        if !strict.to_string().contains("floating point") {
+            return Err(strict);
+        }
+        let mut tree = serde_json::from_str(json)?;
+        restore_integers(&mut tree);
+        // For one and the same fault, the first error is the better: it has a line and a column.
+        serde_json::from_value(tree).map_err(|error| {
+            if strict.to_string().starts_with(&error.to_string()) { strict } else { error }
+        })
+    })
+}
+
+fn restore_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(restore_integers),
+        Value::Object(fields) => fields.values_mut().for_each(restore_integers),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|&it| it == f64::from(it as u32)) {
+                *value = (whole as u32).into();
+            }
+        }
+        _ => {}
     }
 }
 

@@ -5,8 +5,11 @@ use super::{
     buffers::Document,
     schema::{self, Parsed, at},
 };
-use crate::{Cause, mesh::model::Model};
-use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
+use crate::{
+    Cause,
+    mesh::{memory::try_collect, model::Model},
+};
+use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, MeshDecoder};
 
 pub struct Decoded<'a> {
     mesh: draco_core::Mesh,
@@ -16,29 +19,38 @@ pub struct Decoded<'a> {
 impl<'a> Decoded<'a> {
     pub fn new(document: &Document, extension: &'a schema::Draco) -> Parsed<Self> {
         let (bytes, mut mesh) = (document.view(extension.buffer_view)?, draco_core::Mesh::new());
-        let most_bytes = Document::most_from(bytes) as u64;
-        let most_items = (most_bytes / 12).min(Model::MAX_TRIANGLES as u64);
+        // A regular grid packs to almost nothing, so no ratio tells true data from false. The
+        // decoder checks these limits before it allocates.
         let limits = DecodeLimits::default()
-            .with_max_points(most_items)
-            .with_max_faces(most_items)
-            .with_max_decoded_bytes(most_bytes);
+            .with_max_points(Model::MAX_TRIANGLES as u64)
+            .with_max_faces(Model::MAX_TRIANGLES as u64)
+            .with_max_decoded_bytes(Model::MAX_FILE_BYTES);
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
             .map_err(|error| {
+                let fault = if error.kind() == ErrorKind::LimitExceeded {
+                    "over a limit"
+                } else {
+                    "broken"
+                };
+                let view = extension.buffer_view;
                 Cause::new(
-                    format!(
-                        "the Draco data in buffer view {} is broken: {error}",
-                        extension.buffer_view
-                    ),
+                    format!("the Draco data in buffer view {view} is {fault}: {error}"),
                     error,
                 )
             })?;
-        document.charge(12 * mesh.num_faces())?;
+        let index_bytes = size_of_val(mesh.faces());
+        document.supply(index_bytes);
+        document.charge(index_bytes + mesh.num_points() * size_of::<[f32; 3]>())?;
         Ok(Self { mesh, extension })
     }
 
-    pub fn indices(&self) -> Vec<u32> {
-        self.mesh.faces().iter().flatten().map(|corner| corner.0).collect()
+    pub fn vertex_count(&self) -> usize {
+        self.mesh.num_points()
+    }
+
+    pub fn triangles(&self) -> Parsed<Vec<[u32; 3]>> {
+        try_collect(self.mesh.faces().iter().map(|face| face.map(|corner| corner.0)))
     }
 
     /// `None` if the attribute is not among the compressed ones. A missing fourth number is 1.
@@ -47,21 +59,23 @@ impl<'a> Decoded<'a> {
         document: &Document,
         name: &str,
         index: usize,
+        subset: &[u32],
     ) -> Parsed<Option<Vec<[f32; N]>>> {
-        let Some(&id) = self.extension.attributes.get(name) else { return Ok(None) };
+        let Some(id) = self.extension.attributes.get(name) else { return Ok(None) };
         let accessor = at(&document.root.accessors, index, "accessor")?;
         accessor.require_width::<N>(index)?;
         let (component, width) =
             (Component::new(accessor.component_type, accessor.normalized)?, accessor.width());
-        let attribute = self
-            .mesh
-            .attribute_by_unique_id(id)
+        let attribute = u32::try_from(id)
+            .ok()
+            .and_then(|id| self.mesh.attribute_by_unique_id(id))
             .ok_or_else(|| format!("its Draco data lacks {name}"))?;
         document.charge(self.mesh.num_points() * size_of::<[f32; N]>())?;
         let numbers = attribute.read_f32s(self.mesh.num_points(), width);
-        let element = |numbers: &[f32]| {
+        let element = |&vertex: &u32| {
+            let numbers = &numbers[vertex as usize * width..][..width];
             std::array::from_fn(|n| numbers.get(n).map_or(1.0, |&it| component.normalize(it)))
         };
-        Ok(Some(numbers.chunks_exact(width).map(element).collect()))
+        try_collect(subset.iter().map(element)).map(Some)
     }
 }

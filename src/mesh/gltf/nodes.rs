@@ -2,32 +2,35 @@
 
 use super::{
     buffers::Document,
-    container,
-    materials::srgb,
+    container, fit,
+    materials::encode_color,
     parts::Parts,
     schema::{Attributes, Node, Parsed, Root, at},
+    skin::is_collapsed,
 };
 use crate::{
     Error, Result,
     mesh::model::{Model, Placement},
+    picture::srgb,
 };
-use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3, Vec4};
 use std::path::Path;
 
 pub fn load(path: &Path, bytes: &[u8], fit: bool) -> Result<Model> {
     let read = || {
         let (root, binary_chunk) = container::parse(bytes)?;
         let document = Document::new(&root, path, binary_chunk, bytes.len());
-        let (mut model, places) = place_parts(&document)?;
-        let (centre, scale) = if fit { fitting(&model, &places) } else { (DVec3::ZERO, 1.0) };
-        for (placement, place) in model.placements.iter_mut().zip(places) {
+        let (mut model, translations) = place_parts(&document)?;
+        let (centre, scale) =
+            if fit { fit::to_unit_sphere(&model, &translations) } else { (DVec3::ZERO, 1.0) };
+        for (placement, translation) in model.placements.iter_mut().zip(translations) {
             placement.transform.matrix3 *= scale as f32;
-            placement.transform.translation = ((place - centre) * scale).as_vec3a();
+            placement.transform.translation = ((translation - centre) * scale).as_vec3a();
         }
         if !model.placements.iter().all(|placement| placement.transform.is_finite()) {
             return Err("a node's or an instance's transform is not finite".into());
         }
-        Parsed::Ok(Model { files: document.files.into_inner(), ..model })
+        Parsed::Ok(Model { files: document.named_files(), ..model })
     };
     read().map_err(|cause| Error::file(path, cause))
 }
@@ -36,47 +39,73 @@ pub fn load(path: &Path, bytes: &[u8], fit: bool) -> Result<Model> {
 fn place_parts(document: &Document) -> Parsed<(Model, Vec<DVec3>)> {
     let root = document.root;
     let (shown, transforms) = walk(root)?;
-    let (mut parts, mut places) = (Parts::default(), Vec::new());
+    let (mut model, mut parts) = (Model::default(), Parts::new(document, &transforms));
+    let (mut translations, mut material_colors) = (Vec::new(), Vec::new());
     for (node, transform) in shown.into_iter().map(|index| (&root.nodes[index], transforms[index]))
     {
         let Some(mesh) = node.mesh else { continue };
-        let own = parts.of_mesh(document, mesh, node.skin, |skin| {
-            joints_at_rest(document, skin, &transforms)
-        })?;
         let instances = match &node.extensions.instancing {
             Some(instancing) => Instances::read(document, &instancing.attributes)?,
             None => Instances { count: 1, ..Instances::default() },
         };
-        let (model, added) = (&mut parts.model, instances.count.saturating_mul(own.len()));
-        if added > Model::MAX_PLACEMENTS - places.len() {
+        // A skin's joints place its vertices, and not its node.
+        let transform = if node.skin.is_some() { DAffine3::IDENTITY } else { transform };
+        // Scaling to nothing is a common way to hide an object.
+        let mut visible = (0..instances.count)
+            .map(|index| instances.get(index))
+            .map(|(local, color)| (transform * local, color))
+            .filter(|(transform, _)| !is_collapsed(transform.matrix3))
+            .peekable();
+        if visible.peek().is_none() {
+            continue;
+        }
+        let own = parts.of_node(node, mesh, &mut model)?;
+        let added = instances.count.saturating_mul(own.len());
+        if added > Model::MAX_PLACEMENTS - translations.len() {
             return Err(format!("it is over the limit of {} objects", Model::MAX_PLACEMENTS).into());
         }
         document.charge(added * size_of::<Placement>())?;
+        model.placements.try_reserve(added)?;
+        translations.try_reserve(added)?;
+        material_colors.try_reserve(added)?;
         let name = model.names.len() as u32;
         model
             .names
             .push(if node.name.is_empty() { &root.meshes[mesh].name } else { &node.name }.clone());
-        // A skin's joints place its vertices, and not its node.
-        let transform = if node.skin.is_some() { DAffine3::IDENTITY } else { transform };
-        for (local, color) in (0..instances.count).map(|index| instances.get(index)) {
-            let DAffine3 { matrix3, translation } = transform * local;
+        for (DAffine3 { matrix3, translation }, color) in visible {
             let transform = Affine3A::from_mat3(matrix3.as_mat3());
-            model.placements.extend(own.iter().map(|&part| Placement {
-                part,
-                name,
-                transform,
-                color,
-            }));
-            places.extend(own.iter().map(|_| translation));
+            for &(part, material_color) in own {
+                model.placements.push(Placement { part, name, transform, color });
+                translations.push(translation);
+                material_colors.push(material_color);
+            }
         }
     }
-    if places.is_empty() {
-        return Err("its scene has no triangles; points and lines cannot be drawn".into());
+    if translations.is_empty() {
+        return Err("its scene has no triangles that show; points and lines cannot be drawn".into());
     }
-    Ok((parts.into_model(document)?, places))
+    parts.finish(&mut model)?;
+    assign_colors(&mut model, &material_colors);
+    Ok((model, translations))
 }
 
-/// The nodes of the default scene, parents first, and every node's transform to the world.
+/// Gives a part the colour that all its placements' materials have. If they differ, the part stays
+/// white and the placements take them.
+fn assign_colors(model: &mut Model, material_colors: &[[u8; 3]]) {
+    let mut common = vec![None; model.parts.len()];
+    for (placement, &color) in model.placements.iter().zip(material_colors) {
+        let so_far = common[placement.part as usize].get_or_insert(Some(color));
+        *so_far = so_far.filter(|&known| known == color);
+    }
+    for (placement, &color) in model.placements.iter_mut().zip(material_colors) {
+        match common[placement.part as usize].flatten() {
+            Some(color) => model.parts[placement.part as usize].color = color,
+            None => placement.color = srgb::multiply(color, placement.color),
+        }
+    }
+}
+
+/// The visible nodes of the default scene, parents first, and every node's transform to the world.
 fn walk(root: &Root) -> Parsed<(Vec<usize>, Vec<DAffine3>)> {
     let mut has_parent = vec![false; root.nodes.len()];
     for &child in root.nodes.iter().flat_map(|node| &node.children) {
@@ -96,7 +125,10 @@ fn walk(root: &Root) -> Parsed<(Vec<usize>, Vec<DAffine3>)> {
     };
     let roots: Vec<_> = (0..root.nodes.len()).filter(|&node| !has_parent[node]).collect();
     let mut transforms = vec![None; root.nodes.len()];
+    let mut is_hidden = vec![false; root.nodes.len()];
     descend(&roots, &mut |node, parent| {
+        is_hidden[node] = root.nodes[node].extensions.visibility.visible == Some(false)
+            || parent.is_some_and(|parent| is_hidden[parent]);
         let above = parent.and_then(|parent| transforms[parent]).unwrap_or(DAffine3::IDENTITY);
         transforms[node] = Some(above * local_transform(&root.nodes[node]));
     });
@@ -118,6 +150,7 @@ fn walk(root: &Root) -> Parsed<(Vec<usize>, Vec<DAffine3>)> {
             });
         }
     }
+    shown.retain(|&node| !is_hidden[node]);
     Ok((shown, transforms.into_iter().flatten().collect()))
 }
 
@@ -148,18 +181,6 @@ fn compose(scale: Option<DVec3>, rotation: Option<DVec4>, translation: Option<DV
     )
 }
 
-fn joints_at_rest(document: &Document, skin: usize, transforms: &[DAffine3]) -> Parsed<Vec<Mat4>> {
-    let skin = at(&document.root.skins, skin, "skin")?;
-    let unbind = skin
-        .inverse_bind_matrices
-        .map_or(Ok(Vec::new()), |accessor| document.numbers::<16>(accessor))?;
-    let joint = |(index, &node): (usize, &usize)| {
-        let unbind = unbind.get(index).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
-        Ok((DMat4::from(*at(transforms, node, "node")?) * unbind.as_dmat4()).as_mat4())
-    };
-    skin.joints.iter().enumerate().map(joint).collect()
-}
-
 /// `EXT_mesh_gpu_instancing`. Each list is empty, or has one for each instance.
 #[derive(Default)]
 struct Instances {
@@ -174,13 +195,13 @@ impl Instances {
     fn read(document: &Document, attributes: &Attributes) -> Parsed<Self> {
         fn list<const N: usize>(
             document: &Document,
-            accessor: Option<&usize>,
+            accessor: Option<usize>,
         ) -> Parsed<Vec<[f32; N]>> {
-            accessor.map_or(Ok(Vec::new()), |&accessor| document.numbers(accessor))
+            accessor.map_or(Ok(Vec::new()), |accessor| document.numbers(accessor))
         }
         let mut counts = attributes
-            .values()
-            .map(|&index| at(&document.root.accessors, index, "accessor").map(|it| it.count));
+            .accessors()
+            .map(|index| at(&document.root.accessors, index, "accessor").map(|it| it.count));
         let count = counts.next().unwrap_or(Ok(1))?;
         if counts.any(|other| other.ok() != Some(count)) {
             return Err("a node's instance attributes differ in length".into());
@@ -209,38 +230,7 @@ impl Instances {
         let color = self
             .colors
             .get(index)
-            .map_or([255; 3], |&[red, green, blue, _]| [red, green, blue].map(srgb));
+            .map_or([255; 3], |&color| encode_color(Vec4::from(color).truncate()));
         (compose(vector(&self.scales), rotation, vector(&self.translations)), color)
     }
-}
-
-/// The centre of the model, and the scale that fits it in a sphere of radius 1.
-fn fitting(model: &Model, places: &[DVec3]) -> (DVec3, f64) {
-    /// Up to this many vertices are visited one by one. A larger scene is fitted by its parts' boxes.
-    const MOST_VERTICES: usize = 4_000_000;
-    let vertices_of =
-        |placement: &Placement| model.parts[placement.part as usize].mesh.vertices().len();
-    let is_small = model.placements.iter().map(vertices_of).sum::<usize>() <= MOST_VERTICES;
-    let outline = |mesh: &crate::Mesh| match is_small {
-        true => mesh.vertices().iter().map(|vertex| vertex.position).collect::<Vec<_>>(),
-        false => {
-            let bounds = mesh.bounds();
-            (0..8)
-                .map(|corner| Vec3::from([0, 1, 2].map(|axis| bounds[corner >> axis & 1][axis])))
-                .collect()
-        }
-    };
-    let outlines: Vec<_> = model.parts.iter().map(|part| outline(&part.mesh)).collect();
-    let points = || {
-        model.placements.iter().zip(places).flat_map(|(placement, &place)| {
-            outlines[placement.part as usize]
-                .iter()
-                .map(move |&point| (placement.transform.matrix3 * point).as_dvec3() + place)
-        })
-    };
-    let (least, most) = points()
-        .fold((DVec3::MAX, DVec3::MIN), |(least, most), point| (least.min(point), most.max(point)));
-    let centre = least.midpoint(most);
-    let radius = points().map(|point| point.distance_squared(centre)).fold(0.0, f64::max).sqrt();
-    (centre, if radius > 0.0 { radius.recip() } else { 1.0 })
 }

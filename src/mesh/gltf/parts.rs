@@ -1,97 +1,234 @@
-//! Makes each of the file's meshes into parts, once, and merges those that are equal.
+//! Makes parts of the nodes' meshes. Each distinct mesh is decoded and stored once, and has one
+//! part for all the materials that differ only in their base colour factor.
 
 use super::{
     buffers::Document,
-    materials::Textures,
-    primitives,
-    schema::{self, Parsed, at},
+    materials::{Material, VertexOptions},
+    primitives::{self, Pose},
+    schema::{Attributes, Node, Parsed, Primitive, at},
+    skin,
+    textures::Textures,
 };
-use crate::mesh::model::{Model, Part};
-use glam::Mat4;
-use std::collections::HashMap;
+use crate::mesh::{
+    data::Mesh,
+    memory::try_collect,
+    model::{Model, Part},
+    weld::Compactor,
+};
+use glam::{DAffine3, DMat4};
+use std::collections::{HashMap, hash_map::Entry};
 
-#[derive(Default)]
-pub struct Parts {
-    pub model: Model,
-    textures: Textures,
-    /// For each mesh of the file, with or without a skin.
-    of_mesh: HashMap<(usize, Option<usize>), Vec<u32>>,
-    by_content: HashMap<(u64, [u8; 3], Option<usize>), Vec<u32>>,
-    triangles: usize,
+/// A part's number, and the base colour factor of the material that it stands for.
+pub type ColoredPart = (u32, [u8; 3]);
+
+/// A skin's number, and the bits of the morph weights.
+type PoseKey<'a> = (Option<usize>, &'a [u32]);
+
+/// All that decides the mesh that a primitive gives.
+#[derive(PartialEq, Eq, Hash)]
+struct GeometryKey<'a> {
+    attributes: &'a Attributes,
+    targets: &'a [Attributes],
+    indices: Option<usize>,
+    mode: Option<u32>,
+    draco: Option<(usize, &'a Attributes)>,
+    pose: PoseKey<'a>,
+    /// An index into [`Parts::vertex_options`].
+    options: usize,
 }
 
-impl Parts {
-    /// The parts of a mesh. `skin` is a skin's number, and gives the matrices of its joints.
-    pub fn of_mesh(
-        &mut self,
-        document: &Document,
-        mesh: usize,
-        skin: Option<usize>,
-        joints_of: impl FnOnce(usize) -> Parsed<Vec<Mat4>>,
-    ) -> Parsed<Vec<u32>> {
-        if let Some(known) = self.of_mesh.get(&(mesh, skin)) {
-            return Ok(known.clone());
+pub struct Parts<'a> {
+    document: &'a Document<'a>,
+    node_transforms: &'a [DAffine3],
+    of_mesh: HashMap<(usize, PoseKey<'a>), Box<[ColoredPart]>>,
+    joints: HashMap<usize, Vec<DMat4>>,
+    textures: Textures,
+    /// By their numbers in the file, each with an index into `vertex_options`.
+    materials: HashMap<Option<usize>, (Material, usize)>,
+    vertex_options: Vec<VertexOptions>,
+    /// An index into `meshes`, unless the primitive has no triangle.
+    decoded: HashMap<GeometryKey<'a>, Option<usize>>,
+    compactor: Compactor,
+    meshes: Meshes,
+    /// For each of `meshes`, its parts. They take their copies of it in [`Self::finish`].
+    users: Vec<Vec<u32>>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(document: &'a Document<'a>, node_transforms: &'a [DAffine3]) -> Self {
+        Self {
+            document,
+            node_transforms,
+            of_mesh: HashMap::new(),
+            joints: HashMap::new(),
+            textures: Textures::default(),
+            materials: HashMap::new(),
+            vertex_options: Vec::new(),
+            decoded: HashMap::new(),
+            compactor: Compactor::default(),
+            meshes: Meshes::default(),
+            users: Vec::new(),
         }
-        let (joints, mut parts) = (skin.map(joints_of).transpose()?, Vec::new());
-        for primitive in &at(&document.root.meshes, mesh, "mesh")?.primitives {
-            let part = self
-                .read(document, primitive, joints.as_deref())
-                .map_err(|cause| cause.within(&format!("mesh {mesh}")))?;
-            parts.extend(part.map(|part| self.merge(part)).transpose()?);
-        }
-        self.of_mesh.insert((mesh, skin), parts.clone());
-        Ok(parts)
     }
 
-    pub fn into_model(mut self, document: &Document) -> Parsed<Model> {
-        self.textures.decode(document, &mut self.model).map(|()| self.model)
+    /// The parts of a node's mesh. Those that are new are added to `model`.
+    pub fn of_node(
+        &mut self,
+        node: &'a Node,
+        index: usize,
+        model: &mut Model,
+    ) -> Parsed<&[ColoredPart]> {
+        let mesh = at(&self.document.root.meshes, index, "mesh")?;
+        let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
+        let pose = (node.skin, bytemuck::cast_slice(weights));
+        if !self.of_mesh.contains_key(&(index, pose)) {
+            let read = |primitive| self.of_primitive(primitive, pose, model).transpose();
+            let parts = mesh.primitives.iter().filter_map(read).collect::<Parsed<_>>();
+            let parts = parts.map_err(|cause| cause.within(&format!("mesh {index}")))?;
+            self.of_mesh.try_reserve(1)?;
+            self.of_mesh.insert((index, pose), parts);
+        }
+        Ok(&self.of_mesh[&(index, pose)])
     }
 
-    fn read(
+    /// Gives the model's parts their meshes and textures.
+    pub fn finish(self, model: &mut Model) -> Parsed<()> {
+        for (mesh, users) in self.meshes.distinct.into_iter().zip(self.users) {
+            let Some((&last, others)) = users.split_last() else { continue };
+            for &part in others {
+                self.document
+                    .charge(size_of_val(mesh.vertices()) + size_of_val(mesh.triangles()))?;
+                model.parts[part as usize].mesh = try_clone(&mesh)?;
+            }
+            model.parts[last as usize].mesh = mesh;
+        }
+        self.textures.decode(self.document, model)
+    }
+
+    fn of_primitive(
         &mut self,
-        document: &Document,
-        primitive: &schema::Primitive,
-        joints: Option<&[Mat4]>,
-    ) -> Parsed<Option<Part>> {
+        primitive: &'a Primitive,
+        pose: PoseKey<'a>,
+        model: &mut Model,
+    ) -> Parsed<Option<ColoredPart>> {
+        let document = self.document;
         if !primitives::has_triangles(primitive) {
-            self.model.warn(document.path, "its points and lines are not drawn");
+            model.warn(document.path, "its points and lines are not drawn");
             return Ok(None);
         }
-        if joints.is_some() || !primitive.targets.is_empty() || !document.root.animations.is_empty()
+        if pose.0.is_some() || !primitive.targets.is_empty() || !document.root.animations.is_empty()
         {
-            self.model.warn(
+            model.warn(
                 document.path,
                 "it has skins, morphs or animations, and is shown in its rest pose",
             );
         }
-        let plain = schema::Material::default();
-        let material = primitive
-            .material
-            .map_or(Ok(&plain), |index| at(&document.root.materials, index, "material"))?;
-        let mesh = primitives::read(document, primitive, material.uv_mapping(), joints)?;
-        mesh.map(|mesh| self.textures.part(document, &mut self.model, mesh, material)).transpose()
+        let options = self.read_material(primitive.material, model)?;
+        let Some(mesh) = self.read_geometry(primitive, pose, options)? else { return Ok(None) };
+
+        self.users.resize_with(self.meshes.distinct.len(), Vec::new);
+        let ((material, _), users) = (&self.materials[&primitive.material], &mut self.users[mesh]);
+        if let Some(&equal) =
+            users.iter().find(|&&part| model.parts[part as usize] == material.part)
+        {
+            return Ok(Some((equal, material.color)));
+        }
+        let part = model.parts.len() as u32;
+        model.parts.try_reserve(1)?;
+        model.parts.push(material.part.clone());
+        users.push(part);
+        Ok(Some((part, material.color)))
     }
 
-    /// Exporters often repeat a mesh for each object.
-    fn merge(&mut self, part: Part) -> Parsed<u32> {
-        let alike = self
-            .by_content
-            .entry((part.mesh.content_hash(), part.color, part.texture))
-            .or_default();
-        if let Some(&equal) = alike.iter().find(|&&other| self.model.parts[other as usize] == part)
-        {
+    /// Returns an index into `vertex_options`.
+    fn read_material(&mut self, index: Option<usize>, model: &mut Model) -> Parsed<usize> {
+        if let Some(&(_, options)) = self.materials.get(&index) {
+            return Ok(options);
+        }
+        let material = Material::read(self.document, index, &mut self.textures, model)?;
+        let known = self.vertex_options.iter().position(|&known| known == material.vertex_options);
+        let options = known.unwrap_or_else(|| {
+            self.vertex_options.push(material.vertex_options);
+            self.vertex_options.len() - 1
+        });
+        self.materials.insert(index, (material, options));
+        Ok(options)
+    }
+
+    fn read_geometry(
+        &mut self,
+        primitive: &'a Primitive,
+        pose @ (skin, weights): PoseKey<'a>,
+        options: usize,
+    ) -> Parsed<Option<usize>> {
+        let Primitive { attributes, targets, indices, mode, extensions, .. } = primitive;
+        let draco = extensions.draco.as_ref().map(|draco| (draco.buffer_view, &draco.attributes));
+        let key = GeometryKey {
+            attributes,
+            targets,
+            indices: *indices,
+            mode: *mode,
+            draco,
+            pose,
+            options,
+        };
+        if let Some(&known) = self.decoded.get(&key) {
+            return Ok(known);
+        }
+        if let Some(Entry::Vacant(entry)) = skin.map(|skin| self.joints.entry(skin)) {
+            let joints = skin::joints_at_rest(self.document, *entry.key(), self.node_transforms)?;
+            entry.insert(joints);
+        }
+        let joints = skin.map(|skin| self.joints[&skin].as_slice());
+        let pose = Pose { morph_weights: bytemuck::cast_slice(weights), joints };
+        let options = &self.vertex_options[options];
+        let mesh = primitives::read(self.document, primitive, options, pose, &mut self.compactor)?;
+        let mesh = mesh.map(|mesh| self.meshes.insert(mesh)).transpose()?;
+        self.decoded.try_reserve(1)?;
+        self.decoded.insert(key, mesh);
+        Ok(mesh)
+    }
+}
+
+/// Exporters often repeat a mesh's data for each object.
+#[derive(Default)]
+struct Meshes {
+    distinct: Vec<Mesh>,
+    by_hash: HashMap<u64, Vec<usize>>,
+    triangles: usize,
+}
+
+impl Meshes {
+    /// Returns its index, or that of an equal mesh.
+    fn insert(&mut self, mesh: Mesh) -> Parsed<usize> {
+        self.by_hash.try_reserve(1)?;
+        let alike = self.by_hash.entry(mesh.content_hash()).or_default();
+        if let Some(&equal) = alike.iter().find(|&&other| self.distinct[other] == mesh) {
             return Ok(equal);
         }
-        self.triangles += part.mesh.triangles().len();
+        self.triangles += mesh.triangles().len();
         if self.triangles > Model::MAX_TRIANGLES {
-            return Err(format!(
-                "its distinct meshes are over the limit of {} triangles",
-                Model::MAX_TRIANGLES
-            )
-            .into());
+            let limit = Model::MAX_TRIANGLES;
+            return Err(
+                format!("its distinct meshes are over the limit of {limit} triangles").into()
+            );
         }
-        alike.push(self.model.parts.len() as u32);
-        self.model.parts.push(part);
-        Ok(self.model.parts.len() as u32 - 1)
+        alike.push(self.distinct.len());
+        self.distinct.try_reserve(1)?;
+        self.distinct.push(mesh);
+        Ok(self.distinct.len() - 1)
     }
+}
+
+/// A part that waits for [`Parts::finish`] to give it a mesh.
+pub fn part_without_mesh() -> Part {
+    Part::new(Mesh { vertices: Vec::new(), triangles: Vec::new(), emissive_uvs: Vec::new() })
+}
+
+fn try_clone(mesh: &Mesh) -> Parsed<Mesh> {
+    Ok(Mesh {
+        vertices: try_collect(mesh.vertices.iter().copied())?,
+        triangles: try_collect(mesh.triangles.iter().copied())?,
+        emissive_uvs: try_collect(mesh.emissive_uvs.iter().copied())?,
+    })
 }

@@ -1,4 +1,5 @@
-//! The parts of the JSON that are read.
+//! The parts of the JSON that are read. A CAD export has hundreds of thousands of these objects, so
+//! what is rare is boxed, and their lists have no spare capacity.
 
 use crate::Cause;
 use serde::Deserialize;
@@ -24,7 +25,27 @@ macro_rules! objects {
     )+};
 }
 
-pub type Attributes = BTreeMap<String, usize>;
+/// The number of an accessor for each name.
+#[derive(Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(from = "BTreeMap<Box<str>, usize>")]
+pub struct Attributes(Box<[(Box<str>, usize)]>);
+
+impl From<BTreeMap<Box<str>, usize>> for Attributes {
+    fn from(map: BTreeMap<Box<str>, usize>) -> Self {
+        Self(map.into_iter().collect())
+    }
+}
+
+impl Attributes {
+    pub fn get(&self, name: &str) -> Option<usize> {
+        let found = self.0.binary_search_by(|(known, _)| (**known).cmp(name));
+        found.ok().map(|index| self.0[index].1)
+    }
+
+    pub fn accessors(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|&(_, accessor)| accessor)
+    }
+}
 
 objects! {
     Root {
@@ -43,6 +64,7 @@ objects! {
         textures: Vec<Texture>,
         samplers: Vec<Sampler>,
         images: Vec<Resource>,
+        extensions: serde_json::Value,
     }
     Asset { version: String, }
     Scene { nodes: Vec<usize>, }
@@ -51,7 +73,8 @@ objects! {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
-        matrix: Option<[f64; 16]>,
+        weights: Option<Box<[f32]>>,
+        matrix: Option<Box<[f64; 16]>>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
@@ -59,30 +82,32 @@ objects! {
     }
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
     }
+    Visibility { visible: Option<bool>, }
     Instancing { attributes: Attributes, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    Mesh { name: String, primitives: Vec<Primitive>, }
+    Mesh { name: String, primitives: Box<[Primitive]>, weights: Box<[f32]>, }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<serde::de::IgnoredAny>,
+        targets: Box<[Attributes]>,
         extensions: PrimitiveExtensions,
     }
     PrimitiveExtensions {
-        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Box<Draco>>,
     }
-    Draco { buffer_view: usize, attributes: BTreeMap<String, u32>, }
+    Draco { buffer_view: usize, attributes: Attributes, }
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,
         component_type: u32,
         normalized: bool,
         count: usize,
-        #[serde(rename = "type")] shape: String,
-        sparse: Option<Sparse>,
+        #[serde(rename = "type")] shape: Box<str>,
+        sparse: Option<Box<Sparse>>,
     }
     Sparse { count: usize, indices: SparseData, values: SparseData, }
     SparseData { buffer_view: usize, byte_offset: usize, component_type: u32, }
@@ -94,7 +119,7 @@ objects! {
         extensions: ViewExtensions,
     }
     ViewExtensions {
-        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Box<Meshopt>>,
     }
     Meshopt {
         buffer: usize,
@@ -105,9 +130,11 @@ objects! {
         mode: String,
         filter: Option<String>,
     }
-    Resource { uri: Option<String>, buffer_view: Option<usize>, }
+    Resource { uri: Option<String>, buffer_view: Option<usize>, extensions: serde_json::Value, }
     Material {
-        pbr_metallic_roughness: BaseColor,
+        pbr_metallic_roughness: Pbr,
+        emissive_factor: [f32; 3],
+        emissive_texture: Option<TextureUse>,
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
@@ -115,12 +142,23 @@ objects! {
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<BaseColor>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Box<Pbr>>,
+        #[serde(rename = "KHR_materials_emissive_strength")] emissive_strength: EmissiveStrength,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Option<Box<Transmission>>,
+        #[serde(rename = "KHR_materials_volume")] volume: Volume,
     }
-    BaseColor {
+    // The fields of both workflows: metallic-roughness and specular-glossiness.
+    Pbr {
         #[serde(alias = "diffuseFactor")] base_color_factor: Option<[f32; 4]>,
         #[serde(alias = "diffuseTexture")] base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        specular_glossiness_texture: Option<TextureUse>,
     }
+    EmissiveStrength { emissive_strength: Option<f32>, }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse>, }
+    Volume { thickness_factor: f32, attenuation_distance: Option<f32>, attenuation_color: Option<[f32; 3]>, }
     TextureUse { index: usize, tex_coord: usize, extensions: TextureUseExtensions, }
     TextureUseExtensions {
         #[serde(rename = "KHR_texture_transform")] transform: TextureTransform,
@@ -128,8 +166,9 @@ objects! {
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
     TextureExtensions {
-        #[serde(rename = "EXT_texture_webp")] webp: Option<TextureSource>,
+        #[serde(rename = "EXT_texture_webp")] webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")] basisu: TextureSource,
     }
-    TextureSource { source: usize, }
-    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
+    TextureSource { source: Option<usize>, }
+    Sampler { mag_filter: u32, min_filter: u32, wrap_s: u32, wrap_t: u32, }
 }

@@ -1,17 +1,12 @@
 //! Turns faces into one indexed mesh for each material.
 
-use super::{
-    normals::Normals,
-    parse::{ABSENT, Obj},
-    triangulate::Triangulator,
+use super::{normals::Normals, parse::Obj, triangulate::Triangulator};
+use crate::{
+    Cause,
+    mesh::{Vertex, memory::try_collect, weld::VertexWelder},
 };
-use crate::mesh::Vertex;
 use glam::Vec3;
 use std::cell::LazyCell;
-
-/// How many of a position's vertices are searched for an equal one. This bounds the time spent
-/// at the tip of a cone, where at worst some are stored twice.
-const MOST_VERTICES_SEARCHED: usize = 16;
 
 /// The faces of one material. Texture coordinates are still the file's.
 pub struct Surface<'a> {
@@ -20,21 +15,22 @@ pub struct Surface<'a> {
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
-    let mut faces: Vec<u32> = (0..obj.faces.len() as u32).collect();
+pub fn assemble(obj: &Obj) -> Result<Vec<Surface<'_>>, Cause> {
+    let mut faces = try_collect(0..obj.faces.len() as u32)?;
     let material_of = |face: &u32| obj.faces[*face as usize].material;
     faces.sort_by_key(material_of);
 
     let computed = LazyCell::new(|| Normals::new(obj));
     let mut triangulator = Triangulator::default();
-    let mut welder =
-        VertexWelder { latest: vec![ABSENT; obj.positions.len()], ..VertexWelder::default() };
+    let mut welder = VertexWelder::new(obj.positions.len())?;
     let mut face_vertices = Vec::new();
 
     let parts = faces.chunk_by(|a, b| material_of(a) == material_of(b)).map(|faces| {
-        let mut triangles = Vec::with_capacity(faces.len());
+        let mut triangles = Vec::new();
         for &face in faces {
             let corners = &obj.corners[obj.faces[face as usize].corners()];
+            welder.reserve(corners.len())?;
+            triangles.try_reserve(corners.len() - 2)?;
             face_vertices.clear();
             face_vertices.extend(corners.iter().map(|corner| {
                 let position = corner.position as usize;
@@ -58,41 +54,8 @@ pub fn assemble(obj: &Obj) -> Vec<Surface<'_>> {
                 .extend(cut.map(|triangle| triangle.map(|corner| face_vertices[corner as usize])));
         }
         let material = &obj.materials[material_of(&faces[0]) as usize];
-        Surface { material, vertices: welder.take(), triangles }
+        triangles.shrink_to_fit();
+        Ok(Surface { material, vertices: welder.take(), triangles })
     });
     parts.collect()
-}
-
-/// Stores each distinct vertex once. A position has few, so a list for each beats hashing.
-#[derive(Default)]
-struct VertexWelder {
-    vertices: Vec<Vertex>,
-    /// For each position, its newest vertex.
-    latest: Vec<u32>,
-    /// For each vertex, its position and that position's vertex before it.
-    links: Vec<(u32, u32)>,
-}
-
-impl VertexWelder {
-    fn index_of(&mut self, position: usize, vertex: Vertex) -> u32 {
-        let mut candidate = self.latest[position];
-        for _ in 0..MOST_VERTICES_SEARCHED {
-            match self.vertices.get(candidate as usize) {
-                None => break,
-                Some(known) if known.normal == vertex.normal && known.uv == vertex.uv => {
-                    return candidate;
-                }
-                Some(_) => candidate = self.links[candidate as usize].1,
-            }
-        }
-        self.links.push((position as u32, self.latest[position]));
-        self.latest[position] = self.vertices.len() as u32;
-        self.vertices.push(vertex);
-        self.latest[position]
-    }
-
-    fn take(&mut self) -> Vec<Vertex> {
-        self.links.drain(..).for_each(|(position, _)| self.latest[position as usize] = ABSENT);
-        std::mem::take(&mut self.vertices)
-    }
 }

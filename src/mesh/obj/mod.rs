@@ -4,9 +4,11 @@
 //! vertex after a byte-order mark, knows no `\` continuation, and fans out concave faces wrongly.
 //!
 //! `parse` reads the statements, `triangulate` and `normals` fill in what the file leaves out,
-//! `assemble` makes a mesh for each material, and `mtl` finds the materials and their `textures`.
+//! `assemble` makes a mesh for each material, and `mtl` finds the materials, with each `map` and
+//! its `textures`.
 
 mod assemble;
+mod map;
 mod mtl;
 mod normals;
 mod parse;
@@ -16,13 +18,14 @@ mod triangulate;
 
 use super::{
     data::Mesh,
+    locate::find_beside,
     model::{Model, Placement},
 };
 use crate::{Error, Result};
-use glam::{Affine3A, DVec3};
-use std::path::Path;
+use glam::DVec3;
+use std::{borrow::Cow, path::Path};
 
-pub fn load(path: &Path, bytes: Vec<u8>, fit: bool) -> Result<Model> {
+pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     let mut obj = text::decode(path, &bytes, parse::parse)?;
     drop(bytes);
     let is_closed = is_closed(&obj);
@@ -30,7 +33,8 @@ pub fn load(path: &Path, bytes: Vec<u8>, fit: bool) -> Result<Model> {
         fit_to_unit_sphere(&mut obj);
     }
     let mut library = mtl::Library::load(path, &obj.libraries)?;
-    let mut surfaces = assemble::assemble(&obj);
+    library.model.files.extend(obj.other_files.iter().filter_map(|name| find_beside(path, name)));
+    let mut surfaces = assemble::assemble(&obj).map_err(|cause| Error::file(path, cause))?;
     surfaces.retain(|surface| !surface.triangles.is_empty());
     let textures = library.load_textures(surfaces.iter().map(|surface| surface.material))?;
     for (assemble::Surface { material, vertices, triangles }, texture) in
@@ -42,12 +46,7 @@ pub fn load(path: &Path, bytes: Vec<u8>, fit: bool) -> Result<Model> {
         // The inside shows through a cut-out, as it does through an opening.
         part.two_sided = !is_closed || part.cutout.is_some();
         let (index, model) = (library.model.parts.len() as u32, &mut library.model);
-        model.placements.push(Placement {
-            part: index,
-            name: index,
-            transform: Affine3A::IDENTITY,
-            color: [255; 3],
-        });
+        model.placements.push(Placement { name: index, ..Placement::new(index) });
         model.names.push(mtl::shown(material));
         model.parts.push(part);
     }

@@ -1,18 +1,19 @@
-//! MTL files: each material's diffuse colour, opacity, texture and cut-out.
+//! MTL files: each material's diffuse colour, emission, opacity, textures and cut-out.
 
 use super::{
+    map::{self, Map},
     text::{self, Parsed},
     textures::{self, MapFiles, Texture},
 };
 use crate::{
-    Result, Sampling, Wrap,
+    Result,
     mesh::{
         data::{Mesh, Vertex},
         locate::{find_beside, original_bytes, read_file},
         model::{Model, Part},
     },
 };
-use glam::Vec2;
+use glam::DVec3;
 use std::{
     collections::{HashMap, HashSet},
     path::{Path, PathBuf},
@@ -32,17 +33,27 @@ struct Material {
     map: Option<Map>,
     /// `map_d`.
     alpha_map: Option<Map>,
+    /// `Ke` and `map_Ke`.
+    emission: Option<[u8; 3]>,
+    emission_map: Option<Map>,
 }
 
-#[derive(Clone)]
-struct Map {
-    name: String,
-    /// The MTL file, which the name is relative to.
-    named_in: PathBuf,
-    scale: Vec2,
-    offset: Vec2,
-    clamps: bool,
+impl Material {
+    fn emissive(&self, has_texture: bool) -> [u8; 3] {
+        let is_grey = |[red, green, blue]: [u8; 3]| red == green && green == blue;
+        let is_colored = self.map.is_some() || self.color.is_some_and(|color| !is_grey(color));
+        match (self.emission.filter(|&color| color != [0; 3]), &self.emission_map) {
+            // Exporters that take a map to replace the colour leave the colour black.
+            (emission, Some(_)) if has_texture => emission.unwrap_or(WHITE),
+            // Some write one grey for every material, which would wash out its colours.
+            (Some(emission), None) if !(is_grey(emission) && is_colored) => emission,
+            _ => [0; 3],
+        }
+    }
 }
+
+/// A material's base colour texture and its emissive texture.
+pub type MaterialTextures = [Option<Texture>; 2];
 
 pub struct Library<'a> {
     obj_path: &'a Path,
@@ -59,7 +70,7 @@ impl<'a> Library<'a> {
             obj_path,
             materials: HashMap::new(),
             is_complete: true,
-            model: Model { files: vec![obj_path.into()], ..Model::default() },
+            model: Model::default(),
         };
         let mut seen = HashSet::new();
         for statement in statements.iter().filter(|statement| !statement.is_empty()) {
@@ -74,12 +85,13 @@ impl<'a> Library<'a> {
             for name in names.into_iter().filter(|&name| seen.insert(name)) {
                 match find_beside(obj_path, name) {
                     Some(path) => {
+                        let (materials, maps) =
+                            text::decode(&path, &read_file(&path)?, |text| parse(text, &path))?;
                         // The first library that defines a name wins.
-                        for (name, material) in
-                            text::decode(&path, &read_file(&path)?, |text| parse(text, &path))?
-                        {
+                        for (name, material) in materials {
                             library.materials.entry(name).or_insert(material);
                         }
+                        library.model.files.extend(maps.iter().flat_map(|map| map.files(obj_path)));
                         library.model.files.push(path);
                     }
                     None => {
@@ -96,7 +108,7 @@ impl<'a> Library<'a> {
     pub fn apply_material(
         &mut self,
         name: &str,
-        texture: Option<Texture>,
+        [texture, emissive_texture]: MaterialTextures,
         mut mesh: Mesh,
         has_colors: bool,
     ) -> Part {
@@ -107,11 +119,15 @@ impl<'a> Library<'a> {
             Material::default()
         });
         let map = material.map.as_ref().or(material.alpha_map.as_ref());
-        let (scale, offset) = map.map_or((Vec2::ONE, Vec2::ZERO), |map| (map.scale, map.offset));
-        for Vertex { uv, .. } in &mut mesh.vertices {
-            *uv = Vec2::Y + (*uv * scale + offset) * Vec2::new(1.0, -1.0);
+        let emission_map = material.emission_map.as_ref();
+        let emissive_uv = |vertex: &Vertex| map::convert_uv(emission_map, vertex.uv);
+        let has_own_uv = |vertex: &Vertex| emissive_uv(vertex) != map::convert_uv(map, vertex.uv);
+        if emissive_texture.is_some() && mesh.vertices.iter().any(has_own_uv) {
+            mesh.emissive_uvs = mesh.vertices.iter().map(emissive_uv).collect();
         }
-        let wrap = if map.is_some_and(|map| map.clamps) { Wrap::Clamp } else { Wrap::Repeat };
+        for Vertex { uv, .. } in &mut mesh.vertices {
+            *uv = map::convert_uv(map, *uv);
+        }
 
         let has_alpha = texture.is_some_and(|texture| texture.has_alpha);
         let texture = texture.map(|texture| texture.index);
@@ -128,29 +144,40 @@ impl<'a> Library<'a> {
             material.transparency.filter(|&part| part < 1.0).map(|part| 1.0 - part);
         let opacity = material.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
         let cutout = (has_alpha && opacity == 1.0).then_some(0.5);
-        let sampling = Sampling { wrap: [wrap; 2], ..Sampling::default() };
-        Part { color, opacity, cutout, texture, sampling, ..Part::plain(mesh) }
+        Part {
+            color,
+            opacity,
+            cutout,
+            texture,
+            sampling: map::sampling(map),
+            emissive: material.emissive(emissive_texture.is_some()),
+            emissive_texture: emissive_texture.map(|texture| texture.index),
+            emissive_sampling: map::sampling(emission_map),
+            ..Part::new(mesh)
+        }
     }
 
-    /// Reads the pictures of the materials that are used, on all cores. Returns each one's texture.
+    /// Reads the pictures of the materials that are used, on all cores.
     pub fn load_textures<'n>(
         &mut self,
         used: impl Iterator<Item = &'n str>,
-    ) -> Result<Vec<Option<Texture>>> {
-        let files: Vec<_> = used.map(|name| self.find_maps(name)).collect();
-        textures::load(&files, &mut self.model)
+    ) -> Result<Vec<MaterialTextures>> {
+        let files: Vec<_> = used.flat_map(|name| self.find_maps(name)).collect();
+        Ok(textures::load(&files, &mut self.model)?.as_chunks().0.to_vec())
     }
 
-    fn find_maps(&mut self, material: &str) -> MapFiles {
-        let Some(material) = self.materials.get(material) else { return MapFiles::default() };
-        [&material.map, &material.alpha_map].map(|map| {
-            let Map { name, named_in, .. } = map.as_ref()?;
-            let found = find_beside(named_in, name).or_else(|| find_beside(self.obj_path, name));
-            found.or_else(|| {
-                self.model.warn(named_in, shown(&format!("cannot find the texture {name}")));
+    /// The files for each of its [`MaterialTextures`].
+    fn find_maps(&mut self, material: &str) -> [MapFiles; 2] {
+        let Some(material) = self.materials.get(material) else { return Default::default() };
+        let mut find = |map: &Option<Map>| -> Option<PathBuf> {
+            let map = map.as_ref()?;
+            map.files(self.obj_path).next().or_else(|| {
+                self.model
+                    .warn(&map.named_in, shown(&format!("cannot find the texture {}", map.name)));
                 None
             })
-        })
+        };
+        [[find(&material.map), find(&material.alpha_map)], [find(&material.emission_map), None]]
     }
 
     fn warn(&mut self, problem: String) {
@@ -163,14 +190,17 @@ pub fn shown(text: &str) -> String {
     original_bytes(text).display().to_string()
 }
 
-fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
-    let (mut materials, mut current) = (HashMap::new(), String::new());
+/// The materials, and every map that the file names.
+fn parse(text: &str, path: &Path) -> Parsed<(HashMap<String, Material>, Vec<Map>)> {
+    let (mut materials, mut maps, mut current) = (HashMap::new(), Vec::new(), String::new());
     text::statements(text, |_, keyword, rest| {
         let keyword = keyword.to_ascii_lowercase();
         if keyword == "newmtl" {
             current = text::name(rest).into();
             materials.insert(current.clone(), Material::default());
         }
+        let map = map::names_a_picture(&keyword).then(|| map::parse(rest, path)).flatten();
+        maps.extend(map.clone());
         let Some(material) = materials.get_mut(&current) else {
             return Ok(());
         };
@@ -179,54 +209,38 @@ fn parse(text: &str, path: &Path) -> Parsed<HashMap<String, Material>> {
             _ => Err(format!("{keyword} needs a number from 0 to 1")),
         };
         match keyword.as_str() {
-            "kd" if matches!(text::words(rest).next(), Some("spectral" | "xyz")) => {}
             "kd" => {
-                let color = match text::numbers::<3>(rest)? {
-                    ([grey, ..], 1) => [grey; 3],
-                    (color, 3) => color,
-                    _ => return Err("Kd needs one number or three".into()),
-                };
-                let full = if color.iter().any(|&part| part > 2.0) { 255.0 } else { 1.0 };
-                material.color = Some(color.map(|part| text::level(part / full)));
+                if let Some(color) = parse_color("Kd", rest)? {
+                    let full = if color.max_element() > 2.0 { 255.0 } else { 1.0 };
+                    material.color = Some((color / full).to_array().map(text::level));
+                }
+            }
+            // A lamp may be far brighter than 1. A `Ke` that cannot be read is not worth an error.
+            "ke" => {
+                let color = parse_color("Ke", rest).ok().flatten();
+                let color = color.map(|color| color / color.max_element().max(1.0));
+                material.emission = color.map(|color| color.to_array().map(text::level));
             }
             "d" => material.opacity = fraction()?,
             "tr" => material.transparency = fraction()?,
-            "map_kd" => material.map = parse_map(rest, path),
-            "map_d" => material.alpha_map = parse_map(rest, path),
+            "map_kd" => material.map = map,
+            "map_d" => material.alpha_map = map,
+            "map_ke" => material.emission_map = map,
             _ => {}
         }
         Ok(())
     })?;
-    Ok(materials)
+    Ok((materials, maps))
 }
 
-/// Options come first, and all that follows them is the file's name.
-fn parse_map(statement: &str, path: &Path) -> Option<Map> {
-    fn split(rest: &str) -> (&str, &str) {
-        let (word, rest) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-        (word, rest.trim_start())
+/// One number for a grey, or three. `None` for the spectral and CIE forms.
+fn parse_color(keyword: &str, rest: &str) -> Parsed<Option<DVec3>> {
+    if matches!(text::words(rest).next(), Some("spectral" | "xyz")) {
+        return Ok(None);
     }
-    let (mut scale, mut offset, mut rest) = (Vec2::ONE, Vec2::ZERO, statement.trim_start());
-    let mut clamps = false;
-    while let (option, arguments) = split(rest)
-        && option.starts_with('-')
-        && !arguments.is_empty()
-    {
-        // Each option has one argument. These four may have up to two more numbers.
-        let most = if matches!(option, "-s" | "-o" | "-t" | "-mm") { 3 } else { 1 };
-        rest = arguments;
-        for index in 0..most {
-            let (word, after) = split(rest);
-            match (option, index, text::number(word)) {
-                (_, 1.., Err(_)) => break,
-                ("-clamp", ..) => clamps = word.eq_ignore_ascii_case("on"),
-                ("-s", 0..2, Ok(value)) => scale[index] = value as f32,
-                ("-o", 0..2, Ok(value)) => offset[index] = value as f32,
-                _ => {}
-            }
-            rest = after;
-        }
+    match text::numbers::<3>(rest)? {
+        ([grey, ..], 1) => Ok(Some(DVec3::splat(grey))),
+        (color, 3) => Ok(Some(color.into())),
+        _ => Err(format!("{keyword} needs one number or three")),
     }
-    let name = Some(text::name(rest)).filter(|name| !name.is_empty())?;
-    Some(Map { name: name.into(), named_in: path.into(), scale, offset, clamps })
 }

@@ -1,7 +1,7 @@
 //! An OBJ file's statements, checked but not yet interpreted.
 
 use super::text::{self, Parsed};
-use crate::mesh::model::Model;
+use crate::mesh::{memory::OUT_OF_MEMORY, model::Model};
 use glam::{DVec3, Vec2, Vec3};
 use std::{collections::HashMap, ops::Range};
 
@@ -39,6 +39,8 @@ pub struct Obj {
     /// The first has no name, and is for faces before any `usemtl`.
     pub materials: Vec<String>,
     pub libraries: Vec<String>,
+    /// The other files that it names, which are not read.
+    pub other_files: Vec<String>,
 }
 
 const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
@@ -67,15 +69,19 @@ impl Parser {
             "vt" | "VT" => {
                 let ([u, v], _) = text::numbers(rest)?;
                 let uv = Vec2::new(u as f32, v as f32);
-                self.obj.uvs.push(if uv.is_finite() { uv } else { Vec2::ZERO });
+                push(&mut self.obj.uvs, if uv.is_finite() { uv } else { Vec2::ZERO })?;
             }
             "vn" | "VN" => {
                 let (normal, _) = text::numbers(rest)?;
-                self.obj.normals.push(DVec3::from(normal).as_vec3().normalize_or_zero());
+                push(&mut self.obj.normals, DVec3::from(normal).as_vec3().normalize_or_zero())?;
             }
             "f" | "F" => self.face(line, rest)?,
             "usemtl" => self.use_material(text::name(rest)),
             "mtllib" => self.obj.libraries.push(text::name(rest).into()),
+            "call" | "maplib" | "shadow_obj" | "trace_obj" => {
+                let names = text::words(rest).chain([text::name(rest)]);
+                self.obj.other_files.extend(names.map(String::from));
+            }
             // Groups, lines, curves and the like do not change the surface.
             _ => return Ok(()),
         }
@@ -101,10 +107,9 @@ impl Parser {
         }
         if count == 6 {
             self.colors.resize(self.obj.positions.len(), Vec3::NAN);
-            self.colors.push(DVec3::new(red, green, blue).as_vec3());
+            push(&mut self.colors, DVec3::new(red, green, blue).as_vec3())?;
         }
-        self.obj.positions.push(position);
-        Ok(())
+        push(&mut self.obj.positions, position)
     }
 
     fn face(&mut self, line: usize, rest: &str) -> Parsed<()> {
@@ -130,7 +135,7 @@ impl Parser {
                 indices[kind] = index as u32;
             }
             let [position, uv, normal] = indices;
-            self.obj.corners.push(Corner { position, uv, normal });
+            push(&mut self.obj.corners, Corner { position, uv, normal })?;
             if self.obj.corners.len() - start > Model::MAX_FACE_CORNERS {
                 return Err(format!(
                     "the face is over the limit of {} corners",
@@ -141,11 +146,8 @@ impl Parser {
         if self.obj.corners.len() - start < 3 {
             return Err("a face needs at least three corners".into());
         }
-        self.obj.faces.push(Face {
-            corners: start as u32..self.obj.corners.len() as u32,
-            material: self.material,
-        });
-        Ok(())
+        let corners = start as u32..self.obj.corners.len() as u32;
+        push(&mut self.obj.faces, Face { corners, material: self.material })
     }
 
     fn use_material(&mut self, name: &str) {
@@ -186,6 +188,12 @@ impl Parser {
         }
         Ok(self.obj)
     }
+}
+
+fn push<T>(list: &mut Vec<T>, item: T) -> Parsed<()> {
+    list.try_reserve(1).map_err(|_| OUT_OF_MEMORY)?;
+    list.push(item);
+    Ok(())
 }
 
 fn no_such(kind: usize, number: i64, count: usize) -> String {

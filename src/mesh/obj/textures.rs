@@ -1,6 +1,8 @@
 //! Makes one texture of a material's colour map and alpha map.
 
-use crate::{Cause, Error, Picture, Result, mesh::model::Model, parallel, picture::PixelBudget};
+use crate::{Cause, Error, Picture, Result, mesh::model::Model, picture::PixelBudget};
+use glam::UVec2;
+use rayon::prelude::*;
 use std::{
     collections::{HashMap, HashSet},
     path::PathBuf,
@@ -8,6 +10,9 @@ use std::{
 
 /// The colour map's file, and the alpha map's.
 pub type MapFiles = [Option<PathBuf>; 2];
+
+/// The channel that stands for the grey level of an alpha map that has no alpha.
+const GREY: usize = 1;
 
 #[derive(Clone, Copy)]
 pub struct Texture {
@@ -20,13 +25,16 @@ pub struct Texture {
 pub fn load(materials: &[MapFiles], model: &mut Model) -> Result<Vec<Option<Texture>>> {
     let (mut seen, budget) = (HashSet::new(), PixelBudget::new(Model::MAX_TEXTURE_PIXELS));
     let distinct: Vec<_> = materials.iter().filter(|&files| seen.insert(files)).collect();
-    let pictures = parallel::map(distinct.iter(), |files| read(files, &budget));
+    let pictures: Vec<_> =
+        distinct.par_iter().with_max_len(1).map(|files| read(files, &budget)).collect();
     let mut textures = HashMap::new();
     for (files, outcome) in distinct.into_iter().zip(pictures) {
         let (picture, unsupported) = outcome?;
-        model.files.extend(files.iter().flatten().cloned());
         for file in unsupported {
-            model.warn(file, "only PNG, JPEG, WebP, BMP and TGA textures can be shown");
+            model.warn(
+                file,
+                "only PNG, JPEG, WebP, Basis Universal KTX2, BMP and TGA textures can be shown",
+            );
         }
         let add = |picture: Picture| {
             // Some programs write an alpha channel that is all 0, and mean none.
@@ -51,9 +59,16 @@ fn read<'a>(
         unsupported.extend(picture.is_none().then_some(file));
         Ok(picture)
     };
-    let colors = load(color_file)?;
+    let mut colors = load(color_file)?;
     // Exporters of foliage often name one file as both maps.
-    let alphas = if alpha_file == color_file { colors.clone() } else { load(alpha_file)? };
+    let is_own_alpha_map = alpha_file == color_file;
+    let alphas = if is_own_alpha_map { None } else { load(alpha_file)? };
+    if let Some(colors) = colors
+        .as_mut()
+        .filter(|colors| is_own_alpha_map && alpha_file.is_some() && colors.is_opaque())
+    {
+        colors.pixels_mut().iter_mut().for_each(|pixel| pixel[3] = pixel[GREY]);
+    }
     let picture = match alphas.zip(alpha_file.as_ref()) {
         Some((alphas, file)) => Some(
             with_alpha_map(colors, &alphas, budget).map_err(|cause| Error::file(file, cause))?,
@@ -69,14 +84,23 @@ fn with_alpha_map(
     alphas: &Picture,
     budget: &PixelBudget,
 ) -> Result<Picture, Cause> {
-    let channel = if alphas.is_opaque() { 1 } else { 3 };
+    let channel = if alphas.is_opaque() { GREY } else { 3 };
     let size = colors.as_ref().map_or(alphas.size(), |colors| colors.size().max(alphas.size()));
-    // A wide map and a tall one make more pixels than both have.
-    let had = alphas.pixels().len() + colors.as_ref().map_or(0, |colors| colors.pixels().len());
-    budget.take((size.element_product() as usize).saturating_sub(had))?;
-    Ok(Picture::from_fn(size, |x, y| {
-        let texel = |of: &Picture| of.pixel(x * of.size().x / size.x, y * of.size().y / size.y);
-        let [red, green, blue, _] = colors.as_ref().map_or([255; 4], texel);
-        [red, green, blue, texel(alphas)[channel]]
-    }))
+    let (mut result, smaller_colors) = match colors {
+        Some(colors) if colors.size() == size => (colors, None),
+        colors => {
+            budget.take(size)?;
+            let mut white = Picture::try_blank(size)?;
+            white.pixels_mut().fill([255; 4]);
+            (white, colors)
+        }
+    };
+    let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+    for (pixel, place) in result.pixels_mut().iter_mut().zip(places) {
+        if let Some(colors) = &smaller_colors {
+            *pixel = colors.stretched_pixel(place, size);
+        }
+        pixel[3] = alphas.stretched_pixel(place, size)[channel];
+    }
+    Ok(result)
 }

@@ -1,0 +1,123 @@
+//! Finds and decodes the images that the parts need.
+
+use super::{
+    bake::Recipe,
+    buffers::{Document, Location},
+    schema::{Parsed, at},
+};
+use crate::{Picture, mesh::model::Model, picture::PixelBudget};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextureSource {
+    /// One of the file's images, as it is.
+    Image(usize),
+    Baked(Recipe),
+}
+
+/// The textures that parts need, in order of first need. Until they are [decoded](Self::decode),
+/// a part's texture is its number here.
+#[derive(Default)]
+pub struct Textures(Vec<TextureSource>);
+
+impl Textures {
+    pub fn number(&mut self, source: TextureSource) -> usize {
+        self.0.iter().position(|&known| known == source).unwrap_or_else(|| {
+            self.0.push(source);
+            self.0.len() - 1
+        })
+    }
+
+    /// Gives the parts the textures that can be shown.
+    pub fn decode(self, document: &Document, model: &mut Model) -> Parsed<()> {
+        let mut needed = BTreeSet::new();
+        for source in &self.0 {
+            match source {
+                TextureSource::Image(image) => needed.extend([image]),
+                TextureSource::Baked(recipe) => needed.extend(recipe.images()),
+            }
+        }
+        let budget = PixelBudget::new(Model::MAX_TEXTURE_PIXELS);
+        let mut images = decode_images(document, needed, &budget, model)?;
+        // Baking borrows the images, so it comes before they are moved into the model.
+        let baked = self.0.iter().map(|source| match source {
+            TextureSource::Baked(recipe) => {
+                recipe.bake(|image| images.get(&image), &budget).map(Some)
+            }
+            TextureSource::Image(_) => Ok(None),
+        });
+        let baked = baked.collect::<Parsed<Vec<_>>>()?;
+        let add = |(source, baked): (&TextureSource, Option<Picture>)| {
+            let picture =
+                if let TextureSource::Image(image) = source { images.remove(image) } else { baked };
+            picture.map(|picture| model.add_texture(picture))
+        };
+        let indices: Vec<_> = self.0.iter().zip(baked).map(add).collect();
+        for part in &mut model.parts {
+            part.texture = part.texture.and_then(|number| indices[number]);
+            if let Some(number) = part.emissive_texture {
+                part.emissive_texture = indices[number];
+                // Without its texture, the whole surface would glow.
+                if part.emissive_texture.is_none() {
+                    part.emissive = [0; 3];
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Works on all cores, each of which holds one picture file at a time. An image that is missing or
+/// of another format is left out, with a warning.
+fn decode_images(
+    document: &Document,
+    needed: BTreeSet<usize>,
+    budget: &PixelBudget,
+    model: &mut Model,
+) -> Parsed<BTreeMap<usize, Picture>> {
+    let mut found = Vec::new();
+    for index in needed {
+        match find_image(document, index)? {
+            (name, Some(location)) => found.push((index, name, location)),
+            (name, None) => model.warn(document.path, format!("cannot find the texture {name}")),
+        }
+    }
+    let decode = |(index, name, location): (usize, String, Location)| {
+        let picture = Picture::decode_if_supported(&location.read()?, false, budget);
+        Ok((index, picture.map_err(|cause| cause.within(&name))?, name))
+    };
+    // In order, so that the same file always gives the same error.
+    let decoded: Vec<Parsed<_>> = found.into_par_iter().with_max_len(1).map(decode).collect();
+    let mut images = BTreeMap::new();
+    for outcome in decoded {
+        match outcome? {
+            (index, Some(picture), _) => images.extend([(index, picture)]),
+            (_, None, name) => model.warn(
+                document.path,
+                format!("{name} is not a PNG, JPEG, WebP or Basis Universal KTX2 picture, so it is not shown"),
+            ),
+        }
+    }
+    Ok(images)
+}
+
+/// Its name, and where it is unless it names a file that is not there.
+fn find_image<'a>(document: &'a Document, index: usize) -> Parsed<(String, Option<Location<'a>>)> {
+    let image = at(&document.root.images, index, "image")?;
+    let name = image
+        .uri
+        .as_ref()
+        .filter(|uri| !uri.starts_with("data:"))
+        .map_or(format!("image {index}"), |uri| format!("{uri:.200}"));
+    let location = match (image.buffer_view, &image.uri) {
+        (Some(view), _) => Some(Location::Memory(document.view(view)?.into())),
+        (None, uri) => uri.as_ref().map_or(Ok(None), |uri| document.locate(uri))?,
+    };
+    if let Some(Location::File(path)) = &location {
+        let size = path.metadata()?.len() as usize;
+        document.supply(size);
+        document.charge(size)?;
+    }
+    Ok((name, location))
+}
