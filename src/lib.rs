@@ -22,7 +22,6 @@ pub mod entities;
 mod error;
 pub mod gl;
 pub mod mesh;
-
 mod picture;
 mod spatial;
 pub mod picture_rule;

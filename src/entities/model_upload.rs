@@ -29,7 +29,7 @@ impl World {
         for (index, part) in model.parts.iter().enumerate() {
             let material = Material {
                 color: part.color,
-                blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
+                blend: part.is_blended().then_some(part.opacity),
                 cutout: part.cutout,
                 texture: part.texture.and_then(|index| *textures.get(index)?),
                 sampling: part.sampling,

@@ -121,7 +121,6 @@ impl Gpu {
     }
 
     /// Whether the bound draw framebuffer has several samples for each pixel.
-    #[allow(dead_code)]
     pub(crate) fn is_multisampled(&self) -> bool {
         // SAFETY: the name is one integer.
         unsafe { self.raw().get_parameter_i32(glow::SAMPLE_BUFFERS) > 0 }

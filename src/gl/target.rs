@@ -160,12 +160,9 @@ impl Readback {
         target.bind();
         self.buffer.bind(PIXEL_PACK_BUFFER);
         let into_buffer = glow::PixelPackData::BufferOffset(0);
+        self.gpu.reset_pack_state();
         // SAFETY: GL checks a copy into a buffer object against the buffer's size.
         unsafe {
-            gl.pixel_store_i32(glow::PACK_ALIGNMENT, 4);
-            for name in [glow::PACK_ROW_LENGTH, glow::PACK_SKIP_ROWS, glow::PACK_SKIP_PIXELS] {
-                gl.pixel_store_i32(name, 0);
-            }
             gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, into_buffer);
         }
     }

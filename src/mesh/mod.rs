@@ -7,14 +7,20 @@ pub(crate) mod lod;
 #[cfg(feature = "files")]
 mod model_levels;
 #[cfg(feature = "files")]
+mod inspect;
+#[cfg(feature = "files")]
 mod load;
 #[cfg(feature = "files")]
 mod locate;
+#[cfg(feature = "files")]
+mod memory;
 #[cfg(feature = "files")]
 mod model;
 #[cfg(feature = "files")]
 mod obj;
 mod shapes;
+#[cfg(feature = "files")]
+mod weld;
 
 pub use data::{Level, Mesh, Vertex};
 #[cfg(feature = "files")]

@@ -30,7 +30,7 @@ impl Model {
             texture: texture(part.texture, part.sampling),
             emissive: srgb::to_linear(part.emissive),
             emissive_texture: texture(part.emissive_texture, part.emissive_sampling),
-            blend: (part.blended || part.opacity < 1.0).then_some(part.opacity),
+            blend: part.is_blended().then_some(part.opacity),
             cutout: part.cutout,
             two_sided: part.two_sided,
             lit: part.lit,
