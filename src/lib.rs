@@ -23,8 +23,8 @@ mod error;
 pub mod gl;
 pub mod mesh;
 mod picture;
-mod spatial;
 pub mod picture_rule;
+mod spatial;
 
 pub use entities::{Camera, Entity, Material, World};
 pub use error::{Cause, Error, Result};

@@ -60,13 +60,19 @@ impl World {
     /// assert_eq!(world.get(ids[7])?.transform.translation.x, 7.0);
     /// # Ok::<(), instanced_cubes::Error>(())
     /// ```
-    pub fn set_transforms(&mut self, ids: &[EntityId], transform_of: impl Fn(usize) -> Affine3A + Sync) -> Result<()> {
+    pub fn set_transforms(
+        &mut self,
+        ids: &[EntityId],
+        transform_of: impl Fn(usize) -> Affine3A + Sync,
+    ) -> Result<()> {
         self.storage.set_transforms(ids, transform_of, &self.assets)
     }
 
     /// Recolours an entity.
     pub fn set_color(&mut self, id: EntityId, [red, green, blue]: [u8; 3]) -> Result<()> {
-        self.slot_of(id).map(|slot| self.storage.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity]))
+        self.slot_of(id).map(|slot| {
+            self.storage.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity])
+        })
     }
 
     /// Fades an entity of a blended material: see [`Entity::opacity`].

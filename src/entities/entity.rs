@@ -43,7 +43,11 @@ impl Entity {
             opacity: 255,
             data: Vec4::ZERO,
             visible: true,
- layers: 1, pickable: true, highlighted: false, takes_model_color: true, tag: 0,
+            layers: 1,
+            pickable: true,
+            highlighted: false,
+            takes_model_color: true,
+            tag: 0,
         }
     }
 }

@@ -88,27 +88,42 @@ pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec
         let (DrawList { key, batch, .. }, count) = (list, list.range.len());
         // The lists are sorted, so the one most like it is right beside it.
         let beside = [index.wrapping_sub(1), index + 1].map(|index| visible.lists.get(index));
-        let shares = |prefix: fn(&DrawList) -> ([u32; 2], bool, bool)| beside.iter().flatten().any(|other| prefix(other) == prefix(list));
-        let twin = equal_meshes[&batch.mesh.content_hash].iter().find(|&&mesh| mesh != batch.mesh_id);
+        let shares = |prefix: fn(&DrawList) -> ([u32; 2], bool, bool)| {
+            beside.iter().flatten().any(|other| prefix(other) == prefix(list))
+        };
+        let twin =
+            equal_meshes[&batch.mesh.content_hash].iter().find(|&&mesh| mesh != batch.mesh_id);
         let (first_single, reason) = match count {
             _ if list.is_blended() => (0, Reason::Blended),
             _ if batch.material.raw => (0, Reason::RawShader),
             _ if !settings.grouping => (0, Reason::GroupingOff),
             2.. if limit == 1 => (0, Reason::Overflow),
             2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
-            _ if shares(|it| (it.key.ranks, it.key.mirrored, it.key.highlighted)) => (0, Reason::OwnLevel),
+            _ if shares(|it| (it.key.ranks, it.key.mirrored, it.key.highlighted)) => {
+                (0, Reason::OwnLevel)
+            }
             _ if shares(|it| (it.key.ranks, it.key.mirrored, false)) => (0, Reason::Highlighted),
             _ if shares(|it| (it.key.ranks, false, false)) => (0, Reason::Mirrored),
-            _ if beside.iter().flatten().any(|other| other.key.ranks[0] == key.ranks[0]) => (0, Reason::DifferentMaterial),
+            _ if beside.iter().flatten().any(|other| other.key.ranks[0] == key.ranks[0]) => {
+                (0, Reason::DifferentMaterial)
+            }
             _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
         };
         let items = &visible.items[list.range.clone()][first_single..];
-        singles.extend(items.iter().filter_map(|&item| Some(Single { entity: storage.entity_id(item)?, reason })));
+        singles.extend(
+            items
+                .iter()
+                .filter_map(|&item| Some(Single { entity: storage.entity_id(item)?, reason })),
+        );
     }
     singles
 }
 
 pub fn draw_counts(visible: &Visible, settings: &Settings) -> DrawCounts {
-    let draws = |list: &DrawList| list.range.len().div_ceil(list.draw_size(settings.max_instances)) as u64;
-    DrawCounts { grouped: visible.lists.iter().map(draws).sum(), individual: visible.items.len() as u64 }
+    let draws =
+        |list: &DrawList| list.range.len().div_ceil(list.draw_size(settings.max_instances)) as u64;
+    DrawCounts {
+        grouped: visible.lists.iter().map(draws).sum(),
+        individual: visible.items.len() as u64,
+    }
 }

@@ -83,7 +83,9 @@ impl Default for Material {
             cutout: None,
             texture: None,
             sampling: Sampling::default(),
-emissive: [0; 3], emissive_texture: None, emissive_sampling: Sampling::default(),
+            emissive: [0; 3],
+            emissive_texture: None,
+            emissive_sampling: Sampling::default(),
             lit: true,
             two_sided: false,
             depth_test: true,
@@ -135,7 +137,9 @@ impl Eq for MaterialKey {}
 
 impl Hash for MaterialKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Material { color, blend, texture, emissive, emissive_texture, shader, vertex_hook, .. } = &self.0;
+        let Material {
+            color, blend, texture, emissive, emissive_texture, shader, vertex_hook, ..
+        } = &self.0;
         (emissive, emissive_texture).hash(state);
         // Adding 0 turns -0 into 0, which it equals.
         (color, blend.map(|opacity| (opacity + 0.0).to_bits()), texture, shader).hash(state);

@@ -22,8 +22,11 @@ impl World {
         model: &Model,
         levels: &[Vec<Level>],
     ) -> Result<Vec<Entity>> {
-        let used: HashSet<_> = model.parts.iter().flat_map(|part| [part.texture, part.emissive_texture]).collect();
-        let upload = |(index, picture)| used.contains(&Some(index)).then(|| self.add_texture(picture)).transpose();
+        let used: HashSet<_> =
+            model.parts.iter().flat_map(|part| [part.texture, part.emissive_texture]).collect();
+        let upload = |(index, picture)| {
+            used.contains(&Some(index)).then(|| self.add_texture(picture)).transpose()
+        };
         let textures = model.textures.iter().enumerate().map(upload).collect::<Result<Vec<_>>>()?;
         let mut parts = Vec::new();
         for (index, part) in model.parts.iter().enumerate() {
@@ -44,7 +47,10 @@ impl World {
                 Some(levels) => self.add_mesh_with_levels(&part.mesh, levels)?,
                 None => self.add_mesh(&part.mesh)?,
             };
-            parts.push(Entity::new(mesh, self.assets.add_model_material(&self.gpu, mesh, &material)?));
+            parts.push(Entity::new(
+                mesh,
+                self.assets.add_model_material(&self.gpu, mesh, &material)?,
+            ));
         }
         let placed = |&Placement { part, transform, color, .. }| {
             let part = parts

@@ -40,7 +40,11 @@ impl World {
 
     /// Moves many models, on all cores, as [`Self::set_transforms`] does entities. `transform_of`
     /// may be called more than once for a model.
-    pub fn set_model_transforms(&mut self, ids: &[ModelId], transform_of: impl Fn(usize) -> Affine3A + Sync) -> Result<()> {
+    pub fn set_model_transforms(
+        &mut self,
+        ids: &[ModelId],
+        transform_of: impl Fn(usize) -> Affine3A + Sync,
+    ) -> Result<()> {
         self.storage.set_model_transforms(ids, transform_of)
     }
 
@@ -104,7 +108,10 @@ impl World {
     }
 
     fn edit_model(&mut self, id: ModelId, edit: impl Fn(&mut Instances, u32)) -> Result<()> {
-        self.storage.model_slots(id)?.into_iter().for_each(|slot| edit(&mut self.storage.instances, slot));
+        self.storage
+            .model_slots(id)?
+            .into_iter()
+            .for_each(|slot| edit(&mut self.storage.instances, slot));
         Ok(())
     }
 

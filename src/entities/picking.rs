@@ -60,17 +60,28 @@ impl World {
     /// The entities that reach into the rectangle between two `corners`, which count as the pixel
     /// of [`Self::pick`] does, in spawn order. It is exact to the triangle, and takes in entities
     /// that others hide, back faces and cut-outs.
-    pub fn pick_rectangle(&mut self, camera: &Camera, viewport: impl Into<Rect>, corners: [Vec2; 2]) -> Result<Vec<EntityId>> {
+    pub fn pick_rectangle(
+        &mut self,
+        camera: &Camera,
+        viewport: impl Into<Rect>,
+        corners: [Vec2; 2],
+    ) -> Result<Vec<EntityId>> {
         let viewport = viewport.into();
         let size = viewport.size.as_vec2();
         // A camera whose whole view is the rectangle.
         let scale = size / (corners[1] - corners[0]).abs().max(Vec2::splat(0.01));
         let middle = ((corners[0] + corners[1]) / size - 1.0) * Vec2::new(1.0, -1.0);
-        let zoom = Mat4::from_scale(scale.extend(1.0)) * Mat4::from_translation(-middle.extend(0.0));
+        let zoom =
+            Mat4::from_scale(scale.extend(1.0)) * Mat4::from_translation(-middle.extend(0.0));
         let settings = Settings { culling: true, lod_error: 0.0, ..self.settings };
-        let view = self.view_of(&Camera { projection: zoom * camera.projection, ..*camera }, viewport, &settings)?;
+        let view = self.view_of(
+            &Camera { projection: zoom * camera.projection, ..*camera },
+            viewport,
+            &settings,
+        )?;
         self.prepare();
-        let (mut visible, frustum, instances) = (Visible::default(), view.frustum(), &self.storage.instances);
+        let (mut visible, frustum, instances) =
+            (Visible::default(), view.frustum(), &self.storage.instances);
         visible.cull(&self.storage, &self.index, &view);
 
         let mut found = Vec::new();
@@ -78,8 +89,11 @@ impl World {
             let mesh = &self.assets.meshes.get(list.batch.mesh_id)?.full;
             let reaches_in = |item: &&Item| {
                 let Affine3A { matrix3, translation } = instances.record(**item).transform();
-                let placed = |corner: &Vertex| matrix3 * Vec3A::from(corner.position) + (translation - frustum.origin);
-                instances.prefab(item.slot).key.flags.pickable && mesh.corners().any(|it| frustum.intersects_triangle(it.map(placed)))
+                let placed = |corner: &Vertex| {
+                    matrix3 * Vec3A::from(corner.position) + (translation - frustum.origin)
+                };
+                instances.prefab(item.slot).key.flags.pickable
+                    && mesh.corners().any(|it| frustum.intersects_triangle(it.map(placed)))
             };
             found.extend(visible.items[list.range.clone()].iter().filter(reaches_in));
         }
@@ -96,13 +110,18 @@ impl World {
         let (mut segment, mut nearest) = (Segment { origin, direction, length }, None);
         self.index.cast(storage.instances.spheres(), &ray, rounded_up(length), |slot| {
             let prefab = storage.instances.prefab(slot);
-            let is_wanted = prefab.key.flags.pickable && prefab.key.flags.layers & self.settings.layers != 0;
+            let is_wanted =
+                prefab.key.flags.pickable && prefab.key.flags.layers & self.settings.layers != 0;
             for (item, part) in storage.items(slot).zip(&prefab.parts).filter(|_| is_wanted) {
                 let transform = storage.instances.record(item).transform();
                 let sphere = transform_sphere(part.batch.mesh.sphere, &transform);
                 if ray.hits([sphere; 4], rounded_up(segment.length)) != 0
-                    && let Some((distance, triangle)) = self.hit_batch(&part.batch, &transform, segment)
-                    && nearest.is_none_or(|(first, _)| distance < segment.length || storage.spawn_order(item) < storage.spawn_order(first))
+                    && let Some((distance, triangle)) =
+                        self.hit_batch(&part.batch, &transform, segment)
+                    && nearest.is_none_or(|(first, _)| {
+                        distance < segment.length
+                            || storage.spawn_order(item) < storage.spawn_order(first)
+                    })
                 {
                     (nearest, segment.length) = (Some((item, triangle)), distance);
                 }
@@ -110,12 +129,23 @@ impl World {
             rounded_up(segment.length)
         });
         let (distance, point) = (segment.length, origin + direction * segment.length);
-        Ok(nearest.and_then(|(item, triangle)| Some(Hit { entity: storage.entity_id(item)?, point, distance, triangle })))
+        Ok(nearest.and_then(|(item, triangle)| {
+            Some(Hit { entity: storage.entity_id(item)?, point, distance, triangle })
+        }))
     }
 
-    fn hit_batch(&self, batch: &Batch, transform: &Affine3A, segment: Segment) -> Option<(f64, usize)> {
-        let (mesh, material) = (self.assets.meshes.get(batch.mesh_id).ok()?, self.material(batch.material_id).ok()?);
-        let alpha = material.texture.and_then(|id| self.assets.textures.get(id).ok()?.alpha()).map(Mipmaps::without_mipmaps);
+    fn hit_batch(
+        &self,
+        batch: &Batch,
+        transform: &Affine3A,
+        segment: Segment,
+    ) -> Option<(f64, usize)> {
+        let (mesh, material) =
+            (self.assets.meshes.get(batch.mesh_id).ok()?, self.material(batch.material_id).ok()?);
+        let alpha = material
+            .texture
+            .and_then(|id| self.assets.textures.get(id).ok()?.alpha())
+            .map(Mipmaps::without_mipmaps);
         let surface = Surface {
             texture: alpha.as_ref().map(|alpha| (alpha, material.sampling)),
             cutout: material.cutout,
@@ -172,7 +202,7 @@ fn hit_mesh(
                 hit_triangle(places, origin, direction, surface.two_sided)
                 && distance <= nearest.map_or(segment.length, |(distance, _)| distance)
                 && let (uv, alpha) = Vertex::uv_and_alpha(corners, weights)
- && surface.opacity_at(uv, alpha).is_some()
+                && surface.opacity_at(uv, alpha).is_some()
             {
                 nearest = Some((distance, triangle as usize));
             }

@@ -65,7 +65,10 @@ impl World {
             time: 0.0,
             gpu: gpu.clone(),
             assets: Assets::default(),
-storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentRecords::default(), views: Views::default(),
+            storage: Storage::default(),
+            index: SpatialIndex::default(),
+            resident: ResidentRecords::default(),
+            views: Views::default(),
             uniforms: BTreeMap::new(),
             emitters: Store::default(),
             drawn_with: Settings::default(),
@@ -141,7 +144,8 @@ storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentR
         }
         for mesh in meshes {
             if let Some(material) = self.assets.meshes.remove(mesh)?.model_material {
-                self.assets.release_material(material, |rank| self.storage.instances.prefabs.uses(rank));
+                self.assets
+                    .release_material(material, |rank| self.storage.instances.prefabs.uses(rank));
             }
         }
         self.views.forget_removed(&self.assets);
@@ -205,7 +209,19 @@ storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentR
             return Err(Error::Invalid("the time must be finite".into()));
         }
         self.prepare();
-        let Self { settings, time, gpu, assets, storage, index, resident, views, emitters, uniforms, .. } = self;
+        let Self {
+            settings,
+            time,
+            gpu,
+            assets,
+            storage,
+            index,
+            resident,
+            views,
+            emitters,
+            uniforms,
+            ..
+        } = self;
         self.drawn_with = *settings;
         let is_left_handed = camera.is_left_handed();
         let camera = &if gpu.depth_is_reversed() { camera.with_reversed_depth() } else { *camera };
@@ -215,8 +231,20 @@ storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentR
             if !views.select(gpu, view, storage.instances.version())? {
                 views.update(gpu, assets, storage, index, resident)?;
             }
-            let (cached, instances) = (views.current().expect("a view was just selected"), &storage.instances);
-            let renderer = Renderer { gpu, assets, instances, resident, cached, settings, camera, is_left_handed, time: *time, uniforms };
+            let (cached, instances) =
+                (views.current().expect("a view was just selected"), &storage.instances);
+            let renderer = Renderer {
+                gpu,
+                assets,
+                instances,
+                resident,
+                cached,
+                settings,
+                camera,
+                is_left_handed,
+                time: *time,
+                uniforms,
+            };
             full_detail_triangles += cached.visible.full_detail_triangles;
             let mut submitted = renderer.draw_opaque()?;
             emitters.values().for_each(|emitter| emitter.draw(gpu, camera, *time));
@@ -233,26 +261,38 @@ storage: Storage::default(), index: SpatialIndex::default(), resident: ResidentR
         counted
     }
 
-    pub(super) fn view_of(&self, camera: &Camera, viewport: Rect, settings: &Settings) -> Result<View> {
+    pub(super) fn view_of(
+        &self,
+        camera: &Camera,
+        viewport: Rect,
+        settings: &Settings,
+    ) -> Result<View> {
         View::new(camera, viewport, settings, self.gpu.capabilities().max_point_size)
     }
 
     /// Passes the edits on to what follows them. Call before each search of the index.
     pub(super) fn prepare(&mut self) {
-        let (edits, spheres) = (self.storage.instances.take_edits(), self.storage.instances.spheres());
+        let (edits, spheres) =
+            (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.sync(&edits, spheres);
         self.resident.edits.append(&edits, spheres.len());
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.
     pub fn draw_counts(&self) -> DrawCounts {
-        self.views.current().map(|view| explain::draw_counts(&view.visible, &self.drawn_with)).unwrap_or_default()
+        self.views
+            .current()
+            .map(|view| explain::draw_counts(&view.visible, &self.drawn_with))
+            .unwrap_or_default()
     }
 
     /// Each entity that had a draw to itself in the last frame, and why. An impostor of a whole
     /// model is named by its first part. Call this before you remove or spawn any more entities.
     pub fn explain(&self) -> Vec<Single> {
-        self.views.current().map(|view| explain::singles(&self.storage, &view.visible, &self.drawn_with)).unwrap_or_default()
+        self.views
+            .current()
+            .map(|view| explain::singles(&self.storage, &view.visible, &self.drawn_with))
+            .unwrap_or_default()
     }
 }
 

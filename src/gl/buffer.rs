@@ -81,7 +81,11 @@ impl Buffer {
     pub(crate) fn stream(&self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
         let (gpu, bytes) = (&self.0.gpu, words.saturating_mul(4));
         if bytes > self.bytes() || bytes.max(4096) < self.bytes() / 8 {
-            self.allocate_as(glow::ARRAY_BUFFER, bytes.saturating_add(bytes / 4), glow::STREAM_DRAW)?;
+            self.allocate_as(
+                glow::ARRAY_BUFFER,
+                bytes.saturating_add(bytes / 4),
+                glow::STREAM_DRAW,
+            )?;
         }
         if words == 0 {
             return Ok(());

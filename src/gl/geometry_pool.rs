@@ -87,7 +87,12 @@ pub struct GeometryPool {
 
 impl GeometryPool {
     /// Uploads indexed triangles, of which there is at least one.
-    pub fn add<V: Pod>(&mut self, gpu: &Gpu, (vertices, layout): (&[V], Layout), indices: &[u32]) -> Result<PooledGeometry> {
+    pub fn add<V: Pod>(
+        &mut self,
+        gpu: &Gpu,
+        (vertices, layout): (&[V], Layout),
+        indices: &[u32],
+    ) -> Result<PooledGeometry> {
         layout.check_mesh(gpu, "a mesh", vertices, indices)?;
         let size = [vertices.len(), indices.len()];
         let pages = self.pages.iter().rev().filter_map(Weak::upgrade);
@@ -95,14 +100,16 @@ impl GeometryPool {
         let geometry = match found {
             Some(geometry) => geometry,
             None => {
-                let page = Page::new(gpu, layout, [0, 1].map(|part| size[part].max(PAGE_SIZE[part])))?;
+                let page =
+                    Page::new(gpu, layout, [0, 1].map(|part| size[part].max(PAGE_SIZE[part])))?;
                 self.pages.retain(|page| page.strong_count() > 0);
                 self.pages.push(Rc::downgrade(&page));
                 page.allocate(size).expect("the page was made to fit")
             }
         };
         let [vertex_buffer, index_buffer] = &geometry.page.buffers;
-        let rebased: Vec<_> = indices.iter().map(|index| index + geometry.vertices.start as u32).collect();
+        let rebased: Vec<_> =
+            indices.iter().map(|index| index + geometry.vertices.start as u32).collect();
         vertex_buffer.write([(geometry.vertices.start, vertices)]);
         index_buffer.write([(geometry.indices.start, &rebased[..])]);
         Ok(geometry)

@@ -69,7 +69,13 @@ impl Layout {
     }
 
     /// Fails unless it describes `V`, and each of `indices` has a vertex.
-    pub(super) fn check_mesh<V>(self, gpu: &Gpu, label: &str, vertices: &[V], indices: &[u32]) -> Result<()> {
+    pub(super) fn check_mesh<V>(
+        self,
+        gpu: &Gpu,
+        label: &str,
+        vertices: &[V],
+        indices: &[u32],
+    ) -> Result<()> {
         self.validate(gpu, label)?;
         let highest = indices.iter().max().map(|&index| index as usize);
         if self.stride() != size_of::<V>() || highest >= Some(vertices.len()) {

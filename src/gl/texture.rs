@@ -35,11 +35,23 @@ impl Texture {
     /// Uploads an sRGB `picture`, which is filtered and read in linear light.
     pub(crate) fn srgb(gpu: &Gpu, label: &str, picture: &Picture) -> Result<Self> {
         let format = [glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE];
-        Self::with_texels(gpu, label, picture.size(), Filter::Mipmapped, format, Some(picture.pixels()))
+        Self::with_texels(
+            gpu,
+            label,
+            picture.size(),
+            Filter::Mipmapped,
+            format,
+            Some(picture.pixels()),
+        )
     }
 
     /// For `texelFetch` from a `usampler2D`.
-    pub(crate) fn of_word_pairs(gpu: &Gpu, label: &str, size: UVec2, texels: &[[u32; 2]]) -> Result<Self> {
+    pub(crate) fn of_word_pairs(
+        gpu: &Gpu,
+        label: &str,
+        size: UVec2,
+        texels: &[[u32; 2]],
+    ) -> Result<Self> {
         let format = [glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT];
         Self::with_texels(gpu, label, size, Filter::Nearest, format, Some(texels))
     }
@@ -109,7 +121,9 @@ impl Texture {
     pub(crate) fn read(&self) -> Result<Picture> {
         let (gl, mut pixels) = (self.gpu.raw(), Vec::<[u8; 4]>::new());
         let count = self.size.as_usizevec2().element_product();
-        pixels.try_reserve_exact(count).map_err(|_| Error::OutOfMemory("a texture's copy".into()))?;
+        pixels
+            .try_reserve_exact(count)
+            .map_err(|_| Error::OutOfMemory("a texture's copy".into()))?;
         pixels.resize(count, [0; 4]);
         self.bind();
         let into = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));

@@ -48,7 +48,12 @@ impl Geometry {
 
     /// Buffers that many meshes share, for [`BoundVertexArray::draw_pooled`].
     pub(super) fn shared(vertices: (Buffer, Layout), indices: Buffer) -> Self {
-        Self { primitive: Primitive::Triangles, count: 0, vertices: Some(vertices), indices: Some(indices) }
+        Self {
+            primitive: Primitive::Triangles,
+            count: 0,
+            vertices: Some(vertices),
+            indices: Some(indices),
+        }
     }
 
     /// `count` vertices without attributes, which the shader places by `gl_VertexID`.
@@ -206,7 +211,10 @@ impl BoundVertexArray<'_> {
     /// Also if the array was not made from the mesh's page.
     pub(crate) fn draw_pooled(&self, mesh: &PooledGeometry, records: Range<usize>) {
         let handle = |geometry: &Geometry| geometry.indices.as_ref().map(Buffer::handle);
-        assert!(handle(&self.0.geometry) == handle(mesh.page().geometry()), "draw from another page");
+        assert!(
+            handle(&self.0.geometry) == handle(mesh.page().geometry()),
+            "draw from another page"
+        );
         self.draw_range(4 * mesh.indices().start as i32, mesh.indices().len() as i32, records);
     }
 

@@ -1,7 +1,13 @@
-use crate::{Error, Result, spatial::{Aabb, Bvh}};
+use crate::{
+    Error, Result,
+    spatial::{Aabb, Bvh},
+};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use std::{hash::{DefaultHasher, Hasher}, sync::OnceLock};
+use std::{
+    hash::{DefaultHasher, Hasher},
+    sync::OnceLock,
+};
 
 /// One corner of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -21,7 +27,10 @@ impl Vertex {
     /// What decides a cut-out, at the point of a triangle that has these barycentric `weights`.
     pub(crate) fn uv_and_alpha([a, b, c]: [&Self; 3], weights: Vec3) -> (Vec2, f32) {
         let alphas = Vec3::from([a, b, c].map(|corner| f32::from(corner.color[3])));
-        (a.uv * weights.x + b.uv * weights.y + c.uv * weights.z, alphas.dot(weights).round() / 255.0)
+        (
+            a.uv * weights.x + b.uv * weights.y + c.uv * weights.z,
+            alphas.dot(weights).round() / 255.0,
+        )
     }
 
     /// A white vertex.
@@ -113,10 +122,13 @@ impl Mesh {
     }
 
     /// The box around some meshes, and the sphere around them that has the same centre.
-    pub(crate) fn bounding_volumes<'a>(meshes: impl Iterator<Item = &'a Self> + Clone) -> (Aabb, Vec4) {
+    pub(crate) fn bounding_volumes<'a>(
+        meshes: impl Iterator<Item = &'a Self> + Clone,
+    ) -> (Aabb, Vec4) {
         let points = meshes.flat_map(Self::vertices).map(|vertex| vertex.position.into());
         let aabb = Aabb::of_points(points.clone());
-        let radius = points.map(|point| aabb.centre().distance(point)).fold(f32::MIN_POSITIVE, f32::max);
+        let radius =
+            points.map(|point| aabb.centre().distance(point)).fold(f32::MIN_POSITIVE, f32::max);
         (aabb, aabb.centre().extend(radius))
     }
 

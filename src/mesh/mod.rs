@@ -3,19 +3,19 @@
 mod data;
 #[cfg(feature = "files")]
 mod gltf;
-pub(crate) mod lod;
-#[cfg(feature = "files")]
-mod model_levels;
 #[cfg(feature = "files")]
 mod inspect;
 #[cfg(feature = "files")]
 mod load;
 #[cfg(feature = "files")]
 mod locate;
+pub(crate) mod lod;
 #[cfg(feature = "files")]
 mod memory;
 #[cfg(feature = "files")]
 mod model;
+#[cfg(feature = "files")]
+mod model_levels;
 #[cfg(feature = "files")]
 mod obj;
 mod shapes;
@@ -23,7 +23,7 @@ mod shapes;
 mod weld;
 
 pub use data::{Level, Mesh, Vertex};
-#[cfg(feature = "files")]
-pub use model::{Model, Part, Placement};
 #[cfg(feature = "levels")]
 pub use lod::levels::levels_of_parts;
+#[cfg(feature = "files")]
+pub use model::{Model, Part, Placement};

@@ -107,7 +107,7 @@ impl Part {
         }
     }
 
-    pub(super) fn is_blended(&self) -> bool {
+    pub(crate) fn is_blended(&self) -> bool {
         self.blended || self.opacity < 1.0
     }
 

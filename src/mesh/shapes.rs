@@ -41,7 +41,12 @@ impl Mesh {
     }
 
     fn empty() -> Self {
-        Self { vertices: Vec::new(), triangles: Vec::new(), emissive_uvs: Vec::new(), is_simplified: false }
+        Self {
+            vertices: Vec::new(),
+            triangles: Vec::new(),
+            emissive_uvs: Vec::new(),
+            is_simplified: false,
+        }
     }
 
     fn add_square(&mut self, centre: Vec3, normal: Vec3, up: Vec3, side: f32) {

@@ -83,7 +83,7 @@ impl Bvh {
     /// nearest first. `visit` returns the new limit.
     pub fn cast(&self, ray: &Ray, mut limit: f32, mut visit: impl FnMut(&[u32]) -> f32) {
         let entered = |id: u32| (id, ray.entry_into(self.node(id).aabb));
-        let mut waiting = smallvec::SmallVec::<[_; 48]>::from_elem(entered(self.root), 1);
+        let mut waiting = smallvec::SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
         while let Some((id, entry)) = waiting.pop() {
             match &self.node(id).content {
                 _ if entry > limit || entry == f32::INFINITY => {}
@@ -135,13 +135,15 @@ impl Bvh {
         while let Content::Branch([a, b]) = self.node(id).content {
             let cost = |child: u32| {
                 let before = self.node(child).aabb;
-                let [before, after] = [before, before.union(aabb)].map(|it| it.half_size().element_sum());
+                let [before, after] =
+                    [before, before.union(aabb)].map(|it| it.half_size().element_sum());
                 (after - before, before)
             };
             id = if cost(a) <= cost(b) { a } else { b };
         }
         self.leaves[number as usize] = id;
-        let Node { aabb: leaf_aabb, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
+        let Node { aabb: leaf_aabb, content: Content::Leaf(numbers), .. } = self.node_mut(id)
+        else {
             unreachable!("the descent ends at a leaf")
         };
         numbers.push(number);
@@ -166,7 +168,7 @@ impl Bvh {
         // Others may have changed too, and not been updated yet. They are checked when they are.
         let remaining = numbers.iter().map(|&other| spheres[other as usize]);
         *aabb = remaining.filter(|&sphere| is_present(sphere)).map(Aabb::of_sphere).collect();
-        if let (true, parent @ ..NONE) = (numbers.is_empty(), *parent)
+        if let Some(parent) = Some(*parent).filter(|&parent| parent != NONE && numbers.is_empty())
             && let Content::Branch([a, b]) = self.node(parent).content
         {
             self.nodes.remove(id as usize);
@@ -188,8 +190,8 @@ impl Bvh {
 
     /// Also rebalances, so that a world which grows in one direction does not make a chain.
     fn refit_above(&mut self, mut id: u32) {
-        while let parent @ ..NONE = self.node(id).parent {
-            id = parent;
+        while self.node(id).parent != NONE {
+            id = self.node(id).parent;
             let (before, [mut short, tall]) = (self.node(id), self.children_by_height(id));
             let before = (before.aabb, before.height);
             if self.node(tall).height > self.node(short).height + 1 {
@@ -218,7 +220,8 @@ fn sort_into_leaves(items: &mut [Item]) {
     if items.len() <= LEAF_SIZE {
         return;
     }
-    let widen = |(min, max): (Vec4, Vec4), item: &Item| (min.min(item.0.into()), max.max(item.0.into()));
+    let widen =
+        |(min, max): (Vec4, Vec4), item: &Item| (min.min(item.0.into()), max.max(item.0.into()));
     let (min, max) = items.iter().fold((Vec4::MAX, Vec4::MIN), widen);
     let (axis, middle) = ((max - min).max_position(), items.len() / 2);
     items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));

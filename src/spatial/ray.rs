@@ -22,8 +22,10 @@ impl Ray {
 
     /// The slab test: how far along it enters the box, or infinity if it misses.
     pub fn entry_into(&self, aabb: Aabb) -> f32 {
-        let slack = ROUNDING * (aabb.min.abs().max(aabb.max.abs()) + self.origin.abs()).max_element();
-        let [a, b] = [aabb.min - slack, aabb.max + slack].map(|at| (at - self.origin) * self.inverse);
+        let slack =
+            ROUNDING * (aabb.min.abs().max(aabb.max.abs()) + self.origin.abs()).max_element();
+        let [a, b] =
+            [aabb.min - slack, aabb.max + slack].map(|at| (at - self.origin) * self.inverse);
         let entry = a.min(b).max_element().max(0.0);
         if entry <= a.max(b).min_element() { entry } else { f32::INFINITY }
     }

@@ -76,6 +76,25 @@ fn every_scene_of_copies_takes_the_camera_and_model_options() {
 }
 
 #[test]
+fn a_far_stray_does_not_shrink_the_model_to_nothing() {
+    let sandbox = Sandbox::new();
+    let write = |x: i32| {
+        let marker = format!("v {x} 0 0\nv {x} 0.5 0\nv {} 0 0\nf -3 -2 -1\n", x + 1);
+        sandbox.write("stray.obj", format!("{SQUARE}{marker}"));
+    };
+    sandbox.write("m.obj", SQUARE);
+    let alone = covered(&sandbox.screenshot(&format!("view m.obj {SMALL}")));
+    for distance in [-100, 5000, 200_000] {
+        write(distance);
+        let run = sandbox.run(&format!("view stray.obj {SMALL} --screenshot a"));
+        run.succeeds().prints("Far objects make the whole");
+        assert!(covered(&sandbox.picture("a")).abs_diff(alone) < alone / 20, "{distance}");
+    }
+    write(6);
+    assert!(!sandbox.run("view stray.obj --screenshot a").succeeds().stdout.contains("Far"));
+}
+
+#[test]
 fn a_black_model_stands_out_from_the_background() {
     let sandbox = Sandbox::new();
     sandbox.write("m.obj", format!("mtllib m.mtl\nusemtl coal\n{SQUARE}"));

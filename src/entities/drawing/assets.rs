@@ -65,9 +65,16 @@ impl Assets {
             blended: material.blend.is_some(),
             raw: material.is_raw(),
             ignores_depth: !material.depth_test,
-            glsl_hash: FxBuildHasher.hash_one((&material.shader, hook.map(|it| (&it.glsl, it.reach.to_bits())))),
+            glsl_hash: FxBuildHasher
+                .hash_one((&material.shader, hook.map(|it| (&it.glsl, it.reach.to_bits())))),
         };
-        let stored = StoredMaterial { material: material.clone(), info, is_callers: false, model_meshes: 0, programs: MaterialPrograms::default() };
+        let stored = StoredMaterial {
+            material: material.clone(),
+            info,
+            is_callers: false,
+            model_meshes: 0,
+            programs: MaterialPrograms::default(),
+        };
         if let Some(texture) = material.texture {
             self.textures.get_mut(texture)?.prepare_for(gpu, material)?;
         }
@@ -85,7 +92,12 @@ impl Assets {
 
     /// The material that `mesh` came with in a model.
     #[cfg(feature = "files")]
-    pub fn add_model_material(&mut self, gpu: &Gpu, mesh: MeshId, material: &Material) -> Result<MaterialId> {
+    pub fn add_model_material(
+        &mut self,
+        gpu: &Gpu,
+        mesh: MeshId,
+        material: &Material,
+    ) -> Result<MaterialId> {
         let id = self.add_material(gpu, material)?;
         self.materials.get_mut(id)?.model_meshes += 1;
         self.meshes.get_mut(mesh)?.model_material = Some(id);
@@ -107,7 +119,9 @@ impl Assets {
 
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
         if self.textures.get(id)?.users > 0 {
-            return Err(Error::Invalid("a texture cannot be removed while a material has it".into()));
+            return Err(Error::Invalid(
+                "a texture cannot be removed while a material has it".into(),
+            ));
         }
         self.textures.remove(id).map(drop)
     }
@@ -134,7 +148,8 @@ impl Assets {
 
 impl Catalog for Assets {
     fn batch(&self, mesh_id: MeshId, material_id: MaterialId) -> Result<Batch> {
-        let (mesh, material) = (self.meshes.get(mesh_id)?.info.clone(), self.materials.get(material_id)?.info);
+        let (mesh, material) =
+            (self.meshes.get(mesh_id)?.info.clone(), self.materials.get(material_id)?.info);
         Ok(Batch { mesh_id, material_id, mesh, material })
     }
 }

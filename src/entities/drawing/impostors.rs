@@ -44,9 +44,18 @@ fn part_keys(assets: &Assets, prefab: &Prefab) -> Result<Vec<PartKey>> {
         let own = &assets.materials.get(part.batch.material_id)?.material;
         let color = if prefab.parts.len() == 1 { [255; 3] } else { own.color };
         // Any surface shader needs the UVs.
-        let shader = if own.shader == Shader::Standard { Shader::Standard } else { Shader::Surface(String::new()) };
+        let shader = if own.shader == Shader::Standard {
+            Shader::Standard
+        } else {
+            Shader::Surface(String::new())
+        };
         let material = Material { color, shader, vertex_hook: None, ..own.clone() };
-        Ok(PartKey { mesh: part.batch.mesh_id, material, transform: part.transform, takes_tint: part.takes_tint })
+        Ok(PartKey {
+            mesh: part.batch.mesh_id,
+            material,
+            transform: part.transform,
+            takes_tint: part.takes_tint,
+        })
     });
     keys.collect()
 }
@@ -64,18 +73,25 @@ pub struct Impostors(FxHashMap<MeshId, Vec<Entry>>);
 impl Impostors {
     /// That of a prefab which has been [measured](Self::measure).
     pub fn get(&self, assets: &Assets, prefab: &Prefab) -> Result<Rc<StoredImpostor>> {
-        Ok(self.find(&part_keys(assets, prefab)?, prefab.impostor.side).expect("it was baked when it was measured"))
+        Ok(self
+            .find(&part_keys(assets, prefab)?, prefab.impostor.side)
+            .expect("it was baked when it was measured"))
     }
 
     fn find(&self, parts: &[PartKey], side: u8) -> Option<Rc<StoredImpostor>> {
-        let entry = self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.side == side && entry.parts == parts)?;
+        let entry = self
+            .0
+            .get(&parts[0].mesh)?
+            .iter()
+            .find(|entry| entry.side == side && entry.parts == parts)?;
         Some(entry.impostor.clone())
     }
 
     /// Bakes a prefab's impostor if it is new, on all cores. Returns the greatest radius in pixels at
     /// which that keeps the picture: by itself, and among the surfaces around it in its model.
     pub fn measure(&mut self, gpu: &Gpu, assets: &Assets, prefab: &Prefab) -> Result<f32> {
-        let (parts, around, side) = (part_keys(assets, prefab)?, surroundings(assets, prefab), prefab.impostor.side);
+        let (parts, around, side) =
+            (part_keys(assets, prefab)?, surroundings(assets, prefab), prefab.impostor.side);
         let known = self.find(&parts, side).map(|impostor| impostor.max_radius);
         if let Some(alone) = known.filter(|&alone| alone == 0.0 || around.is_empty()) {
             return Ok(alone);
@@ -84,15 +100,22 @@ impl Impostors {
         let max_radius = with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
             let takes_tint: Vec<_> = parts.iter().map(|part| part.takes_tint).collect();
             let baked = Impostor::bake(pieces, &takes_tint, side.into());
-            let alone = known.unwrap_or_else(|| baked.max_radius([pieces, &[]], prefab.sphere, [255; 3]));
+            let alone =
+                known.unwrap_or_else(|| baked.max_radius([pieces, &[]], prefab.sphere, [255; 3]));
             new = known.is_none().then(|| upload(gpu, &baked, &parts, alone)).transpose()?;
             if alone == 0.0 || neighbours.is_empty() {
                 return Ok(alone);
             }
-            Ok(baked.max_radius([pieces, neighbours], prefab.sphere, tint_in_context(assets, prefab)?).min(alone))
+            Ok(baked
+                .max_radius([pieces, neighbours], prefab.sphere, tint_in_context(assets, prefab)?)
+                .min(alone))
         })?;
         if let Some(impostor) = new {
-            self.0.entry(parts[0].mesh).or_default().push(Entry { parts, side, impostor: impostor.into() });
+            self.0.entry(parts[0].mesh).or_default().push(Entry {
+                parts,
+                side,
+                impostor: impostor.into(),
+            });
         }
         Ok(max_radius)
     }
@@ -100,7 +123,8 @@ impl Impostors {
     /// Call once a mesh or a texture has been removed.
     pub fn forget_removed(&mut self, assets: &Assets) {
         let is_alive = |part: &PartKey| {
-            assets.meshes.get(part.mesh).is_ok() && part.material.textures().all(|id| assets.textures.get(id).is_ok())
+            assets.meshes.get(part.mesh).is_ok()
+                && part.material.textures().all(|id| assets.textures.get(id).is_ok())
         };
         self.0.retain(|_, entries| {
             entries.retain(|entry| entry.parts.iter().all(is_alive));
@@ -109,9 +133,15 @@ impl Impostors {
     }
 }
 
-fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey], max_radius: f32) -> Result<StoredImpostor> {
+fn upload(
+    gpu: &Gpu,
+    baked: &Impostor,
+    parts: &[PartKey],
+    max_radius: f32,
+) -> Result<StoredImpostor> {
     let is_emissive = parts.iter().any(|part| part.material.emissive != [0; 3]);
-    let uv_range = (is_emissive || parts[0].material.shader != Shader::Standard).then(|| baked.uv_range());
+    let uv_range =
+        (is_emissive || parts[0].material.shader != Shader::Standard).then(|| baked.uv_range());
     let ((size, texels), frames) = (baked.atlas(uv_range), Buffer::new(gpu, "impostor frames")?);
     frames.fill(&baked.frames(), Usage::Static)?;
     Ok(StoredImpostor {
@@ -125,7 +155,10 @@ fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey], max_radius: f32) -> Re
 
 /// The colour that is multiplied into the impostor where it stands in its model.
 fn tint_in_context(assets: &Assets, prefab: &Prefab) -> Result<[u8; 3]> {
-    let own = prefab.context.as_ref().map_or([255; 3], |(layout, part)| layout.parts[*part as usize].color);
+    let own = prefab
+        .context
+        .as_ref()
+        .map_or([255; 3], |(layout, part)| layout.parts[*part as usize].color);
     Ok(match &prefab.parts[..] {
         [lone] => srgb::multiply(own, assets.materials.get(lone.batch.material_id)?.material.color),
         _ => own,
@@ -135,13 +168,18 @@ fn tint_in_context(assets: &Assets, prefab: &Prefab) -> Result<[u8; 3]> {
 /// The parts of the prefab's model whose boxes touch it, in its own coordinates.
 fn surroundings(assets: &Assets, prefab: &Prefab) -> Vec<PartKey> {
     let Some((layout, first)) = &prefab.context else { return Vec::new() };
-    let to_prefab = layout.local_transform(*first, prefab.parts.len() > 1).map_or(Affine3A::IDENTITY, Affine3A::inverse);
-    let others = layout.parts.iter().zip(0..).filter(|&(part, number)| part.visible && layout.group_of(number) != layout.group_of(*first));
+    let to_prefab = layout
+        .local_transform(*first, prefab.parts.len() > 1)
+        .map_or(Affine3A::IDENTITY, Affine3A::inverse);
+    let others = layout.parts.iter().zip(0..).filter(|&(part, number)| {
+        part.visible && layout.group_of(number) != layout.group_of(*first)
+    });
     let touching = others.filter_map(|(part, _)| {
         let transform = to_prefab * part.transform;
         let aabb = assets.meshes.get(part.mesh).ok()?.info.aabb.transformed(&transform);
         let material = |id: MaterialId| Some(assets.materials.get(id).ok()?.material.clone());
-        let mut material = aabb.overlaps(Aabb::of_sphere(prefab.sphere)).then(|| material(part.material))??;
+        let mut material =
+            aabb.overlaps(Aabb::of_sphere(prefab.sphere)).then(|| material(part.material))??;
         material.color = srgb::multiply(material.color, part.color);
         Some(PartKey { mesh: part.mesh, material, transform, takes_tint: false })
     });
@@ -163,22 +201,35 @@ fn with_pieces<T>(
             new.insert(assets.textures.get(id)?.straight.read()?);
         }
     }
-    let mipmaps: FxHashMap<_, _> = pictures.iter().map(|(&id, picture)| (id, Mipmaps::new(picture))).collect();
+    let mipmaps: FxHashMap<_, _> =
+        pictures.iter().map(|(&id, picture)| (id, Mipmaps::new(picture))).collect();
     let surface = |material: &Material| Surface {
         color: srgb::to_linear(material.color),
         texture: material.texture.map(|id| (&mipmaps[&id], material.sampling)),
         emissive: srgb::to_linear(material.emissive),
-        emissive_texture: material.emissive_texture.map(|id| (&mipmaps[&id], material.emissive_sampling)),
+        emissive_texture: material
+            .emissive_texture
+            .map(|id| (&mipmaps[&id], material.emissive_sampling)),
         blend: material.blend,
         cutout: material.cutout,
         two_sided: material.two_sided,
         lit: material.lit,
     };
-    let own = |part: &PartKey| Ok(Piece::new(assets.meshes.get(part.mesh)?.impostor_source(), part.transform, surface(&part.material)));
+    let own = |part: &PartKey| {
+        Ok(Piece::new(
+            assets.meshes.get(part.mesh)?.impostor_source(),
+            part.transform,
+            surface(&part.material),
+        ))
+    };
     let pieces = parts.iter().map(own).collect::<Result<Vec<_>>>()?;
     let others = around.iter().filter_map(|part| {
         let mesh = assets.meshes.get(part.mesh).ok()?;
-        Some((Piece::new(&mesh.full, part.transform, surface(&part.material)), mesh.info.aabb, || mesh.triangle_tree()))
+        Some((
+            Piece::new(&mesh.full, part.transform, surface(&part.material)),
+            mesh.info.aabb,
+            || mesh.triangle_tree(),
+        ))
     });
     let neighbours = neighbours::near(prefab.sphere, prefab.triangles, others);
     then([&pieces, &neighbours])

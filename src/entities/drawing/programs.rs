@@ -33,7 +33,11 @@ fn recipe(material: &Material, variant: Variant) -> Recipe {
         Shader::Surface(text) => Some(Snippet { stage: "frag", label: "surface shader", text }),
         Shader::Standard => None,
     };
-    let hook = material.vertex_hook.clone().map(|VertexHook { glsl, .. }| Snippet { stage: "vert", label: "vertex hook", text: glsl });
+    let hook = material.vertex_hook.clone().map(|VertexHook { glsl, .. }| Snippet {
+        stage: "vert",
+        label: "vertex hook",
+        text: glsl,
+    });
     // An impostor has the rest of the material baked in.
     let is_mesh = !variant.is_impostor;
     let switches = [
@@ -70,7 +74,13 @@ pub type MaterialPrograms = RefCell<Vec<(Variant, Program)>>;
 pub struct Programs(RefCell<FxHashMap<Recipe, Program>>);
 
 impl Programs {
-    pub fn get(&self, gpu: &Gpu, material: &Material, own: &MaterialPrograms, variant: Variant) -> Result<Program> {
+    pub fn get(
+        &self,
+        gpu: &Gpu,
+        material: &Material,
+        own: &MaterialPrograms,
+        variant: Variant,
+    ) -> Result<Program> {
         let mut own = own.borrow_mut();
         if let Some((_, program)) = own.iter().find(|(known, _)| *known == variant) {
             return Ok(program.clone());

@@ -11,12 +11,8 @@ use super::{
 use crate::{
     Gpu, Result,
     entities::{
-        camera::Camera,
-        handles::MaterialId,
-        material::Material,
-        settings::Settings,
-        storage::Instances,
-        visibility::DrawList,
+        camera::Camera, handles::MaterialId, material::Material, settings::Settings,
+        storage::Instances, visibility::DrawList,
     },
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
     picture::srgb,
@@ -70,10 +66,20 @@ struct BoundMaterial {
 impl Renderer<'_> {
     pub fn draw_opaque(&self) -> Result<Submitted> {
         let _pass = self.gpu.pass("opaque");
-        let (mut submitted, mut bound, grouping) = (Submitted::default(), None, self.settings.grouping);
-        for (index, list) in self.cached.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended()) {
-            let (count, size) = (list.range.len(), if grouping { list.draw_size(self.settings.max_instances) } else { 1 });
-            self.draw_list(index, (0..count).step_by(size).map(|first| first..count.min(first + size)), &mut bound)?;
+        let (mut submitted, mut bound, grouping) =
+            (Submitted::default(), None, self.settings.grouping);
+        for (index, list) in
+            self.cached.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended())
+        {
+            let (count, size) = (
+                list.range.len(),
+                if grouping { list.draw_size(self.settings.max_instances) } else { 1 },
+            );
+            self.draw_list(
+                index,
+                (0..count).step_by(size).map(|first| first..count.min(first + size)),
+                &mut bound,
+            )?;
             submitted.objects += count as u64;
             submitted.groups += u64::from(grouping && !list.batch.material.raw && count > 1);
         }
@@ -86,14 +92,24 @@ impl Renderer<'_> {
         let (visible, mut bound) = (&self.cached.visible, None);
         for run in visible.blended.chunk_by(|a, b| a.0 == b.0) {
             let start = visible.lists[run[0].0].range.start;
-            self.draw_list(run[0].0, run.iter().map(|&(_, at)| at - start..at - start + 1), &mut bound)?;
+            self.draw_list(
+                run[0].0,
+                run.iter().map(|&(_, at)| at - start..at - start + 1),
+                &mut bound,
+            )?;
         }
         Ok(visible.blended.len() as u64)
     }
 
     /// Each of `draws` is a range of the list's items. `bound` spares setting a material twice.
-    fn draw_list(&self, index: usize, draws: impl Iterator<Item = Range<usize>>, bound: &mut Option<BoundMaterial>) -> Result<()> {
-        let (list, buffers) = (&self.cached.visible.lists[index], &self.cached.buffers.lists[index]);
+    fn draw_list(
+        &self,
+        index: usize,
+        draws: impl Iterator<Item = Range<usize>>,
+        bound: &mut Option<BoundMaterial>,
+    ) -> Result<()> {
+        let (list, buffers) =
+            (&self.cached.visible.lists[index], &self.cached.buffers.lists[index]);
         let (mesh, is_mesh) = (self.assets.meshes.get(list.batch.mesh_id)?, !list.is_impostor());
         let overlay = self.overlay(list);
         let variant = Variant {
@@ -118,7 +134,9 @@ impl Renderer<'_> {
             program.still_bound().set("ic_overlay", overlay);
         }
 
-        let (array, in_buffer) = (buffers.array.bind(), |range: Range<usize>| buffers.first + range.start..buffers.first + range.end);
+        let (array, in_buffer) = (buffers.array.bind(), |range: Range<usize>| {
+            buffers.first + range.start..buffers.first + range.end
+        });
         if let Some(impostor) = &buffers.impostor {
             self.bind_impostor(&program.still_bound(), impostor, list);
             self.gpu.program_point_size(true);
@@ -129,7 +147,9 @@ impl Renderer<'_> {
         let raw = list.batch.material.raw.then(|| program.still_bound());
         for range in draws {
             if let Some(program) = &raw {
-                let record = self.instances.record(self.cached.visible.items[list.range.start + range.start]);
+                let record = self
+                    .instances
+                    .record(self.cached.visible.items[list.range.start + range.start]);
                 program.set("model", Mat4::from(record.transform()));
                 program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
             }
@@ -151,7 +171,11 @@ impl Renderer<'_> {
     }
 
     /// Sets only what may differ from the `previous` one of this pass.
-    fn bind_material(&self, state: MaterialState, previous: Option<&BoundMaterial>) -> Result<BoundMaterial> {
+    fn bind_material(
+        &self,
+        state: MaterialState,
+        previous: Option<&BoundMaterial>,
+    ) -> Result<BoundMaterial> {
         let (gpu, (id, mirrored, mut variant)) = (self.gpu, state);
         let stored = self.assets.materials.get(id)?;
         let (material, is_mesh) = (&stored.material, !variant.is_impostor);
@@ -161,7 +185,10 @@ impl Renderer<'_> {
             (true, Some(_)) => Depth::Test,
             (true, None) => Depth::TestAndWrite,
         };
-        let cull = Cull { back_faces: !material.two_sided, clockwise_front: self.is_left_handed != mirrored };
+        let cull = Cull {
+            back_faces: !material.two_sided,
+            clockwise_front: self.is_left_handed != mirrored,
+        };
         let fixed_function = (depth, blend.is_some(), cull);
         if previous.is_none_or(|previous| previous.fixed_function != fixed_function) {
             gpu.depth(depth);
@@ -169,7 +196,11 @@ impl Renderer<'_> {
             gpu.cull(cull);
         }
         if let Some(id) = material.emissive_texture.filter(|_| is_mesh) {
-            self.assets.textures.get(id)?.straight.bind_to_with(EMISSIVE_UNIT, material.emissive_sampling);
+            self.assets
+                .textures
+                .get(id)?
+                .straight
+                .bind_to_with(EMISSIVE_UNIT, material.emissive_sampling);
         }
         if let Some(id) = material.texture.filter(|_| is_mesh) {
             let texture = self.assets.textures.get(id)?;
@@ -186,10 +217,22 @@ impl Renderer<'_> {
         if !material.is_raw() {
             let uniforms = program.still_bound();
             uniforms.set("ic_handedness", if mirrored { -1.0 } else { 1.0 });
-            let colors = [("ic_material_color", material.color, variant.has_color), ("ic_emissive", material.emissive, variant.is_emissive)];
-            colors.into_iter().filter(|it| it.2).for_each(|(name, color, _)| uniforms.set(name, srgb::to_linear(color)));
-            let numbers = [("ic_opacity", blend), ("ic_cutoff", material.cutout), ("ic_hook_reach", stored.info.reach)];
-            numbers.into_iter().for_each(|(name, value)| value.into_iter().for_each(|value| uniforms.set(name, value)));
+            let colors = [
+                ("ic_material_color", material.color, variant.has_color),
+                ("ic_emissive", material.emissive, variant.is_emissive),
+            ];
+            colors
+                .into_iter()
+                .filter(|it| it.2)
+                .for_each(|(name, color, _)| uniforms.set(name, srgb::to_linear(color)));
+            let numbers = [
+                ("ic_opacity", blend),
+                ("ic_cutoff", material.cutout),
+                ("ic_hook_reach", stored.info.reach),
+            ];
+            numbers.into_iter().for_each(|(name, value)| {
+                value.into_iter().for_each(|value| uniforms.set(name, value))
+            });
         }
         let color = unit_color(material.color).extend(blend.unwrap_or(1.0));
         Ok(BoundMaterial { state, fixed_function, program, color })
@@ -197,7 +240,8 @@ impl Renderer<'_> {
 
     /// Those that are the same for every material that shares the program.
     fn set_frame_uniforms(&self, program: &BoundProgram, material: &Material, variant: Variant) {
-        let (view, toward_light) = (&self.cached.view, -self.settings.light_direction.normalize_or_zero());
+        let (view, toward_light) =
+            (&self.cached.view, -self.settings.light_direction.normalize_or_zero());
         if material.has_custom_glsl() {
             self.uniforms.values().for_each(|set| set(program));
         }
@@ -228,7 +272,10 @@ impl Renderer<'_> {
             program.set("ic_frames", i32::from(FRAMES_UNIT));
             program.set("ic_eye", view.eye());
             program.set("ic_viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
-            program.set("ic_to_depth", if self.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) });
+            program.set(
+                "ic_to_depth",
+                if self.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) },
+            );
             // A pixel whose centre shows the impostor must have all of its samples in the point.
             program.set("ic_point_margin", if self.gpu.is_multisampled() { 1.125 } else { 0.125 });
         }

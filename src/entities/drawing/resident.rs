@@ -46,8 +46,10 @@ impl ResidentRecords {
     /// and says whether it now does. A frame sends about as much as it would have to without it,
     /// so that none stalls.
     pub fn sync(&mut self, gpu: &Gpu, instances: &Instances, wanted: usize) -> Result<bool> {
-        let (slots, words) = (instances.spheres().len(), record_words(instances).next_multiple_of(4));
-        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES).min(1 << 30);
+        let (slots, words) =
+            (instances.spheres().len(), record_words(instances).next_multiple_of(4));
+        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
+            .min(1 << 30);
         if 4 * words * slots > limit || (self.sent == 0 && wanted * MIN_SHARE < slots) {
             return Ok(false);
         }
@@ -55,15 +57,21 @@ impl ResidentRecords {
             Some(texture) => texture.buffer().clone(),
             None => {
                 let label = "resident records";
-                self.texture.insert(BufferTexture::new(gpu, label, Buffer::new(gpu, label)?, RECORDS_UNIT)?).buffer().clone()
+                self.texture
+                    .insert(BufferTexture::new(gpu, label, Buffer::new(gpu, label)?, RECORDS_UNIT)?)
+                    .buffer()
+                    .clone()
             }
         };
-        if std::mem::replace(&mut self.words, words) != words || buffer.bytes() < 4 * words * slots {
+        if std::mem::replace(&mut self.words, words) != words || buffer.bytes() < 4 * words * slots
+        {
             self.sent = 0;
             buffer.allocate((5 * words * slots).min(limit), Usage::Dynamic)?;
         }
         let mut ranges = match std::mem::take(&mut self.edits) {
-            Edits::Few(edited) => coalesce(edited.into_iter().map(|slot| slot as usize).filter(|&slot| slot < self.sent)),
+            Edits::Few(edited) => coalesce(
+                edited.into_iter().map(|slot| slot as usize).filter(|&slot| slot < self.sent),
+            ),
             Edits::Many => {
                 self.sent = 0;
                 Vec::new()

@@ -14,7 +14,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use std::sync::{Arc, OnceLock};
 
-const VERTEX: Layout = Layout { first_location: 0, attributes: &[Floats(3), Floats(3), Floats(2), Color] };
+const VERTEX: Layout =
+    Layout { first_location: 0, attributes: &[Floats(3), Floats(3), Floats(2), Color] };
 const EMISSIVE_VERTEX: Layout =
     Layout { first_location: 0, attributes: &[Floats(3), Floats(3), Floats(2), Color, Floats(2)] };
 /// An impostor is baked from a level that would do at this radius in pixels, which is four times
@@ -41,13 +42,21 @@ pub struct StoredMesh {
 
 impl StoredMesh {
     /// With `levels`, even none, it can have an impostor too.
-    pub fn new(gpu: &Gpu, pool: &mut GeometryPool, rank: u32, mesh: &Mesh, levels: Option<&[Level]>) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        pool: &mut GeometryPool,
+        rank: u32,
+        mesh: &Mesh,
+        levels: Option<&[Level]>,
+    ) -> Result<Self> {
         let coarser = levels.unwrap_or_default();
         let meshes = || [mesh].into_iter().chain(coarser.iter().map(|level| &level.mesh));
         meshes().try_for_each(Mesh::validate)?;
         let errors = || coarser.iter().map(|level| level.error);
         if !errors().all(|error| (0.0..f32::INFINITY).contains(&error)) || !errors().is_sorted() {
-            return Err(Error::Invalid("the levels' errors must be finite, 0 or more, and in rising order".into()));
+            return Err(Error::Invalid(
+                "the levels' errors must be finite, 0 or more, and in rising order".into(),
+            ));
         }
         let upload = |level: &Mesh| {
             let indices = level.triangles().as_flattened();
@@ -65,7 +74,9 @@ impl StoredMesh {
             None => (None, 0.0),
             // The caller's own levels are all used. The impostor comes after the last, and shows it.
             Some([.., last]) if !last.mesh.is_simplified => (Some(last), max_radius(last) / 2.0),
-            Some(levels) => (levels.iter().rfind(|it| max_radius(it) >= IMPOSTOR_SOURCE_RADIUS), f32::INFINITY),
+            Some(levels) => {
+                (levels.iter().rfind(|it| max_radius(it) >= IMPOSTOR_SOURCE_RADIUS), f32::INFINITY)
+            }
         };
         Ok(Self {
             info: Arc::new(MeshInfo {
@@ -78,7 +89,9 @@ impl StoredMesh {
                 content_hash: mesh.content_hash(),
             }),
             levels: meshes().map(upload).collect::<Result<_>>()?,
-            has_vertex_colors: meshes().flat_map(Mesh::vertices).any(|vertex| vertex.color != [255; 4]),
+            has_vertex_colors: meshes()
+                .flat_map(Mesh::vertices)
+                .any(|vertex| vertex.color != [255; 4]),
             model_material: None,
             full: mesh.clone(),
             triangle_tree: OnceLock::new(),

@@ -29,7 +29,8 @@ impl StoredTexture {
     /// Makes the form that `material` reads its colour from.
     pub fn prepare_for(&mut self, gpu: &Gpu, material: &Material) -> Result<()> {
         if material.is_raw() && self.encoded.is_none() {
-            self.encoded = Some(Texture::new(gpu, &self.label, &self.straight.read()?, Filter::Mipmapped)?);
+            self.encoded =
+                Some(Texture::new(gpu, &self.label, &self.straight.read()?, Filter::Mipmapped)?);
         }
         if self.is_premultiplied_for(material) && self.premultiplied.is_none() {
             let mut picture = self.straight.read()?;
@@ -42,7 +43,9 @@ impl StoredTexture {
     }
 
     pub fn is_premultiplied_for(&self, material: &Material) -> bool {
-        self.has_alpha && (material.blend.is_some() || material.cutout.is_some()) && !material.is_raw()
+        self.has_alpha
+            && (material.blend.is_some() || material.cutout.is_some())
+            && !material.is_raw()
     }
 
     /// The form that [`Self::prepare_for`] made.

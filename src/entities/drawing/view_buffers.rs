@@ -78,22 +78,37 @@ impl ViewBuffers {
     pub fn upload(&mut self, visible: &Visible, shared: Shared) -> Result<()> {
         let Shared { gpu, assets, instances, impostors, resident } = shared;
         let geometry = |list: &DrawList| {
-            let mesh = assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
+            let mesh =
+                assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
             Some(&mesh.levels[list.key.level as usize])
         };
         let suits_slots = |list: &&DrawList| {
-            let is_fetch_slow = || gpu.capabilities().software && geometry(list).is_some_and(|it| it.vertex_count() > MAX_SOFTWARE_VERTICES);
-            list.range.len() >= MIN_INDEXED && !list.has_parts && !list.batch.material.raw && !is_fetch_slow()
+            let is_fetch_slow = || {
+                gpu.capabilities().software
+                    && geometry(list).is_some_and(|it| it.vertex_count() > MAX_SOFTWARE_VERTICES)
+            };
+            list.range.len() >= MIN_INDEXED
+                && !list.has_parts
+                && !list.batch.material.raw
+                && !is_fetch_slow()
         };
-        let wanted: usize = visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
-        let is_resident = resident.filter(|_| wanted > 0).map_or(Ok(false), |it| it.sync(gpu, instances, wanted))?;
+        let wanted: usize =
+            visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
+        let is_resident = resident
+            .filter(|_| wanted > 0)
+            .map_or(Ok(false), |it| it.sync(gpu, instances, wanted))?;
 
-        let (words, mut counts, mut sources) = ([record_words(instances), 1], [0; 2], [Vec::new(), Vec::new()]);
+        let (words, mut counts, mut sources) =
+            ([record_words(instances), 1], [0; 2], [Vec::new(), Vec::new()]);
         self.lists.clear();
         for list in &visible.lists {
             let form = if is_resident && suits_slots(&list) { Form::Slots } else { Form::Records };
-            let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words[form as usize])?;
-            let impostor = list.is_impostor().then(|| impostors.get(assets, &instances.prefabs[list.prefab])).transpose()?;
+            let array =
+                self.array(gpu, geometry(list).map(|it| it.page()), form, words[form as usize])?;
+            let impostor = list
+                .is_impostor()
+                .then(|| impostors.get(assets, &instances.prefabs[list.prefab]))
+                .transpose()?;
             self.lists.push(ListBuffers { form, first: counts[form as usize], array, impostor });
             counts[form as usize] += list.range.len();
             sources[form as usize].extend(visible.items[list.range.clone()].chunks(CHUNK));
@@ -108,7 +123,13 @@ impl ViewBuffers {
         self.arrays.retain(|_, (page, _)| page.as_ref().is_none_or(|page| page.strong_count() > 0));
     }
 
-    fn array(&mut self, gpu: &Gpu, page: Option<&Rc<Page>>, form: Form, words: usize) -> Result<Rc<VertexArray>> {
+    fn array(
+        &mut self,
+        gpu: &Gpu,
+        page: Option<&Rc<Page>>,
+        form: Form,
+        words: usize,
+    ) -> Result<Rc<VertexArray>> {
         let key = (page.map(Rc::as_ptr), form, words);
         if let Some((_, array)) = self.arrays.get(&key) {
             return Ok(array.clone());
@@ -129,13 +150,27 @@ impl ViewBuffers {
 }
 
 /// Fills `buffer` with so many `words` for each item. Many are written on all cores.
-fn stream(buffer: &Buffer, sources: &[&[Item]], words: usize, write: impl Fn(Item, &mut [u32]) + Sync) -> Result<()> {
+fn stream(
+    buffer: &Buffer,
+    sources: &[&[Item]],
+    words: usize,
+    write: impl Fn(Item, &mut [u32]) + Sync,
+) -> Result<()> {
     let count: usize = sources.iter().map(|items| items.len()).sum();
     buffer.stream(count * words, |mut rest| {
-        let jobs = sources.iter().map(|&items| (items, rest.split_off_mut(..items.len() * words).unwrap_or_default()));
+        let jobs = sources
+            .iter()
+            .map(|&items| (items, rest.split_off_mut(..items.len() * words).unwrap_or_default()));
         let fill = |(items, target): (&[Item], &mut [u32])| {
-            items.iter().zip(target.chunks_exact_mut(words)).for_each(|(&item, words)| write(item, words));
+            items
+                .iter()
+                .zip(target.chunks_exact_mut(words))
+                .for_each(|(&item, words)| write(item, words));
         };
-        if count * words > 16 * CHUNK { jobs.collect::<Vec<_>>().into_par_iter().for_each(fill) } else { jobs.for_each(fill) }
+        if count * words > 16 * CHUNK {
+            jobs.collect::<Vec<_>>().into_par_iter().for_each(fill)
+        } else {
+            jobs.for_each(fill)
+        }
     })
 }

@@ -52,10 +52,22 @@ impl Views {
         self.renders += 1;
         self.entries.retain(|entry| self.renders - entry.last_drawn < MAX_IDLE);
         let known = self.entries.iter().position(|entry| entry.view == view);
-        let spare = || self.entries.iter().position(|entry| !entry.is_kept).or((self.entries.len() == MAX_VIEWS).then_some(0));
+        let spare = || {
+            self.entries
+                .iter()
+                .position(|entry| !entry.is_kept)
+                .or((self.entries.len() == MAX_VIEWS).then_some(0))
+        };
         let mut entry = match known.or_else(spare) {
             Some(index) => self.entries.remove(index),
-            None => CachedView { view, visible: Visible::default(), buffers: ViewBuffers::new(gpu)?, version: None, is_kept: false, last_drawn: 0 },
+            None => CachedView {
+                view,
+                visible: Visible::default(),
+                buffers: ViewBuffers::new(gpu)?,
+                version: None,
+                is_kept: false,
+                last_drawn: 0,
+            },
         };
         if known.is_none() {
             (entry.view, entry.version, entry.is_kept) = (view, None, self.missed.contains(&view));
@@ -77,22 +89,40 @@ impl Views {
         index: &SpatialIndex,
         resident: &mut ResidentRecords,
     ) -> Result<()> {
-        let Some(CachedView { view, visible, buffers, version, .. }) = self.entries.last_mut() else { return Ok(()) };
+        let Some(CachedView { view, visible, buffers, version, .. }) = self.entries.last_mut()
+        else {
+            return Ok(());
+        };
         visible.cull(storage, index, view);
         // An impostor is baked when a view first has a use for it, and may turn out to serve less.
         if !visible.unmeasured.is_empty() {
             for &id in &visible.unmeasured {
                 let prefab = &mut storage.instances.prefabs[id];
                 if !prefab.impostor.is_measured {
-                    let max_radius = prefab.impostor.max_radius.min(self.impostors.measure(gpu, assets, prefab)?);
-                    if std::env::var_os("IC_DEBUG").is_some() { eprintln!("impostor of {} parts {} tris: side {} wanted {:.1} got {max_radius:.1}", prefab.parts.len(), prefab.triangles, prefab.impostor.side, prefab.impostor.max_radius); }
-                    prefab.impostor = ImpostorUse { max_radius, is_measured: true, ..prefab.impostor };
+                    let max_radius = prefab
+                        .impostor
+                        .max_radius
+                        .min(self.impostors.measure(gpu, assets, prefab)?);
+                    if std::env::var_os("IC_DEBUG").is_some() {
+                        eprintln!(
+                            "impostor of {} parts {} tris: side {} wanted {:.1} got {max_radius:.1}",
+                            prefab.parts.len(),
+                            prefab.triangles,
+                            prefab.impostor.side,
+                            prefab.impostor.max_radius
+                        );
+                    }
+                    prefab.impostor =
+                        ImpostorUse { max_radius, is_measured: true, ..prefab.impostor };
                 }
             }
             visible.cull(storage, index, view);
         }
         let (instances, resident) = (&storage.instances, index.is_settled().then_some(resident));
-        buffers.upload(visible, Shared { gpu, assets, instances, impostors: &self.impostors, resident })?;
+        buffers.upload(
+            visible,
+            Shared { gpu, assets, instances, impostors: &self.impostors, resident },
+        )?;
         *version = Some(instances.version());
         Ok(())
     }

@@ -76,8 +76,12 @@ pub struct Instance {
 
 impl From<&Entity> for Instance {
     fn from(entity: &Entity) -> Self {
-        let &Entity { transform, color: [red, green, blue], opacity, data, tag, visible, .. } = entity;
-        let key = PrefabKey { content: Content::Single(entity.mesh, entity.material), flags: Flags::of(entity) };
+        let &Entity { transform, color: [red, green, blue], opacity, data, tag, visible, .. } =
+            entity;
+        let key = PrefabKey {
+            content: Content::Single(entity.mesh, entity.material),
+            flags: Flags::of(entity),
+        };
         Self { key, transform, color: [red, green, blue, opacity], data, tag, visible }
     }
 }
@@ -118,7 +122,8 @@ fn place(
     prefabs: &Prefabs,
 ) -> Result<bool> {
     *state = State::new(state.prefab(), state.is_hidden(), is_mirrored(transform)?);
-    *sphere = if state.is_hidden() { NO_SPHERE } else { prefabs[state.prefab()].sphere_at(transform) };
+    *sphere =
+        if state.is_hidden() { NO_SPHERE } else { prefabs[state.prefab()].sphere_at(transform) };
     Ok(record.set_transform(transform))
 }
 
@@ -195,20 +200,35 @@ impl Instances {
 
     /// One entity of an instance.
     pub fn entity(&self, item: Item) -> Entity {
-        let (Instance { key, data, tag, visible, .. }, record) = (self.get(item.slot), self.record(item));
-        let part = &self.prefab(item.slot).parts[if item.part == Item::WHOLE { 0 } else { item.part as usize }];
-        let (Flags { layers, pickable, highlighted, takes_model_color }, [color @ .., opacity]) = (key.flags, record.color);
+        let (Instance { key, data, tag, visible, .. }, record) =
+            (self.get(item.slot), self.record(item));
+        let part = &self.prefab(item.slot).parts
+            [if item.part == Item::WHOLE { 0 } else { item.part as usize }];
+        let (Flags { layers, pickable, highlighted, takes_model_color }, [color @ .., opacity]) =
+            (key.flags, record.color);
         Entity {
             mesh: part.batch.mesh_id,
             material: part.batch.material_id,
             transform: record.transform(),
             takes_model_color: takes_model_color && part.takes_tint,
-            color, opacity, data, visible, layers, pickable, highlighted, tag,
+            color,
+            opacity,
+            data,
+            visible,
+            layers,
+            pickable,
+            highlighted,
+            tag,
         }
     }
 
     /// Returns its slot. Fails if a handle is stale, the transform is not finite or memory is full.
-    pub fn insert(&mut self, instance: &Instance, origin: Origin, catalog: &dyn Catalog) -> Result<u32> {
+    pub fn insert(
+        &mut self,
+        instance: &Instance,
+        origin: Origin,
+        catalog: &dyn Catalog,
+    ) -> Result<u32> {
         if self.free.is_empty() {
             self.add_slot().map_err(|_| Error::OutOfMemory("another entity".into()))?;
         }
@@ -243,7 +263,11 @@ impl Instances {
         let index = slot as usize;
         self.states[index] = State::new(prefab, !instance.visible, mirrored);
         self.records[index] = Record::new(&instance.transform, instance.color);
-        self.spheres[index] = if instance.visible { self.prefabs[prefab].sphere_at(&instance.transform) } else { NO_SPHERE };
+        self.spheres[index] = if instance.visible {
+            self.prefabs[prefab].sphere_at(&instance.transform)
+        } else {
+            NO_SPHERE
+        };
         set_sparse(&mut self.data, slot, instance.data);
         set_sparse(&mut self.tags, slot, instance.tag);
         self.mark_edited(slot);
@@ -270,7 +294,8 @@ impl Instances {
     #[inline]
     pub fn set_transform(&mut self, slot: u32, transform: &Affine3A) -> Result<()> {
         let index = slot as usize;
-        let instance = (&mut self.records[index], &mut self.spheres[index], &mut self.states[index]);
+        let instance =
+            (&mut self.records[index], &mut self.spheres[index], &mut self.states[index]);
         if place(instance, transform, &self.prefabs)? {
             self.mark_edited(slot);
         }
@@ -280,9 +305,13 @@ impl Instances {
     /// On all cores, moves each instance for which `transform_of` gives a transform. It is told
     /// the slot, where the instance comes from, and whether it has several parts. One that is not
     /// finite is passed over, and is an error once the rest are done.
-    pub fn set_transforms(&mut self, transform_of: impl Fn(u32, &Origin, bool) -> Option<Affine3A> + Sync) -> Result<()> {
+    pub fn set_transforms(
+        &mut self,
+        transform_of: impl Fn(u32, &Origin, bool) -> Option<Affine3A> + Sync,
+    ) -> Result<()> {
         let Self { records, spheres, states, origins, prefabs, .. } = self;
-        let all = (records, spheres, states, &*origins).into_par_iter().enumerate().with_min_len(2048);
+        let all =
+            (records, spheres, states, &*origins).into_par_iter().enumerate().with_min_len(2048);
         let failures = all.filter_map(|(slot, (record, sphere, state, origin))| {
             let is_compound = *state != State::FREE && prefabs[state.prefab()].parts.len() > 1;
             let transform = transform_of(slot as u32, origin, is_compound)?;
@@ -321,16 +350,29 @@ impl Instances {
         let (index, state) = (slot as usize, self.state(slot));
         if state.is_hidden() == visible {
             self.states[index] = State::new(state.prefab(), !visible, state.is_mirrored());
-            self.spheres[index] = if visible { self.prefab(slot).sphere_at(&self.records[index].transform()) } else { NO_SPHERE };
+            self.spheres[index] = if visible {
+                self.prefab(slot).sphere_at(&self.records[index].transform())
+            } else {
+                NO_SPHERE
+            };
             self.mark_edited(slot);
         }
     }
 
     /// Gives an instance the prefab whose key `change` makes of its own.
-    pub fn change_prefab(&mut self, slot: u32, catalog: &dyn Catalog, change: impl FnOnce(&mut PrefabKey)) -> Result<()> {
+    pub fn change_prefab(
+        &mut self,
+        slot: u32,
+        catalog: &dyn Catalog,
+        change: impl FnOnce(&mut PrefabKey),
+    ) -> Result<()> {
         let mut instance = self.get(slot);
         change(&mut instance.key);
-        if instance.key == self.prefab(slot).key { Ok(()) } else { self.set(slot, &instance, catalog) }
+        if instance.key == self.prefab(slot).key {
+            Ok(())
+        } else {
+            self.set(slot, &instance, catalog)
+        }
     }
 
     #[inline]

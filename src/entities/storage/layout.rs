@@ -106,10 +106,13 @@ impl Layouts {
     pub fn get(&mut self, parts: &[Entity], catalog: &dyn Catalog) -> Result<Arc<Layout>> {
         let mut hasher = FxBuildHasher.build_hasher();
         for part in parts.iter().take(MAX_JOINED_PARTS) {
-            (part.mesh, part.material, part.color, transform_bits(&part.transform)).hash(&mut hasher);
+            (part.mesh, part.material, part.color, transform_bits(&part.transform))
+                .hash(&mut hasher);
         }
         let hash = hasher.finish();
-        if let Some(layout) = self.by_hash.get(&hash).and_then(Weak::upgrade).filter(|it| *it.parts == *parts) {
+        if let Some(layout) =
+            self.by_hash.get(&hash).and_then(Weak::upgrade).filter(|it| *it.parts == *parts)
+        {
             return Ok(layout);
         }
         let layout = Arc::new(self.build(parts, catalog)?);
@@ -124,40 +127,53 @@ impl Layouts {
         let mut traits = FxHashMap::default();
         for part in parts {
             is_mirrored(&part.transform)?;
-            if let std::collections::hash_map::Entry::Vacant(new) = traits.entry((part.mesh, part.material)) {
+            if let std::collections::hash_map::Entry::Vacant(new) =
+                traits.entry((part.mesh, part.material))
+            {
                 let batch = catalog.batch(part.mesh, part.material)?;
                 new.insert((batch.material, batch.mesh.max_impostor_radius > 0.0));
             }
         }
         // A hook reads a part's own coordinates, which an impostor of several would not have.
-        let shares_transform = |part: &Entity| parts.len() > MAX_JOINED_PARTS || traits[&(part.mesh, part.material)].0.reach.is_some();
+        let shares_transform = |part: &Entity| {
+            parts.len() > MAX_JOINED_PARTS || traits[&(part.mesh, part.material)].0.reach.is_some()
+        };
         // Parts can join if one record, one prefab and one program can stand for them all.
         let key = |number: u32| {
             let part = &parts[number as usize];
             let (material, has_levels) = traits[&(part.mesh, part.material)];
-            let color = (part.color, part.opacity, part.takes_model_color || part.color == [255; 3]);
+            let color =
+                (part.color, part.opacity, part.takes_model_color || part.color == [255; 3]);
             let flags = (part.visible, part.layers, part.pickable, part.highlighted, part.tag);
             let transform = shares_transform(part).then(|| transform_bits(&part.transform));
-            let program = (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
+            let program =
+                (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
             (color, flags, part.data.to_array().map(f32::to_bits), transform, program)
         };
         let hashed = |number: u32| (FxBuildHasher.hash_one(key(number)), number);
-        let mut sorted: Vec<_> = (0..parts.len() as u32).into_par_iter().with_min_len(4096).map(hashed).collect();
+        let mut sorted: Vec<_> =
+            (0..parts.len() as u32).into_par_iter().with_min_len(4096).map(hashed).collect();
         sorted.par_sort_unstable();
-        let mut runs: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).map(|run| (run[0].1, run)).collect();
+        let mut runs: Vec<_> = sorted
+            .chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1))
+            .map(|run| (run[0].1, run))
+            .collect();
         runs.par_sort_unstable_by_key(|&(first, _)| first);
 
-        let (mut grouped, mut group_of_part) = (Vec::with_capacity(parts.len()), vec![0; parts.len()]);
+        let (mut grouped, mut group_of_part) =
+            (Vec::with_capacity(parts.len()), vec![0; parts.len()]);
         let mut compounds = FxHashSet::<Arc<Compound>>::default();
         let group = |(index, (first, run)): (usize, (u32, &[(u64, u32)]))| {
-            let (start, shares_transform) = (grouped.len(), shares_transform(&parts[first as usize]));
+            let (start, shares_transform) =
+                (grouped.len(), shares_transform(&parts[first as usize]));
             for &(_, part) in run {
                 grouped.push(part);
                 group_of_part[part as usize] = index as u32;
             }
             let compound = (run.len() > 1).then(|| {
                 let members = grouped[start..].iter().map(|&part| &parts[part as usize]);
-                let compound = Compound::new(members, shares_transform, self.compounds.wrapping_add(1));
+                let compound =
+                    Compound::new(members, shares_transform, self.compounds.wrapping_add(1));
                 compounds.get(&compound).cloned().unwrap_or_else(|| {
                     let compound = Arc::new(compound);
                     self.compounds = compound.number;
@@ -168,17 +184,31 @@ impl Layouts {
             Group { start: start as u32, shares_transform, compound }
         };
         let groups = runs.into_iter().enumerate().map(group).collect();
-        Ok(Layout { parts: parts.into(), groups, grouped: grouped.into(), group_of_part: group_of_part.into() })
+        Ok(Layout {
+            parts: parts.into(),
+            groups,
+            grouped: grouped.into(),
+            group_of_part: group_of_part.into(),
+        })
     }
 }
 
 impl Compound {
-    fn new<'a>(members: impl Iterator<Item = &'a Entity>, shares_transform: bool, number: u32) -> Self {
+    fn new<'a>(
+        members: impl Iterator<Item = &'a Entity>,
+        shares_transform: bool,
+        number: u32,
+    ) -> Self {
         let mut hasher = FxBuildHasher.build_hasher();
         let part = |&Entity { mesh, material, transform, color, takes_model_color, .. }| {
             let transform = if shares_transform { Affine3A::IDENTITY } else { transform };
             (mesh, material, transform_bits(&transform)).hash(&mut hasher);
-            CompoundPart { mesh, material, transform, takes_tint: takes_model_color || color != [255; 3] }
+            CompoundPart {
+                mesh,
+                material,
+                transform,
+                takes_tint: takes_model_color || color != [255; 3],
+            }
         };
         Self { parts: members.map(part).collect(), number, hash: hasher.finish() }
     }

@@ -41,7 +41,11 @@ struct SpawnedModel {
 
 impl SpawnedModel {
     fn slots(&self) -> impl Iterator<Item = u32> {
-        self.slots.iter().copied().filter(|&slot| slot != NO_SLOT).chain(self.split.values().copied())
+        self.slots
+            .iter()
+            .copied()
+            .filter(|&slot| slot != NO_SLOT)
+            .chain(self.split.values().copied())
     }
 }
 
@@ -63,19 +67,28 @@ fn stale_entity() -> Error {
 impl Storage {
     pub fn spawn(&mut self, entity: &Entity, catalog: &dyn Catalog) -> Result<EntityId> {
         self.spawned += 1;
-        let slot = self.instances.insert(&entity.into(), Origin { serial: self.spawned, model: None }, catalog)?;
+        let slot = self.instances.insert(
+            &entity.into(),
+            Origin { serial: self.spawned, model: None },
+            catalog,
+        )?;
         Ok(self.plain_id(slot))
     }
 
     fn plain_id(&self, slot: u32) -> EntityId {
-        EntityId(EntityKey::Plain { slot, generation: self.instances.generation(slot), store: self.models.number() })
+        EntityId(EntityKey::Plain {
+            slot,
+            generation: self.instances.generation(slot),
+            store: self.models.number(),
+        })
     }
 
     #[inline]
     pub fn find(&self, id: EntityId) -> Result<Item> {
         match id.0 {
             EntityKey::Plain { slot, generation, store } => {
-                let is_alive = store == self.models.number() && self.instances.generation(slot) == generation;
+                let is_alive =
+                    store == self.models.number() && self.instances.generation(slot) == generation;
                 is_alive.then_some(Item { slot, part: Item::WHOLE })
             }
             EntityKey::Part { model, part } => self.find_part(model, part),
@@ -99,7 +112,11 @@ impl Storage {
             return Some(self.plain_id(slot));
         };
         let layout = &self.models.get(model).ok()?.layout;
-        let part = if part == Item::WHOLE { first } else { *layout.members(layout.group_of(first)).get(part as usize)? };
+        let part = if part == Item::WHOLE {
+            first
+        } else {
+            *layout.members(layout.group_of(first)).get(part as usize)?
+        };
         Some(EntityId(EntityKey::Part { model, part }))
     }
 
@@ -113,7 +130,8 @@ impl Storage {
     }
 
     pub fn entity_ids(&self) -> impl Iterator<Item = EntityId> {
-        let slots = (0..self.instances.spheres().len() as u32).filter(|&slot| self.instances.origin(slot).is_some());
+        let slots = (0..self.instances.spheres().len() as u32)
+            .filter(|&slot| self.instances.origin(slot).is_some());
         slots.flat_map(|slot| self.items(slot)).filter_map(|item| self.entity_id(item))
     }
 
@@ -140,9 +158,11 @@ impl Storage {
             unreachable!("only a model has an instance of several parts")
         };
         let layout = self.models.get(id)?.layout.clone();
-        let (group, entities) = (layout.group_of(first), self.items(slot).map(|item| self.instances.entity(item)));
+        let (group, entities) =
+            (layout.group_of(first), self.items(slot).map(|item| self.instances.entity(item)));
         let parts = layout.members(group).iter().copied();
-        let instances: Vec<_> = entities.zip(parts.clone()).map(|(entity, part)| ((&entity).into(), part)).collect();
+        let instances: Vec<_> =
+            entities.zip(parts.clone()).map(|(entity, part)| ((&entity).into(), part)).collect();
         let slots = self.insert_parts((id, serial), instances.into_iter(), catalog)?;
         self.instances.remove(slot);
         let model = self.models.get_mut(id)?;
@@ -160,7 +180,11 @@ impl Storage {
     ) -> Result<SmallVec<[u32; 4]>> {
         let mut slots = SmallVec::with_capacity(instances.size_hint().0);
         for (instance, part) in instances {
-            match self.instances.insert(&instance, Origin { serial, model: Some((model, part)) }, catalog) {
+            match self.instances.insert(
+                &instance,
+                Origin { serial, model: Some((model, part)) },
+                catalog,
+            ) {
                 Ok(slot) => slots.push(slot),
                 Err(error) => {
                     slots.into_iter().rev().for_each(|slot| self.instances.remove(slot));
@@ -182,12 +206,18 @@ impl Storage {
         Ok(())
     }
 
-    pub fn spawn_model(&mut self, parts: &[Entity], transform: &Affine3A, catalog: &dyn Catalog) -> Result<ModelId> {
+    pub fn spawn_model(
+        &mut self,
+        parts: &[Entity],
+        transform: &Affine3A,
+        catalog: &dyn Catalog,
+    ) -> Result<ModelId> {
         let layout = self.layouts.get(parts, catalog)?;
         let instance = |group: usize| {
             let (first, compound) = (layout.members(group)[0], &layout.groups[group].compound);
             let mut instance = Instance::from(&layout.parts[first as usize]);
-            instance.transform = placed(transform, layout.local_transform(first, compound.is_some()));
+            instance.transform =
+                placed(transform, layout.local_transform(first, compound.is_some()));
             if let Some(compound) = compound {
                 instance.key.content = Content::Compound(compound.clone());
                 instance.key.flags.takes_model_color |= instance.color[..3] == [255; 3];
@@ -200,8 +230,10 @@ impl Storage {
     /// The copy is visible, and lacks the parts that have been removed.
     pub fn copy_model(&mut self, id: ModelId, catalog: &dyn Catalog) -> Result<ModelId> {
         let model = self.models.get(id)?;
-        let copy = |slot| (Instance { visible: true, ..self.instances.get(slot) }, self.first_part(slot));
-        let (layout, instances) = (model.layout.clone(), model.slots().map(copy).collect::<SmallVec<[_; 1]>>());
+        let copy =
+            |slot| (Instance { visible: true, ..self.instances.get(slot) }, self.first_part(slot));
+        let (layout, instances) =
+            (model.layout.clone(), model.slots().map(copy).collect::<SmallVec<[_; 1]>>());
         self.add_model(&layout, instances.into_iter(), catalog)
     }
 
@@ -213,12 +245,23 @@ impl Storage {
     ) -> Result<ModelId> {
         self.models.reserve().map_err(|_| Error::OutOfMemory("another model".into()))?;
         let slots = SmallVec::from_elem(NO_SLOT, layout.groups.len());
-        let id = self.models.insert(SpawnedModel { layout: layout.clone(), slots, split: BTreeMap::new(), entities: OnceLock::new() });
+        let id = self.models.insert(SpawnedModel {
+            layout: layout.clone(),
+            slots,
+            split: BTreeMap::new(),
+            entities: OnceLock::new(),
+        });
         self.spawned += 1;
-        let slots = self.insert_parts((id, self.spawned), instances, catalog).inspect_err(|_| _ = self.models.remove(id))?;
+        let slots = self
+            .insert_parts((id, self.spawned), instances, catalog)
+            .inspect_err(|_| _ = self.models.remove(id))?;
         for slot in slots {
             let (part, prefab) = (self.first_part(slot), self.instances.state(slot).prefab());
-            let (model, prefab, group) = (self.models.get_mut(id)?, &mut self.instances.prefabs[prefab], layout.group_of(part));
+            let (model, prefab, group) = (
+                self.models.get_mut(id)?,
+                &mut self.instances.prefabs[prefab],
+                layout.group_of(part),
+            );
             if prefab.parts.len() < layout.members(group).len() {
                 model.split.insert(part, slot);
                 continue;
@@ -257,19 +300,26 @@ impl Storage {
     pub fn set_model_transform(&mut self, id: ModelId, transform: &Affine3A) -> Result<()> {
         let layout = &self.models.get(id)?.layout;
         let moved = |slot| {
-            let local = layout.local_transform(self.first_part(slot), self.instances.prefab(slot).parts.len() > 1);
+            let local = layout.local_transform(
+                self.first_part(slot),
+                self.instances.prefab(slot).parts.len() > 1,
+            );
             let transform = placed(transform, local);
             is_mirrored(&transform).map(|_| (slot, transform))
         };
-        let moves: SmallVec<[_; 1]> = self.models.get(id)?.slots().map(moved).collect::<Result<_>>()?;
-        moves.iter().try_for_each(|(slot, transform)| self.instances.set_transform(*slot, transform))
+        let moves: SmallVec<[_; 1]> =
+            self.models.get(id)?.slots().map(moved).collect::<Result<_>>()?;
+        moves
+            .iter()
+            .try_for_each(|(slot, transform)| self.instances.set_transform(*slot, transform))
     }
 
     pub fn set_model_color(&mut self, id: ModelId, color: [u8; 3]) -> Result<()> {
         let model = self.models.get(id)?;
         for slot in model.slots() {
             if self.instances.prefab(slot).key.flags.takes_model_color {
-                let [red, green, blue] = srgb::multiply(color, model.layout.parts[self.first_part(slot) as usize].color);
+                let [red, green, blue] =
+                    srgb::multiply(color, model.layout.parts[self.first_part(slot) as usize].color);
                 self.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity]);
             }
         }
@@ -283,15 +333,32 @@ impl Storage {
         catalog: &dyn Catalog,
     ) -> Result<()> {
         let is_joined = |id: &EntityId| self.find(*id).map(|item| item.part != Item::WHOLE);
-        if ids.par_iter().with_min_len(8192).map(is_joined).try_reduce(|| false, |a, b| Ok(a | b))? {
+        if ids
+            .par_iter()
+            .with_min_len(8192)
+            .map(is_joined)
+            .try_reduce(|| false, |a, b| Ok(a | b))?
+        {
             ids.iter().try_for_each(|&id| self.isolate(id, catalog).map(drop))?;
         }
-        self.move_many(ids, |storage, id| storage.find(id).map(|item| item.slot).into_iter().collect(), |index, _| transform_of(index))
+        self.move_many(
+            ids,
+            |storage, id| storage.find(id).map(|item| item.slot).into_iter().collect(),
+            |index, _| transform_of(index),
+        )
     }
 
-    pub fn set_model_transforms(&mut self, ids: &[ModelId], transform_of: impl Fn(usize) -> Affine3A + Sync) -> Result<()> {
+    pub fn set_model_transforms(
+        &mut self,
+        ids: &[ModelId],
+        transform_of: impl Fn(usize) -> Affine3A + Sync,
+    ) -> Result<()> {
         ids.par_iter().with_min_len(8192).try_for_each(|&id| self.models.get(id).map(drop))?;
-        self.move_many(ids, |storage, id| storage.model_slots(id).unwrap_or_default(), |index, local| placed(&transform_of(index), local.of_model()))
+        self.move_many(
+            ids,
+            |storage, id| storage.model_slots(id).unwrap_or_default(),
+            |index, local| placed(&transform_of(index), local.of_model()),
+        )
     }
 
     /// Moves the instances that `slots_of` gives for each of `ids`. Threads cannot safely write to
@@ -310,7 +377,10 @@ impl Storage {
                 for slot in slots_of(self, id) {
                     let model = self.instances.origin(slot).and_then(|origin| origin.model);
                     let is_compound = self.instances.prefab(slot).parts.len() > 1;
-                    let transform = transform_of(index, Local { models: &self.models, model: &model, is_compound });
+                    let transform = transform_of(
+                        index,
+                        Local { models: &self.models, model: &model, is_compound },
+                    );
                     outcome = outcome.and(self.instances.set_transform(slot, &transform));
                 }
             }
@@ -320,13 +390,18 @@ impl Storage {
         let mut sources = std::mem::take(&mut self.sources);
         sources.resize_with(slot_count, AtomicU32::default);
         ids.par_iter().enumerate().with_min_len(8192).for_each(|(index, &id)| {
-            slots_of(self, id).iter().for_each(|&slot| _ = sources[slot as usize].fetch_max(index as u32 + 1, Relaxed));
+            slots_of(self, id)
+                .iter()
+                .for_each(|&slot| _ = sources[slot as usize].fetch_max(index as u32 + 1, Relaxed));
         });
         let outcome = self.instances.set_transforms(|slot, origin, is_compound| {
             let source = &sources[slot as usize];
             let index = source.load(Relaxed).checked_sub(1)?;
             source.store(0, Relaxed);
-            Some(transform_of(index as usize, Local { models: &self.models, model: &origin.model, is_compound }))
+            Some(transform_of(
+                index as usize,
+                Local { models: &self.models, model: &origin.model, is_compound },
+            ))
         });
         self.sources = sources;
         outcome

@@ -105,13 +105,18 @@ impl Prefab {
             Ok(PrefabPart { batch, transform, mirrored, sphere, takes_tint })
         };
         let parts: Box<[_]> = match &key.content {
-            &Content::Single(mesh, material) => [part(mesh, material, Affine3A::IDENTITY, true)?].into(),
+            &Content::Single(mesh, material) => {
+                [part(mesh, material, Affine3A::IDENTITY, true)?].into()
+            }
             Content::Compound(compound) => (compound.parts.iter())
                 .map(|it| part(it.mesh, it.material, it.transform, it.takes_tint))
                 .collect::<Result<_>>()?,
         };
-        let aabb: Aabb = parts.iter().map(|it| it.batch.mesh.aabb.transformed(&it.transform)).collect();
-        let farthest = |part: &PrefabPart| Vec3A::from_vec4(part.sphere).distance(aabb.centre()) + part.sphere.w;
+        let aabb: Aabb =
+            parts.iter().map(|it| it.batch.mesh.aabb.transformed(&it.transform)).collect();
+        let farthest = |part: &PrefabPart| {
+            Vec3A::from_vec4(part.sphere).distance(aabb.centre()) + part.sphere.w
+        };
         let radius = parts.iter().map(farthest).fold(0.0, f32::max);
         let radius = radius.min(aabb.half_size().length().max(f32::MIN_POSITIVE));
         let material = parts[0].batch.material;
@@ -128,7 +133,8 @@ impl Prefab {
             parts,
         };
         // An impostor is opaque, so it can only absorb translucent parts of something solid.
-        if !material.is_drawn_as_given() && prefab.parts.iter().any(|it| !it.batch.material.blended) {
+        if !material.is_drawn_as_given() && prefab.parts.iter().any(|it| !it.batch.material.blended)
+        {
             prefab.impostor_gain = prefab.impostor_gain();
         }
         Ok(prefab)
@@ -150,15 +156,20 @@ impl Prefab {
 
     fn impostor_gain(&self) -> (f32, usize) {
         let gain = |radius: f32| {
-            let triangles = self.parts.iter().map(|PrefabPart { batch: Batch { mesh, .. }, sphere, .. }| {
-                let radius = radius * sphere.w / self.sphere.w;
-                let level = mesh.level_within(DEFAULT_PIXEL_ERROR / radius);
-                (radius < mesh.max_impostor_radius).then_some(mesh.triangles[level])
-            });
+            let triangles = self.parts.iter().map(
+                |PrefabPart { batch: Batch { mesh, .. }, sphere, .. }| {
+                    let radius = radius * sphere.w / self.sphere.w;
+                    let level = mesh.level_within(DEFAULT_PIXEL_ERROR / radius);
+                    (radius < mesh.max_impostor_radius).then_some(mesh.triangles[level])
+                },
+            );
             let triangles = triangles.sum::<Option<usize>>()?;
-            (4.0 * radius * radius <= PIXELS_PER_TRIANGLE * triangles as f32).then_some((radius, triangles))
+            (4.0 * radius * radius <= PIXELS_PER_TRIANGLE * triangles as f32)
+                .then_some((radius, triangles))
         };
-        let radii = std::iter::successors(Some(IMPOSTOR_SIDES[0] as f32 / 2.0), |radius| Some(radius * 0.8));
+        let radii = std::iter::successors(Some(IMPOSTOR_SIDES[0] as f32 / 2.0), |radius| {
+            Some(radius * 0.8)
+        });
         radii.take_while(|&radius| radius >= 1.0).find_map(gain).unwrap_or_default()
     }
 
@@ -169,11 +180,17 @@ impl Prefab {
         let repays = |side: &usize| {
             let texels = impostor::VIEWS as usize * side * side;
             let is_needed = radius > *side as f32 / 4.0 || Some(side) == IMPOSTOR_SIDES.last();
-            is_needed && self.copies >= MIN_COPIES && self.copies * triangles * TEXELS_PER_TRIANGLE >= texels
+            is_needed
+                && self.copies >= MIN_COPIES
+                && self.copies * triangles * TEXELS_PER_TRIANGLE >= texels
         };
         let side = IMPOSTOR_SIDES.into_iter().find(repays).unwrap_or(0);
         if side != usize::from(self.impostor.side) {
-            self.impostor = ImpostorUse { side: side as u8, max_radius: radius.min(side as f32 / 2.0), is_measured: false };
+            self.impostor = ImpostorUse {
+                side: side as u8,
+                max_radius: radius.min(side as f32 / 2.0),
+                is_measured: false,
+            };
         }
     }
 

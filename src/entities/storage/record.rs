@@ -28,7 +28,8 @@ impl Record {
     #[inline]
     pub fn set_transform(&mut self, Affine3A { matrix3, translation }: &Affine3A) -> bool {
         let new = [0, 1, 2].map(|axis| matrix3.col(axis).extend(translation[axis]));
-        let old = std::mem::replace(&mut self.axes, new.map(|axis| axis.to_array())).map(Vec4::from);
+        let old =
+            std::mem::replace(&mut self.axes, new.map(|axis| axis.to_array())).map(Vec4::from);
         (old[0].cmpne(new[0]) | old[1].cmpne(new[1]) | old[2].cmpne(new[2])).any()
     }
 
@@ -44,12 +45,18 @@ impl Record {
 pub fn is_mirrored(transform: &Affine3A) -> Result<bool> {
     let Affine3A { matrix3, translation } = *transform;
     // Anything times 0 is 0, except infinity and NaN.
-    if (matrix3.x_axis * 0.0 + matrix3.y_axis * 0.0 + matrix3.z_axis * 0.0 + translation * 0.0).is_nan() {
+    if (matrix3.x_axis * 0.0 + matrix3.y_axis * 0.0 + matrix3.z_axis * 0.0 + translation * 0.0)
+        .is_nan()
+    {
         return Err(not_finite());
     }
     let determinant = matrix3.determinant();
     // That of a tiny or a huge entity leaves a float's range.
-    Ok(if determinant.is_normal() { determinant < 0.0 } else { matrix3.as_dmat3().determinant() < 0.0 })
+    Ok(if determinant.is_normal() {
+        determinant < 0.0
+    } else {
+        matrix3.as_dmat3().determinant() < 0.0
+    })
 }
 
 #[cold]

@@ -24,7 +24,8 @@ pub struct ListKey {
 impl ListKey {
     #[inline]
     fn new(batch: &Batch, prefab: &Prefab, mirrored: bool, level: u32) -> Self {
-        let (ranks, highlighted) = ([batch.mesh.rank, batch.material.rank], prefab.key.flags.highlighted);
+        let (ranks, highlighted) =
+            ([batch.mesh.rank, batch.material.rank], prefab.key.flags.highlighted);
         Self { ranks, mirrored, highlighted, impostor_side: 0, level }
     }
 }
@@ -63,8 +64,12 @@ impl Sorter {
     #[inline(always)]
     fn push(&mut self, key: ListKey, prefab: PrefabId, item: Item) {
         let ListKey { ranks: [mesh, material], level, .. } = key;
-        let small = level << 2 ^ (u32::from(key.impostor_side) * 7 + u32::from(key.mirrored) * 2 + u32::from(key.highlighted));
-        let hash = (mesh.wrapping_mul(31).wrapping_add(material).wrapping_mul(0x9e37_79b9) >> 24).wrapping_add(small);
+        let small = level << 2
+            ^ (u32::from(key.impostor_side) * 7
+                + u32::from(key.mirrored) * 2
+                + u32::from(key.highlighted));
+        let hash = (mesh.wrapping_mul(31).wrapping_add(material).wrapping_mul(0x9e37_79b9) >> 24)
+            .wrapping_add(small);
         let (recent, runs) = (&mut self.recent[hash as usize % 256], &mut self.chunk.runs);
         if runs.get(*recent as usize).is_none_or(|run| run.key != key) {
             *recent = runs.len() as u32;
@@ -123,21 +128,35 @@ impl<'a> Culler<'a> {
 
     /// Culls so many slots, which `slot_at` gives in order.
     pub fn cull(&self, count: usize, slot_at: impl Fn(usize) -> u32) -> Chunk {
-        let mut sorter = Sorter { chunk: Chunk::default(), run_of_item: Vec::with_capacity(count), recent: [u32::MAX; 256] };
+        let mut sorter = Sorter {
+            chunk: Chunk::default(),
+            run_of_item: Vec::with_capacity(count),
+            recent: [u32::MAX; 256],
+        };
         sorter.chunk.items.reserve(count);
         let all = self.instances.spheres();
         for first in (0..count).step_by(4) {
-            let sphere = |index: usize| if index < count { all[slot_at(index) as usize] } else { NO_SPHERE };
-            let spheres = Spheres4::new([sphere(first), sphere(first + 1), sphere(first + 2), sphere(first + 3)], self.frustum.origin);
+            let sphere =
+                |index: usize| if index < count { all[slot_at(index) as usize] } else { NO_SPHERE };
+            let spheres = Spheres4::new(
+                [sphere(first), sphere(first + 1), sphere(first + 2), sphere(first + 3)],
+                self.frustum.origin,
+            );
             let (shown, cut) = self.frustum.test_spheres(&spheres);
             if shown == 0 {
                 continue;
             }
             // The radius on screen is greatest where the sphere is nearest.
             let nearest = spheres.dot(self.w_row.0).abs() - spheres.radius * self.w_row.1;
-            let (errors, radii) = ((nearest * self.error_per_w).to_array(), spheres.radius.to_array());
+            let (errors, radii) =
+                ((nearest * self.error_per_w).to_array(), spheres.radius.to_array());
             for lane in set_bits(shown.into()).map(|lane| lane as usize % 4) {
-                self.classify(slot_at(first + lane), (errors[lane], radii[lane]), cut >> lane & 1 == 1, &mut sorter);
+                self.classify(
+                    slot_at(first + lane),
+                    (errors[lane], radii[lane]),
+                    cut >> lane & 1 == 1,
+                    &mut sorter,
+                );
             }
         }
         sorter.finish()
@@ -150,20 +169,29 @@ impl<'a> Culler<'a> {
         let prefab = &self.instances.prefabs[state.prefab()];
         let transform = || self.instances.record(whole).transform();
         if prefab.key.flags.layers & self.layers == 0
-            || (is_cut && !self.frustum.intersects_oriented(prefab.aabb, &transform(), prefab.reach))
+            || (is_cut
+                && !self.frustum.intersects_oriented(prefab.aabb, &transform(), prefab.reach))
         {
             return;
         }
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
         let allowed = error / radius;
-        let key = if allowed * prefab.impostor.max_radius > DEFAULT_PIXEL_ERROR && allowed > self.min_impostor_error {
-            if !prefab.impostor.is_measured && sorter.chunk.unmeasured.last() != Some(&state.prefab()) {
+        let key = if allowed * prefab.impostor.max_radius > DEFAULT_PIXEL_ERROR
+            && allowed > self.min_impostor_error
+        {
+            if !prefab.impostor.is_measured
+                && sorter.chunk.unmeasured.last() != Some(&state.prefab())
+            {
                 sorter.chunk.unmeasured.push(state.prefab());
             }
             let key = ListKey::new(batch, prefab, state.is_mirrored(), prefab.compound_number());
             ListKey { impostor_side: prefab.impostor.side, ..key }
         } else if prefab.parts.len() == 1 {
-            let level = if batch.material.is_drawn_as_given() { 0 } else { batch.mesh.level_within(allowed) };
+            let level = if batch.material.is_drawn_as_given() {
+                0
+            } else {
+                batch.mesh.level_within(allowed)
+            };
             ListKey::new(batch, prefab, state.is_mirrored(), level as u32)
         } else {
             return self.classify_parts(slot, radius / prefab.sphere.w, is_cut, sorter);
@@ -179,14 +207,23 @@ impl<'a> Culler<'a> {
         let transform = self.instances.record(Item { slot, part: Item::WHOLE }).transform();
         for (part, number) in prefab.parts.iter().zip(0..) {
             let mesh = &part.batch.mesh;
-            if is_cut && !self.frustum.intersects_oriented(mesh.aabb, &(transform * part.transform), prefab.reach) {
+            if is_cut
+                && !self.frustum.intersects_oriented(
+                    mesh.aabb,
+                    &(transform * part.transform),
+                    prefab.reach,
+                )
+            {
                 continue;
             }
-            let centre = transform.matrix3 * Vec3A::from_vec4(part.sphere) + (transform.translation - self.frustum.origin);
+            let centre = transform.matrix3 * Vec3A::from_vec4(part.sphere)
+                + (transform.translation - self.frustum.origin);
             let radius = part.sphere.w * scale;
-            let nearest = self.w_row.0.dot(centre.extend(1.0)).abs() - (radius + prefab.reach) * self.w_row.1;
+            let nearest =
+                self.w_row.0.dot(centre.extend(1.0)).abs() - (radius + prefab.reach) * self.w_row.1;
             let level = mesh.level_within(nearest * self.error_per_w / radius) as u32;
-            let key = ListKey::new(&part.batch, prefab, state.is_mirrored() != part.mirrored, level);
+            let key =
+                ListKey::new(&part.batch, prefab, state.is_mirrored() != part.mirrored, level);
             sorter.chunk.full_detail_triangles += mesh.triangles[0] as u64;
             sorter.push(key, state.prefab(), Item { slot, part: number });
         }

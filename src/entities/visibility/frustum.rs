@@ -24,7 +24,9 @@ impl Frustum {
             std::array::from_fn(|index| {
                 let plane = matrix.row(3) + matrix.row(index / 2) * [1.0, -1.0][index % 2];
                 // A far plane at infinity has no normal.
-                Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite()).unwrap_or(NO_PLANE)
+                Some(plane / plane.truncate().length())
+                    .filter(|plane| plane.is_finite())
+                    .unwrap_or(NO_PLANE)
             })
         });
         Self { origin, planes, slack: origin.abs().max_element() * ROUNDING }
@@ -34,7 +36,8 @@ impl Frustum {
     #[inline(always)]
     pub fn test_spheres(&self, spheres: &Spheres4) -> (u32, u32) {
         let [first, others @ ..] = self.planes;
-        let inside = others.iter().fold(spheres.dot(first), |min, &plane| min.min(spheres.dot(plane)));
+        let inside =
+            others.iter().fold(spheres.dot(first), |min, &plane| min.min(spheres.dot(plane)));
         let radius = spheres.radius + self.slack;
         let shown = inside.cmpge(-radius).bitmask();
         (shown, shown & inside.cmplt(radius).bitmask())
@@ -50,7 +53,8 @@ impl Frustum {
     /// For a box that is transformed, and then grown by `margin`.
     pub fn intersects_oriented(&self, aabb: Aabb, transform: &Affine3A, margin: f32) -> bool {
         let centre = transform.matrix3 * aabb.centre() + (transform.translation - self.origin);
-        let (axes, half_size) = (transform.matrix3.transpose(), aabb.half_size() * (1.0 + ROUNDING));
+        let (axes, half_size) =
+            (transform.matrix3.transpose(), aabb.half_size() * (1.0 + ROUNDING));
         let margin = margin + centre.abs().max_element() * ROUNDING;
         self.reaches_inside(centre, |normal| (axes * normal).abs().dot(half_size) + margin)
     }
@@ -73,7 +77,9 @@ impl Frustum {
     /// `extent` gives how far a volume reaches from its centre, along a normal.
     #[inline]
     fn reaches_inside(&self, centre: Vec3A, extent: impl Fn(Vec3A) -> f32) -> bool {
-        let is_outside = |plane: &Vec4| plane.dot(centre.extend(1.0)) + extent(Vec3A::from_vec4(*plane)) < -self.slack;
+        let is_outside = |plane: &Vec4| {
+            plane.dot(centre.extend(1.0)) + extent(Vec3A::from_vec4(*plane)) < -self.slack
+        };
         !self.planes.iter().any(is_outside)
     }
 }

@@ -28,10 +28,18 @@ impl SpatialIndex {
     /// Call before each search.
     pub fn sync(&mut self, edits: &Edits, spheres: &[Vec4]) {
         match (edits, &mut self.tree) {
-            (Edits::Few(slots), Some(tree)) => slots.iter().for_each(|&slot| tree.update(slot, spheres)),
+            (Edits::Few(slots), Some(tree)) => {
+                slots.iter().for_each(|&slot| tree.update(slot, spheres))
+            }
             (Edits::Few(_), None) => {}
             // The first is the filling of the world, which says nothing of how busy it will be.
-            (Edits::Many, _) => *self = Self { tree: None, searches: 0, delay: Some(self.delay.map_or(1, |_| PASSES_PER_BUILD)) },
+            (Edits::Many, _) => {
+                *self = Self {
+                    tree: None,
+                    searches: 0,
+                    delay: Some(self.delay.map_or(1, |_| PASSES_PER_BUILD)),
+                }
+            }
         }
         if self.tree.is_none() && self.searches >= self.delay.unwrap_or(0) {
             self.tree = Some(Bvh::new(spheres));
@@ -48,18 +56,29 @@ impl SpatialIndex {
     pub fn candidates(&self, frustum: &Frustum, count: usize) -> Option<Vec<u32>> {
         // A pass runs on all cores, and a search on one. Few cores are ever of use to a small pass.
         let threads = if count > 16 * RAY_CHUNK { rayon::current_num_threads().min(8) } else { 1 };
-        let slots = self.tree.as_ref()?.search(count / GATHER_COST / threads, |aabb| frustum.intersects(aabb))?;
+        let slots = self
+            .tree
+            .as_ref()?
+            .search(count / GATHER_COST / threads, |aabb| frustum.intersects(aabb))?;
         Some(sorted(slots, count))
     }
 
     /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, roughly the
     /// nearest first. `visit` returns the new limit.
-    pub fn cast(&self, spheres: &[Vec4], ray: &Ray, mut limit: f32, mut visit: impl FnMut(u32) -> f32) {
+    pub fn cast(
+        &self,
+        spheres: &[Vec4],
+        ray: &Ray,
+        mut limit: f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
         let start = limit;
         let mut visit_hit = |slots: &[u32]| {
             for four in slots.chunks(4) {
-                let sphere = |lane: usize| four.get(lane).map_or(NO_SPHERE, |&slot| spheres[slot as usize]);
-                set_bits(ray.hits(std::array::from_fn(sphere), limit).into()).for_each(|lane| limit = visit(four[lane as usize]));
+                let sphere =
+                    |lane: usize| four.get(lane).map_or(NO_SPHERE, |&slot| spheres[slot as usize]);
+                set_bits(ray.hits(std::array::from_fn(sphere), limit).into())
+                    .for_each(|lane| limit = visit(four[lane as usize]));
             }
             limit
         };
@@ -67,15 +86,19 @@ impl SpatialIndex {
             return tree.cast(ray, start, visit_hit);
         }
         let hits_in = |(chunk, spheres): (usize, &[Vec4])| {
-            let (first, (fours, rest), mut hits) = ((chunk * RAY_CHUNK) as u32, spheres.as_chunks::<4>(), Vec::new());
+            let (first, (fours, rest), mut hits) =
+                ((chunk * RAY_CHUNK) as u32, spheres.as_chunks::<4>(), Vec::new());
             for (&four, slot) in fours.iter().zip((first..).step_by(4)) {
                 hits.extend(set_bits(ray.hits(four, start).into()).map(|lane| slot + lane));
             }
             hits.extend((first + 4 * fours.len() as u32..).take(rest.len()));
             hits
         };
-        let mut hits: Vec<u32> = spheres.par_chunks(RAY_CHUNK).enumerate().flat_map_iter(hits_in).collect();
-        hits.sort_by_cached_key(|&slot| ray.entry_into(crate::spatial::Aabb::of_sphere(spheres[slot as usize])).to_bits());
+        let mut hits: Vec<u32> =
+            spheres.par_chunks(RAY_CHUNK).enumerate().flat_map_iter(hits_in).collect();
+        hits.sort_by_cached_key(|&slot| {
+            ray.entry_into(crate::spatial::Aabb::of_sphere(spheres[slot as usize])).to_bits()
+        });
         visit_hit(&hits);
     }
 }

@@ -55,7 +55,8 @@ pub struct Visible {
 impl Visible {
     /// Replaces the lists with those of `view`. Large worlds are culled on all cores.
     pub fn cull(&mut self, storage: &Storage, index: &SpatialIndex, view: &View) {
-        let (culler, slots) = (Culler::new(&storage.instances, view), storage.instances.spheres().len());
+        let (culler, slots) =
+            (Culler::new(&storage.instances, view), storage.instances.spheres().len());
         let candidates = index.candidates(&culler.frustum, slots);
         let count = candidates.as_ref().map_or(slots, Vec::len);
         let cull = |chunk: usize| {
@@ -65,7 +66,8 @@ impl Visible {
                 None => culler.cull(count, |index| (first + index) as u32),
             }
         };
-        let chunks: Vec<_> = (0..count.div_ceil(CHUNK)).into_par_iter().with_min_len(2).map(cull).collect();
+        let chunks: Vec<_> =
+            (0..count.div_ceil(CHUNK)).into_par_iter().with_min_len(2).map(cull).collect();
         self.merge(storage, &chunks);
         self.order(storage, view);
     }
@@ -75,7 +77,10 @@ impl Visible {
         self.lists.clear();
         self.full_detail_triangles = chunks.iter().map(|chunk| chunk.full_detail_triangles).sum();
         self.unmeasured = chunks.iter().flat_map(|chunk| &chunk.unmeasured).copied().collect();
-        let mut runs: Vec<_> = chunks.iter().flat_map(|chunk| chunk.runs.iter().map(|run| (run, &chunk.items))).collect();
+        let mut runs: Vec<_> = chunks
+            .iter()
+            .flat_map(|chunk| chunk.runs.iter().map(|run| (run, &chunk.items)))
+            .collect();
         runs.sort_by_key(|(run, _)| run.key);
         for runs in runs.chunk_by(|a, b| a.0.key == b.0.key) {
             let (start, first) = (self.items.len(), runs[0].0);
@@ -84,7 +89,9 @@ impl Visible {
             }
             self.lists.push(DrawList {
                 key: first.key,
-                batch: storage.instances.prefabs[first.prefab].parts[first.part as usize].batch.clone(),
+                batch: storage.instances.prefabs[first.prefab].parts[first.part as usize]
+                    .batch
+                    .clone(),
                 prefab: first.prefab,
                 range: start..self.items.len(),
                 has_parts: runs.iter().any(|(run, _)| run.has_parts),
@@ -101,11 +108,13 @@ impl Visible {
                 blended.extend(list.range.clone().map(|position| {
                     let item = self.items[position];
                     let transform = storage.instances.record(item).transform();
-                    let centre = transform.matrix3 * list.batch.mesh.aabb.centre() + (transform.translation - glam::Vec3A::from(view.origin));
+                    let centre = transform.matrix3 * list.batch.mesh.aabb.centre()
+                        + (transform.translation - glam::Vec3A::from(view.origin));
                     (clip_z.dot(centre.extend(1.0)), storage.spawn_order(item), (index, position))
                 }));
             } else if list.batch.material.ignores_depth {
-                self.items[list.range.clone()].sort_by_cached_key(|&item| storage.spawn_order(item));
+                self.items[list.range.clone()]
+                    .sort_by_cached_key(|&item| storage.spawn_order(item));
             }
         }
         blended.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));

@@ -11,7 +11,6 @@ mod lists;
 mod tests;
 mod view;
 
-pub use frustum::Frustum;
 pub use index::SpatialIndex;
 pub use lists::{DrawList, Visible};
 pub use view::View;

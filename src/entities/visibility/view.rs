@@ -25,7 +25,12 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(camera: &Camera, viewport: Rect, settings: &Settings, max_point_size: f32) -> Result<Self> {
+    pub fn new(
+        camera: &Camera,
+        viewport: Rect,
+        settings: &Settings,
+        max_point_size: f32,
+    ) -> Result<Self> {
         if !(0.0..f32::INFINITY).contains(&settings.lod_error) {
             return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
         }

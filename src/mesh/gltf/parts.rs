@@ -222,11 +222,17 @@ impl Meshes {
 
 /// A part that waits for [`Parts::finish`] to give it a mesh.
 pub fn part_without_mesh() -> Part {
-    Part::new(Mesh { vertices: Vec::new(), triangles: Vec::new(), emissive_uvs: Vec::new() })
+    Part::new(Mesh {
+        vertices: Vec::new(),
+        triangles: Vec::new(),
+        emissive_uvs: Vec::new(),
+        is_simplified: false,
+    })
 }
 
 fn try_clone(mesh: &Mesh) -> Parsed<Mesh> {
     Ok(Mesh {
+        is_simplified: false,
         vertices: try_collect(mesh.vertices.iter().copied())?,
         triangles: try_collect(mesh.triangles.iter().copied())?,
         emissive_uvs: try_collect(mesh.emissive_uvs.iter().copied())?,

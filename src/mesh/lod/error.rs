@@ -65,7 +65,9 @@ impl Reference {
         let camera = Quat::from_rotation_arc(Vec3::Z, toward_eye) * roll;
         let scale = Vec3::new(side as f32 / 2.0, side as f32 / 2.0, 1.0);
         let projection = Affine3A::from_translation(scale.with_z(0.0) - Vec3::new(0.3, 0.3, 0.0))
-            * Affine3A::from_mat3(Mat3::from_diagonal(scale / sphere.w) * Mat3::from_quat(camera.inverse()))
+            * Affine3A::from_mat3(
+                Mat3::from_diagonal(scale / sphere.w) * Mat3::from_quat(camera.inverse()),
+            )
             * Affine3A::from_translation(-sphere.truncate());
         let mut reference = Self {
             viewport: Viewport { projection, side },
@@ -76,7 +78,8 @@ impl Reference {
         };
         reference.own = reference.draw(own, 1, |_, _| true);
         if !neighbours.is_empty() {
-            let is_layer = |index: usize, depth: f32| (depth - reference.own[index].depth).abs() < LAYER_DEPTH;
+            let is_layer =
+                |index: usize, depth: f32| (depth - reference.own[index].depth).abs() < LAYER_DEPTH;
             reference.layers = reference.draw(neighbours, 1, is_layer);
         }
         reference
@@ -89,19 +92,29 @@ impl Reference {
     }
 
     /// `draw` gives the stand-in's fragments.
-    pub fn compare_with(&self, draw: impl FnOnce(&Viewport) -> Vec<Option<Fragment>>) -> BlockErrors {
+    pub fn compare_with(
+        &self,
+        draw: impl FnOnce(&Viewport) -> Vec<Option<Fragment>>,
+    ) -> BlockErrors {
         let pixels: Vec<_> = draw(&self.viewport).into_iter().map(|it| self.shade(it)).collect();
         self.compare(&pixels, 1)
     }
 
-    fn draw(&self, pieces: &[Piece], step: usize, is_wanted: impl Fn(usize, f32) -> bool) -> Vec<Pixel> {
+    fn draw(
+        &self,
+        pieces: &[Piece],
+        step: usize,
+        is_wanted: impl Fn(usize, f32) -> bool,
+    ) -> Vec<Pixel> {
         let shrink = (step as f32).recip();
         let viewport = Viewport {
-            projection: Affine3A::from_scale(Vec3::new(shrink, shrink, 1.0)) * self.viewport.projection,
+            projection: Affine3A::from_scale(Vec3::new(shrink, shrink, 1.0))
+                * self.viewport.projection,
             side: self.viewport.side / step,
         };
         let (samples, resolver) = (rasterize(pieces, &viewport, is_wanted), Resolver::new(pieces));
-        let fragments = samples.iter().map(|it| it.as_ref().map(|it| resolver.fragment(it, shrink * shrink)));
+        let fragments =
+            samples.iter().map(|it| it.as_ref().map(|it| resolver.fragment(it, shrink * shrink)));
         fragments.map(|fragment| self.shade(fragment)).collect()
     }
 
@@ -167,7 +180,9 @@ impl BlockErrors {
             // What a typical covered sample's block holds stands for a full block.
             let filled = blocks.iter().map(|block| block.covered.powi(2)).sum::<f32>() / covered;
             let errors = || blocks.iter().map(Block::error);
-            worst.push(errors().fold(0.0, f32::max) / filled.max(MIN_BLOCK_SIDE.pow(2) as f32 / 2.0));
+            worst.push(
+                errors().fold(0.0, f32::max) / filled.max(MIN_BLOCK_SIDE.pow(2) as f32 / 2.0),
+            );
             total.push(errors().sum());
             let across = blocks.len().isqrt() / 2;
             if across == 0 {
@@ -196,7 +211,9 @@ pub fn max_radius(views: &[&BlockErrors]) -> f32 {
         let local = views.iter().map(|view| view.worst[size]).fold(0.0, f32::max) / MAX_BLOCK_ERROR;
         let mean = views.iter().map(|view| view.total[size - 1]).sum::<f32>() / covered;
         let share = local.max(mean / MAX_MEAN_ERROR);
-        if std::env::var_os("IC_DEBUG2").is_some() { eprintln!("   r {radius} local {:.1} mean {mean:.1}", local * MAX_BLOCK_ERROR); }
+        if std::env::var_os("IC_DEBUG2").is_some() {
+            eprintln!("   r {radius} local {:.1} mean {mean:.1}", local * MAX_BLOCK_ERROR);
+        }
         if share > 1.0 {
             return match passed {
                 Some((radius, before, _)) => radius * (1.0 + (1.0 - before) / (share - before)),
@@ -204,7 +221,11 @@ pub fn max_radius(views: &[&BlockErrors]) -> f32 {
                 None if local <= 1.0 => {
                     let mean = views.iter().map(|view| view.total[size]).sum::<f32>() / covered;
                     let before = mean / MAX_MEAN_ERROR;
-                    if before > 1.0 { 0.0 } else { radius / 2.0 * (1.0 + (1.0 - before) / (share - before)) }
+                    if before > 1.0 {
+                        0.0
+                    } else {
+                        radius / 2.0 * (1.0 + (1.0 - before) / (share - before))
+                    }
                 }
                 None => 0.0,
             };

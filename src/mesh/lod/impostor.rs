@@ -57,7 +57,11 @@ impl Impostor {
     pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
         let points: Vec<_> = pieces.iter().flat_map(Piece::positions).collect();
         let picture = |view| bake_picture(pieces, &points, takes_tint, direction_of(view), side);
-        Self { side, pictures: (0..VIEWS).into_par_iter().map(picture).collect(), takes_tint: takes_tint.into() }
+        Self {
+            side,
+            pictures: (0..VIEWS).into_par_iter().map(picture).collect(),
+            takes_tint: takes_tint.into(),
+        }
     }
 
     /// The greatest radius in pixels at which it can stand for the pieces, among their neighbours,
@@ -84,7 +88,8 @@ impl Impostor {
         let to_picture = Mat2::from_cols(axes.x_axis.xy(), axes.y_axis.xy()).inverse();
         let parallax = to_picture * axes.z_axis.xy();
         let texel = |at: Vec2| {
-            let cell = ((at + 1.0) * self.side as f32 / 2.0).as_usizevec2().min([self.side - 1; 2].into());
+            let cell =
+                ((at + 1.0) * self.side as f32 / 2.0).as_usizevec2().min([self.side - 1; 2].into());
             &texels[cell.y * self.side + cell.x]
         };
         let fragment = |index: usize| {
@@ -93,7 +98,8 @@ impl Impostor {
             let at = on_plane - parallax * texel(on_plane).smooth_height;
             let fragment = texel(at).fragment.filter(|_| at.abs().max_element() < 1.0)?;
             let point = (on_plane - parallax * fragment.depth).extend(fragment.depth);
-            let color = srgb::multiply(fragment.color, if texel(at).takes_tint { tint } else { [255; 3] });
+            let color =
+                srgb::multiply(fragment.color, if texel(at).takes_tint { tint } else { [255; 3] });
             Some(Fragment { depth: to_screen.transform_point3(point).z, color, ..fragment })
         };
         (0..viewport.side.pow(2)).map(fragment).collect()
@@ -109,7 +115,8 @@ impl Impostor {
 
     /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.
     pub fn uv_range(&self) -> Vec4 {
-        let fragments = self.pictures.iter().flat_map(|picture| &picture.texels).filter_map(|it| it.fragment);
+        let fragments =
+            self.pictures.iter().flat_map(|picture| &picture.texels).filter_map(|it| it.fragment);
         let Aabb { min, max } = Aabb::of_points(fragments.map(|it| it.uv.extend(0.0).into()));
         (min.xy(), (max - min).xy() / 65_535.0).into()
     }
@@ -145,10 +152,16 @@ fn first_words(Texel { fragment, takes_tint, smooth_height }: Texel) -> [u32; 2]
     // From -1 to 1 becomes a byte from 1 to 255, which leaves a word of 0 for an empty texel.
     let shape = normal.extend(depth).clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 128.5;
     let flags = u8::from(lit) | u8::from(takes_tint) << 1;
-    [u32::from_le_bytes(shape.as_u8vec4().to_array()), u32::from_le_bytes([red, green, blue, flags]) | height]
+    [
+        u32::from_le_bytes(shape.as_u8vec4().to_array()),
+        u32::from_le_bytes([red, green, blue, flags]) | height,
+    ]
 }
 
-fn second_words(Fragment { uv, emissive: [red, green, blue], .. }: Fragment, range: Vec4) -> [u32; 2] {
+fn second_words(
+    Fragment { uv, emissive: [red, green, blue], .. }: Fragment,
+    range: Vec4,
+) -> [u32; 2] {
     let uv = ((uv - Vec2::new(range.x, range.y)) / Vec2::new(range.z, range.w) + 0.5).as_u16vec2();
     [u32::from(uv.x) | u32::from(uv.y) << 16, u32::from_le_bytes([red, green, blue, 0])]
 }
@@ -160,7 +173,8 @@ fn warp(on_face: Vec2) -> Vec2 {
 
 fn nearest_view(toward_eye: Vec3) -> u32 {
     let axis = toward_eye.abs().max_position();
-    let on_face = Vec2::new(toward_eye[(axis + 1) % 3], toward_eye[(axis + 2) % 3]) / toward_eye[axis].abs();
+    let on_face =
+        Vec2::new(toward_eye[(axis + 1) % 3], toward_eye[(axis + 2) % 3]) / toward_eye[axis].abs();
     let cell = ((warp(on_face) + 1.0) * CELLS as f32 / 2.0).as_uvec2().min(UVec2::splat(CELLS - 1));
     ((2 * axis as u32 + u32::from(toward_eye[axis] < 0.0)) * CELLS + cell.y) * CELLS + cell.x
 }
@@ -169,41 +183,76 @@ fn direction_of(view: u32) -> Vec3 {
     let (face, cell) = ((view / (CELLS * CELLS)) as usize, UVec2::new(view, view / CELLS) % CELLS);
     let angles = (2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0) * std::f32::consts::FRAC_PI_4;
     let mut direction = Vec3::ZERO;
-    for (offset, value) in [[1.0, -1.0][face % 2], angles.x.tan(), angles.y.tan()].into_iter().enumerate() {
+    for (offset, value) in
+        [[1.0, -1.0][face % 2], angles.x.tan(), angles.y.tan()].into_iter().enumerate()
+    {
         direction[(face / 2 + offset) % 3] = value;
     }
     direction.normalize()
 }
 
-fn bake_picture(pieces: &[Piece], points: &[Vec3A], takes_tint: &[bool], toward_eye: Vec3, side: usize) -> Picture {
+fn bake_picture(
+    pieces: &[Piece],
+    points: &[Vec3A],
+    takes_tint: &[bool],
+    toward_eye: Vec3,
+    side: usize,
+) -> Picture {
     // A slight roll keeps the rows of texels from lining up with upright bars, and missing them.
-    let right = Quat::from_axis_angle(toward_eye, 1.5 / side as f32) * Vec3::Y.cross(toward_eye).normalize();
+    let right = Quat::from_axis_angle(toward_eye, 1.5 / side as f32)
+        * Vec3::Y.cross(toward_eye).normalize();
     let camera = Affine3A::from_mat3(Mat3::from_cols(right, toward_eye.cross(right), toward_eye));
     let to_camera = camera.inverse();
     let aabb = Aabb::of_points(points.iter().map(|&point| to_camera.transform_point3a(point)));
     let half_size = Vec3::from(aabb.half_size());
     let half_size = half_size.max(Vec3::splat(1e-3 * half_size.max_element()));
-    let to_model = camera * Affine3A::from_scale_rotation_translation(half_size, Quat::IDENTITY, aabb.centre().into());
-    let from_model = Affine3A::from_scale(half_size.recip()) * Affine3A::from_translation((-aabb.centre()).into()) * to_camera;
+    let to_model = camera
+        * Affine3A::from_scale_rotation_translation(
+            half_size,
+            Quat::IDENTITY,
+            aabb.centre().into(),
+        );
+    let from_model = Affine3A::from_scale(half_size.recip())
+        * Affine3A::from_translation((-aabb.centre()).into())
+        * to_camera;
     let half_side = Vec2::splat(side as f32 / 2.0);
-    let to_samples = Affine3A::from_scale_rotation_translation(half_side.extend(1.0), Quat::IDENTITY, (half_side - 0.5).extend(0.0));
-    let samples = rasterize(pieces, &Viewport { projection: to_samples * from_model, side }, |_, _| true);
+    let to_samples = Affine3A::from_scale_rotation_translation(
+        half_side.extend(1.0),
+        Quat::IDENTITY,
+        (half_side - 0.5).extend(0.0),
+    );
+    let samples =
+        rasterize(pieces, &Viewport { projection: to_samples * from_model, side }, |_, _| true);
 
-    let position = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / half_side - 1.0;
-    let points = || samples.iter().enumerate().filter_map(|(index, it)| Some(position(index).extend(it.as_ref()?.depth)));
+    let position = |index: usize| {
+        (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / half_side - 1.0
+    };
+    let points = || {
+        samples
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some(position(index).extend(it.as_ref()?.depth)))
+    };
     let plane = fit_plane(points());
     let height = |point: Vec3| point.z - plane.dot(point.with_z(1.0));
     let relief = points().map(|point| height(point).abs()).fold(1e-4, f32::max);
 
     let resolver = Resolver::new(pieces);
     let mut texels = vec![Texel::default(); side * side];
-    for (index, sample) in samples.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))) {
+    for (index, sample) in
+        samples.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)))
+    {
         let depth = height(position(index).extend(sample.depth)) / relief;
         texels[index].fragment = Some(Fragment { depth, ..resolver.fragment(sample, 1.0) });
         texels[index].takes_tint = takes_tint[sample.piece as usize];
     }
     smooth_heights(&mut texels, side);
-    let tilt = Affine3A::from_cols(Vec3A::X.with_z(plane.x), Vec3A::Y.with_z(plane.y), Vec3A::Z * relief, Vec3A::Z * plane.z);
+    let tilt = Affine3A::from_cols(
+        Vec3A::X.with_z(plane.x),
+        Vec3A::Y.with_z(plane.y),
+        Vec3A::Z * relief,
+        Vec3A::Z * plane.z,
+    );
     Picture { to_model: to_model * tilt, texels }
 }
 
@@ -222,19 +271,29 @@ fn fit_plane(points: impl Iterator<Item = Vec3>) -> Vec3 {
 /// Each texel takes the mean of the heights around it, in which nearer ones count far more.
 fn smooth_heights(texels: &mut [Texel], side: usize) {
     const WEIGHTS: [f32; 7] = [0.001, 0.03, 0.5, 1.0, 0.5, 0.03, 0.001];
-    let mut sums: Vec<_> = texels.iter().map(|it| it.fragment.map_or(Vec2::ZERO, |it| Vec2::new(it.depth, 1.0))).collect();
+    let mut sums: Vec<_> = texels
+        .iter()
+        .map(|it| it.fragment.map_or(Vec2::ZERO, |it| Vec2::new(it.depth, 1.0)))
+        .collect();
     // Each pass blurs the rows, and swaps them with the columns.
     for _ in 0..2 {
         let mut blurred = vec![Vec2::ZERO; sums.len()];
         for (y, row) in sums.chunks(side).enumerate() {
             for x in 0..side {
                 let (from, to) = (x.saturating_sub(3), side.min(x + 4));
-                blurred[x * side + y] = row[from..to].iter().zip(&WEIGHTS[from + 3 - x..]).map(|(sum, weight)| *sum * *weight).sum();
+                blurred[x * side + y] = row[from..to]
+                    .iter()
+                    .zip(&WEIGHTS[from + 3 - x..])
+                    .map(|(sum, weight)| *sum * *weight)
+                    .sum();
             }
         }
         sums = blurred;
     }
-    texels.iter_mut().zip(sums).for_each(|(texel, sum)| texel.smooth_height = sum.x / sum.y.max(1e-12));
+    texels
+        .iter_mut()
+        .zip(sums)
+        .for_each(|(texel, sum)| texel.smooth_height = sum.x / sum.y.max(1e-12));
 }
 
 #[cfg(test)]
@@ -245,7 +304,10 @@ mod tests {
     fn each_direction_is_within_eight_degrees_of_the_picture_that_it_gets() {
         (0..VIEWS).for_each(|view| assert_eq!(nearest_view(direction_of(view)), view));
         for direction in (0..5000).map(|index| spread_direction(index, 5000)) {
-            assert!(direction.angle_between(direction_of(nearest_view(direction))) < 8.5f32.to_radians());
+            assert!(
+                direction.angle_between(direction_of(nearest_view(direction)))
+                    < 8.5f32.to_radians()
+            );
         }
     }
 }

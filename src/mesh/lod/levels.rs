@@ -94,7 +94,11 @@ pub struct Chains<'a> {
 const SIMPLIFYING: f32 = 0.65;
 
 /// Turns amounts of work, which add up to `total`, into progress through `span`.
-fn reporter(total: usize, span: [f32; 2], progress: &(dyn Fn(f32) + Sync)) -> impl Fn(usize) + Sync {
+fn reporter(
+    total: usize,
+    span: [f32; 2],
+    progress: &(dyn Fn(f32) + Sync),
+) -> impl Fn(usize) + Sync {
     let done = AtomicUsize::new(0);
     move |amount| {
         let share = (done.fetch_add(amount, Relaxed) + amount) as f32 / total.max(1) as f32;
@@ -103,12 +107,24 @@ fn reporter(total: usize, span: [f32; 2], progress: &(dyn Fn(f32) + Sync)) -> im
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(meshes: &'a [&'a Mesh], placements: Placements<'a>, progress: &(dyn Fn(f32) + Sync)) -> Self {
+    pub fn new(
+        meshes: &'a [&'a Mesh],
+        placements: Placements<'a>,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Self {
         let total = meshes.iter().map(|mesh| mesh.triangles().len()).sum();
-        let (effort, report) = (Effort::for_triangles(total), reporter(total, [0.0, SIMPLIFYING], progress));
+        let (effort, report) =
+            (Effort::for_triangles(total), reporter(total, [0.0, SIMPLIFYING], progress));
         let locks = shared_vertices(meshes, effort.share);
-        let chain = |(mesh, locks): (&&Mesh, &Vec<bool>)| simplify::chain(mesh, locks, effort.share, &report);
-        Self { meshes, placements, chains: meshes.par_iter().zip(&locks).map(chain).collect(), effort }
+        let chain = |(mesh, locks): (&&Mesh, &Vec<bool>)| {
+            simplify::chain(mesh, locks, effort.share, &report)
+        };
+        Self {
+            meshes,
+            placements,
+            chains: meshes.par_iter().zip(&locks).map(chain).collect(),
+            effort,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -116,7 +132,11 @@ impl<'a> Chains<'a> {
     }
 
     /// The levels that keep the picture at some size, with their errors.
-    pub fn measured(self, surfaces: &[Surface], progress: &(dyn Fn(f32) + Sync)) -> Vec<Vec<Level>> {
+    pub fn measured(
+        self,
+        surfaces: &[Surface],
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Vec<Vec<Level>> {
         if self.is_empty() {
             progress(1.0);
             return self.chains;
@@ -144,7 +164,8 @@ fn shared_vertices(meshes: &[&Mesh], share: f32) -> Vec<Vec<bool>> {
     // Adding 0 turns -0 into 0.
     let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
     let mut owners = HashMap::new();
-    let is_needed = meshes.len() > 1 && meshes.iter().any(|mesh| simplify::can_simplify(mesh, share));
+    let is_needed =
+        meshes.len() > 1 && meshes.iter().any(|mesh| simplify::can_simplify(mesh, share));
     for (index, mesh) in meshes.iter().enumerate().filter(|_| is_needed) {
         for vertex in mesh.vertices() {
             let owner = owners.entry(key(vertex)).or_insert(index);
@@ -173,8 +194,13 @@ struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    fn new(meshes: &'a [&'a Mesh], surfaces: &'a [Surface<'a>], (count, placed): Placements<'a>) -> Self {
-        let bounds: Vec<_> = meshes.par_iter().map(|mesh| Mesh::bounding_volumes([*mesh].into_iter())).collect();
+    fn new(
+        meshes: &'a [&'a Mesh],
+        surfaces: &'a [Surface<'a>],
+        (count, placed): Placements<'a>,
+    ) -> Self {
+        let bounds: Vec<_> =
+            meshes.par_iter().map(|mesh| Mesh::bounding_volumes([*mesh].into_iter())).collect();
         let mut contexts = vec![Vec::new(); meshes.len()];
         let sphere = |index: usize| {
             let Placed { mesh, transform, .. } = placed(index);
@@ -199,14 +225,20 @@ impl<'a> Scene<'a> {
         let own = (self.placed)(placement);
         let (sphere, to_mesh) = (self.bounds[own.mesh].1, own.transform.inverse());
         let around = Aabb::of_sphere(transform_sphere(sphere, &own.transform));
-        let found = self.placement_tree.search(usize::MAX, |aabb| aabb.overlaps(around)).unwrap_or_default();
+        let found = self
+            .placement_tree
+            .search(usize::MAX, |aabb| aabb.overlaps(around))
+            .unwrap_or_default();
         let others = found.into_iter().filter(|&other| other as usize != placement).map(|other| {
             let other = (self.placed)(other as usize);
             let (mesh, tree) = (self.meshes[other.mesh], &self.triangle_trees[other.mesh]);
             let piece = Piece::new(mesh, to_mesh * other.transform, self.surface(other));
             (piece, self.bounds[other.mesh].0, || mesh.cached_triangle_tree(tree))
         });
-        (self.surface(own), neighbours::near(sphere, self.meshes[own.mesh].triangles().len(), others))
+        (
+            self.surface(own),
+            neighbours::near(sphere, self.meshes[own.mesh].triangles().len(), others),
+        )
     }
 
     fn measure(
@@ -219,18 +251,22 @@ impl<'a> Scene<'a> {
         if chain.is_empty() {
             return chain;
         }
-        let mut contexts: Vec<_> = self.contexts[index].iter().map(|&it| self.context(it)).collect();
+        let mut contexts: Vec<_> =
+            self.contexts[index].iter().map(|&it| self.context(it)).collect();
         contexts.extend(contexts.is_empty().then(|| (self.surfaces[index], Vec::new())));
         let sphere = self.bounds[index].1;
-        let radius_limit = |level: &Level| MAX_GAIN_ON_ESTIMATE * DEFAULT_PIXEL_ERROR * sphere.w / level.error;
+        let radius_limit =
+            |level: &Level| MAX_GAIN_ON_ESTIMATE * DEFAULT_PIXEL_ERROR * sphere.w / level.error;
         let view = |number: usize| {
             let (surface, neighbours) = &contexts[number % contexts.len()];
             let piece = |mesh| [Piece::new(mesh, Affine3A::IDENTITY, *surface)];
             let direction = (spread_direction(number, directions), number);
-            let reference = Reference::new([&piece(self.meshes[index]), neighbours], sphere, side, direction);
+            let reference =
+                Reference::new([&piece(self.meshes[index]), neighbours], sphere, side, direction);
             let compare = |level| {
                 // Two samples across each pixel of radius are enough for the sizes that it can have.
-                let enough = ((2.0 * radius_limit(level)).min(side as f32) as usize).next_power_of_two();
+                let enough =
+                    ((2.0 * radius_limit(level)).min(side as f32) as usize).next_power_of_two();
                 reference.compare_mesh(&piece(&level.mesh), side / enough.clamp(side.min(64), side))
             };
             let errors: Vec<BlockErrors> = chain.iter().map(compare).collect();
@@ -243,7 +279,14 @@ impl<'a> Scene<'a> {
         let mut kept: Vec<Level> = Vec::new();
         for (number, level) in chain.into_iter().enumerate().rev() {
             let measured = max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>());
-            if std::env::var_os("IC_DEBUG").is_some() { eprintln!("mesh {index} ({}) side {side} level {} tris: estimate {:.1} measured {measured:.1}", self.meshes[index].triangles().len(), level.mesh.triangles().len(), radius_limit(&level) / MAX_GAIN_ON_ESTIMATE); }
+            if std::env::var_os("IC_DEBUG").is_some() {
+                eprintln!(
+                    "mesh {index} ({}) side {side} level {} tris: estimate {:.1} measured {measured:.1}",
+                    self.meshes[index].triangles().len(),
+                    level.mesh.triangles().len(),
+                    radius_limit(&level) / MAX_GAIN_ON_ESTIMATE
+                );
+            }
             let error = DEFAULT_PIXEL_ERROR * sphere.w / measured.min(radius_limit(&level));
             if error < kept.last().map_or(f32::INFINITY, |coarser| coarser.error) {
                 kept.push(Level { error, ..level });

@@ -33,7 +33,8 @@ pub fn near<'a>(
         if !is_inside && piece.triangles.len() > triangles {
             let is_near = |aabb: Aabb| aabb.transformed(&piece.transform).overlaps(wanted);
             let numbers = tree().search(usize::MAX, is_near).unwrap_or_default();
-            piece.triangles = numbers.iter().map(|&number| piece.triangles[number as usize]).collect();
+            piece.triangles =
+                numbers.iter().map(|&number| piece.triangles[number as usize]).collect();
         }
         budget = budget.saturating_sub(piece.triangles.len());
         pieces.push(piece);

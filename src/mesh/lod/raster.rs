@@ -108,7 +108,10 @@ pub fn rasterize(
                     let threshold = dither(x as u32 * 1021 + y as u32 * 7919, piece, area);
                     surface.opacity_at(uv, alpha).is_some_and(|opacity| opacity > threshold)
                 };
-                if depth > depths[index] && is_wanted(index, depth) && (!surface.uses_alpha() || covers()) {
+                if depth > depths[index]
+                    && is_wanted(index, depth)
+                    && (!surface.uses_alpha() || covers())
+                {
                     depths[index] = depth;
                     samples[index] = Some(Sample { depth, piece, triangle, weights, area });
                 }
@@ -139,7 +142,8 @@ impl<'a> Resolver<'a> {
     pub fn new(pieces: &'a [Piece<'a>]) -> Self {
         let normal_matrix = |piece: &Piece| {
             let matrix = piece.transform.matrix3;
-            let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix / crate::spatial::max_scale(&matrix);
+            let Mat3A { x_axis: x, y_axis: y, z_axis: z } =
+                matrix / crate::spatial::max_scale(&matrix);
             Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * x.dot(y.cross(z)).signum()
         };
         Self { pieces, normal_matrices: pieces.iter().map(normal_matrix).collect() }
@@ -149,7 +153,8 @@ impl<'a> Resolver<'a> {
     pub fn fragment(&self, sample: &Sample, footprint: f32) -> Fragment {
         let Piece { mesh, triangles, surface, .. } = &self.pieces[sample.piece as usize];
         let indices = triangles[sample.triangle as usize].map(|index| index as usize);
-        let (corners, weights) = (indices.map(|index| &mesh.vertices()[index]), barycentric(sample.weights));
+        let (corners, weights) =
+            (indices.map(|index| &mesh.vertices()[index]), barycentric(sample.weights));
         let blend = |[a, b, c]: [Vec3A; 3]| a * weights.x + b * weights.y + c * weights.z;
         let uv_at = |[a, b, c]: [Vec2; 3]| a * weights.x + b * weights.y + c * weights.z;
         let texel = |texture: Option<Texture>, uvs @ [a, b, c]: [Vec2; 3], uses_alpha| {
@@ -168,10 +173,12 @@ impl<'a> Resolver<'a> {
         let mut emissive = [0; 3];
         if surface.emissive != Vec3::ZERO {
             let uvs = indices.map(|index| mesh.emissive_uv(index));
-            emissive = srgb::from_linear(surface.emissive * texel(surface.emissive_texture, uvs, false));
+            emissive =
+                srgb::from_linear(surface.emissive * texel(surface.emissive_texture, uvs, false));
         }
         let matrix = &self.normal_matrices[sample.piece as usize];
-        let normals = corners.map(|corner| (*matrix * Vec3A::from(corner.normal)).normalize_or_zero());
+        let normals =
+            corners.map(|corner| (*matrix * Vec3A::from(corner.normal)).normalize_or_zero());
         Fragment {
             depth: sample.depth,
             color: srgb::from_linear(color),

@@ -32,7 +32,8 @@ pub fn chain(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) ->
     }
     let Some((welded, mut flags)) = prepare(full, locks) else { return levels };
     loop {
-        let (source, error) = levels.last().map_or((&welded, 0.0), |level| (&level.mesh, level.error));
+        let (source, error) =
+            levels.last().map_or((&welded, 0.0), |level| (&level.mesh, level.error));
         let count = source.triangles().len();
         if !can_simplify(source, share) {
             return levels;
@@ -68,7 +69,9 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
         valences[first_there[index as usize] as usize] += 1;
     }
     let (for_any, for_each) = MAX_SQUARED_VALENCES;
-    if valences.iter().map(|valence| valence * valence).sum::<usize>() > for_any + for_each * mesh.triangles().len() {
+    if valences.iter().map(|valence| valence * valence).sum::<usize>()
+        > for_any + for_each * mesh.triangles().len()
+    {
         return None;
     }
 
@@ -79,11 +82,15 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     for (index, &first) in first_there.iter().enumerate() {
         let first = first as usize;
         is_seam[first] |= paint(index) != paint(first);
-        let is_equal = |&other: &usize| paint(other) == paint(index) && vertices[other].normal == vertices[index].normal;
+        let is_equal = |&other: &usize| {
+            paint(other) == paint(index) && vertices[other].normal == vertices[index].normal
+        };
         match std::iter::successors(Some(first), |&other| next[other]).take(64).find(is_equal) {
             Some(equal) => welded[index] = equal as u32,
             None if index == first => {}
-            None => (welded[index], next[index], next[first]) = (index as u32, next[first], Some(index)),
+            None => {
+                (welded[index], next[index], next[first]) = (index as u32, next[first], Some(index))
+            }
         }
     }
     let flag = |(index, &first): (usize, &u32)| match (locks.get(index), is_seam[first as usize]) {
@@ -92,17 +99,28 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
         _ => SimplifyVertex::None,
     };
     let mut flags: Vec<_> = first_there.iter().enumerate().map(flag).collect();
-    let indices = mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]).collect();
-    Some((compact(mesh, indices, &mut flags, |index| (vertices[index], mesh.emissive_uv(index))), flags))
+    let indices =
+        mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]).collect();
+    Some((
+        compact(mesh, indices, &mut flags, |index| (vertices[index], mesh.emissive_uv(index))),
+        flags,
+    ))
 }
 
 /// Also keeps `flags` in step with the vertices that remain.
-fn simplify(source: &Mesh, flags: &mut Vec<SimplifyVertex>, target_triangles: usize) -> (Mesh, f32) {
-    let mut all: Vec<_> = (0..source.vertices().len()).map(|index| attributes(source, index)).collect();
+fn simplify(
+    source: &Mesh,
+    flags: &mut Vec<SimplifyVertex>,
+    target_triangles: usize,
+) -> (Mesh, f32) {
+    let mut all: Vec<_> =
+        (0..source.vertices().len()).map(|index| attributes(source, index)).collect();
     // An attribute that never varies would cost time and change nothing.
     let varies = |index: usize| all.iter().any(|of_vertex| of_vertex[index] != all[0][index]);
-    let weights: [f32; ATTRIBUTES] = std::array::from_fn(|index| if varies(index) { ATTRIBUTE_WEIGHT } else { 0.0 });
-    let mut positions: Vec<_> = source.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
+    let weights: [f32; ATTRIBUTES] =
+        std::array::from_fn(|index| if varies(index) { ATTRIBUTE_WEIGHT } else { 0.0 });
+    let mut positions: Vec<_> =
+        source.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
     let (mut indices, mut error) = (source.triangles().concat(), 0.0);
     // This also moves the vertices that remain. Left on the old surface, they would shrink a
     // rounded mesh, and a field of shrunken copies shows.

@@ -42,7 +42,8 @@ impl Surface<'_> {
 
     /// How much of what is behind it a point hides. `None` if it is cut out.
     pub fn opacity_at(&self, uv: Vec2, vertex_alpha: f32) -> Option<f32> {
-        let of_texture = self.texture.map_or(1.0, |(picture, sampling)| picture.alpha(sampling, uv));
+        let of_texture =
+            self.texture.map_or(1.0, |(picture, sampling)| picture.alpha(sampling, uv));
         let alpha = vertex_alpha * of_texture;
         let is_solid = self.cutout.is_none_or(|cutoff| alpha >= cutoff);
         is_solid.then(|| self.blend.map_or(1.0, |opacity| opacity * alpha))

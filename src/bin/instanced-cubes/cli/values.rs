@@ -5,7 +5,7 @@ use crate::{
     frame::Samples,
     layout::MAX_FRAME_SIDE,
     scenes::{
-        MAX_ENTITIES, Mode, ZOOMS,
+        MAX_COPIES, Mode, ZOOMS,
         wave::{MAX_GRID, TechniqueChoice},
     },
 };
@@ -38,7 +38,7 @@ pub fn grid(text: &str) -> Parsed<u32> {
 }
 
 pub fn model_count(text: &str) -> Parsed<u32> {
-    within(text, "a whole number", 1..=MAX_ENTITIES)
+    within(text, "a whole number", 1..=MAX_COPIES)
 }
 
 pub fn particles(text: &str) -> Parsed<u32> {

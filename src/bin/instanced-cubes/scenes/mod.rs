@@ -14,7 +14,7 @@ mod turntable;
 mod viewer;
 pub mod wave;
 
-pub use copies::{CopiesSettings, MAX_ENTITIES, ModelFile};
+pub use copies::{CopiesSettings, MAX_COPIES, ModelFile};
 pub use entity_scene::Detail;
 pub use input::{Input, Key};
 pub use palette::BACKGROUND;

@@ -111,6 +111,11 @@ pub trait Scene {
         None
     }
 
+    /// How many objects it has, where that may be fewer than its settings ask for.
+    fn object_count(&self) -> Option<u64> {
+        None
+    }
+
     /// The files that it was built from, which no output may replace.
     fn input_files(&self) -> &[PathBuf] {
         &[]

@@ -12,27 +12,35 @@ use crate::{
 };
 use anyhow::Result;
 use glam::{Affine3A, DVec3, Vec3};
-use instanced_cubes::{Camera, Gpu};
+use instanced_cubes::{Camera, Gpu, entities::DrawCounts};
 
 const USUAL_EYE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
+/// The room around a model, which is loaded to fit a sphere of radius 1.
+const MARGIN: f32 = 0.01;
 /// In the camera's coordinates, so that whichever side shows is lit.
 const LIGHT_DIRECTION: Vec3 = Vec3::new(0.35, -0.5, -0.8);
 
 pub struct Viewer {
     camera: FittedCamera,
     has_reversed_depth: bool,
+    /// How many times larger the whole model is than what was fitted, if strays were left out.
+    stray_ratio: Option<f32>,
 }
 
 impl Viewer {
     /// `settings` must name a file.
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
         let mut copies = Copies::new(gpu, settings, BACKGROUND)?;
-        let [least, most] = copies.templates[0].bounds;
-        copies.spawn(0, Affine3A::from_translation(-least.midpoint(most)), [255; 3])?;
-        let camera = FittedCamera::new((most - least) / 2.0, 0.01, USUAL_EYE, settings);
+        let (whole, main) = (copies.templates[0].bounds, copies.templates[0].main_bounds);
+        let ([min, max], diagonal) = (main.unwrap_or(whole), whole[0].distance(whole[1]));
+        copies.spawn(0, Affine3A::from_translation(-min.midpoint(max)), [255; 3])?;
+        let stray_ratio = main.map(|_| diagonal / min.distance(max));
+        let margin = MARGIN / stray_ratio.unwrap_or(1.0);
+        let camera = FittedCamera::new((max - min) / 2.0, margin, USUAL_EYE, settings)
+            .with_strays(main.map_or(0.0, |_| diagonal));
         Ok(CopiesScene::new(
             copies,
-            Self { camera, has_reversed_depth: gpu.capabilities().clip_control },
+            Self { camera, stray_ratio, has_reversed_depth: gpu.capabilities().clip_control },
         ))
     }
 }
@@ -68,12 +76,17 @@ impl Arrangement for Viewer {
     fn summary(&self, copies: &Copies) -> Option<String> {
         let [objects, meshes, draws] = figures(copies);
         let triangles = counted(copies.templates[0].triangles as u64, "triangle", "triangles");
-        Some(format!("{objects}; {meshes}; {triangles}; {draws}"))
+        let hint = self.stray_ratio.map_or(String::new(), |ratio| {
+            let ratio = grouped(ratio.round() as u64);
+            format!("\nThe view fits the main part. Far objects make the whole {ratio} times as large: zoom out to see them")
+        });
+        Some(format!("{objects}; {meshes}; {triangles}; {draws}{hint}"))
     }
 }
 
 fn figures(copies: &Copies) -> [String; 3] {
-    let (model, [with, without]) = (&copies.templates[0], copies.scene.world.draw_counts());
+    let (model, DrawCounts { grouped: with, individual: without }) =
+        (&copies.templates[0], copies.scene.world.draw_counts());
     [
         counted(model.parts.len() as u64, "object", "objects"),
         counted(model.distinct_meshes as u64, "distinct mesh", "distinct meshes"),

@@ -54,6 +54,7 @@ impl<'a> Player<'a> {
         let options = &context.options;
         let renderer = options.show.open(gpu, &context.outputs)?;
         let (driver, (objects, count)) = (gpu.capabilities(), options.show.scene.objects());
+        let count = renderer.scene.object_count().unwrap_or(count);
         say(format_args!(
             "Renderer: OpenGL {} on {}; {objects}={count}",
             driver.version, driver.renderer

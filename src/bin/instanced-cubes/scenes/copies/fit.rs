@@ -23,6 +23,8 @@ pub struct FittedCamera {
     half_size: Vec3,
     /// A sphere of this radius around each of its points is kept in view too.
     margin: f32,
+    /// How far from the origin there may be things that are not kept in view.
+    stray_distance: f32,
     /// The distances of these two are shares of the fit's.
     at_launch: Orbit,
     orbit: Orbit,
@@ -48,7 +50,12 @@ impl FittedCamera {
     pub fn new(half_size: Vec3, margin: f32, usual_eye: DVec3, settings: &CopiesSettings) -> Self {
         let toward_eye = settings.eye.unwrap_or(usual_eye.normalize());
         let orbit = Orbit { target: DVec3::ZERO, toward_eye, distance: settings.zoom.recip() };
-        Self { half_size, margin, at_launch: orbit, orbit, fit: None }
+        Self { half_size, margin, stray_distance: 0.0, at_launch: orbit, orbit, fit: None }
+    }
+
+    /// Leaves room before the far plane for things up to `distance` from the origin.
+    pub fn with_strays(self, distance: f32) -> Self {
+        Self { stray_distance: distance, ..self }
     }
 
     pub fn camera(&mut self, aspect_ratio: f32) -> Camera {
@@ -101,9 +108,9 @@ impl FittedCamera {
         let to_middle = fit.scaled(orbit).eye().dot(orbit.toward_eye) as f32;
         // At the greatest ratio, rounding moves the far plane by up to a tenth.
         let far = 1.1 * (to_middle.max(0.0) + radius);
-        let near = (to_middle - radius).max(0.05 * radius * closeness);
+        let near = (to_middle - radius.max(self.stray_distance)).max(0.05 * radius * closeness);
         let near = near.max(min_near).max(far / MAX_DEPTH_RATIO);
-        [near, far]
+        [near, (far + self.stray_distance).min(near * MAX_DEPTH_RATIO).max(far)]
     }
 
     fn camera_for(&self, orbit: Orbit, fit: Fit, min_near: f32) -> Camera {

@@ -4,6 +4,7 @@ mod fit;
 mod orbit;
 mod scene;
 mod settings;
+mod strays;
 mod template;
 mod world;
 
@@ -11,5 +12,5 @@ pub use fit::FittedCamera;
 pub use orbit::Orbit;
 pub use scene::{Arrangement, CopiesScene};
 pub use settings::{CopiesSettings, ModelFile};
-pub use template::{MAX_ENTITIES, Template};
+pub use template::{MAX_COPIES, Template};
 pub use world::Copies;

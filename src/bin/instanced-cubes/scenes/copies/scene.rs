@@ -83,6 +83,10 @@ impl<A: Arrangement> Scene for CopiesScene<A> {
         self.copies.explanation()
     }
 
+    fn object_count(&self) -> Option<u64> {
+        Some(self.copies.count.into())
+    }
+
     fn input_files(&self) -> &[PathBuf] {
         &self.copies.templates[0].files
     }

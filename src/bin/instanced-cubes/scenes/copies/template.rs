@@ -1,7 +1,10 @@
 //! One model, ready to be copied.
 
 use super::settings::{CopiesSettings, ModelFile};
-use crate::{output::console, text::grouped};
+use crate::{
+    output::console,
+    text::{counted, grouped},
+};
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec3, Vec3A};
 use instanced_cubes::{
@@ -10,8 +13,14 @@ use instanced_cubes::{
 };
 use std::path::{Path, PathBuf};
 
-/// The most entities that copying may make.
-pub const MAX_ENTITIES: u32 = 4_000_000;
+pub const MAX_COPIES: u32 = 4_000_000;
+/// The most entities that copying may make, and the most that a default count does.
+const MAX_ENTITIES: usize = Model::MAX_PLACEMENTS;
+const MAX_DEFAULT_ENTITIES: usize = 4_000_000;
+/// Enough for a black model to stand out from the background, and to show its shape.
+const BLACK_BRIGHTNESS: f32 = 0.28;
+/// A model whose brightest colours reach this is left as it is.
+const DARK_BELOW: f32 = 0.4;
 
 /// Turns +Z to +Y, exactly.
 const Z_UP: Affine3A = Affine3A::from_cols(Vec3A::X, Vec3A::NEG_Z, Vec3A::Y, Vec3A::ZERO);
@@ -22,6 +31,8 @@ pub struct Template {
     pub parts: Vec<Entity>,
     /// The least and greatest corners of a box around them.
     pub bounds: [Vec3; 2],
+    /// The box around its main part, where far strays would leave that a speck.
+    pub main_bounds: Option<[Vec3; 2]>,
     pub distinct_meshes: usize,
     pub triangles: usize,
     /// Whether `--cutout` would let more of it group.
@@ -52,16 +63,14 @@ impl Template {
         })
     }
 
-    /// Centres the model, and fits it to a sphere of radius 1. Fails if the copies would be too many.
-    pub fn load(world: &mut World, file: &ModelFile, settings: &CopiesSettings) -> Result<Self> {
+    /// Centres the model, and fits it to a sphere of radius 1. Also returns how many copies to make.
+    pub fn load(
+        world: &mut World,
+        file: &ModelFile,
+        settings: &CopiesSettings,
+    ) -> Result<(Self, u32)> {
         let mut model = Model::load_fitted(&file.path)?;
-        let most = (MAX_ENTITIES as usize / model.placements.len()).max(1);
-        ensure!(
-            settings.count as usize <= most,
-            "the model has {} parts, so --count can be at most {most}: the limit is {} entities",
-            grouped(model.placements.len() as u64),
-            grouped(MAX_ENTITIES.into())
-        );
+        let count = fitting_count(model.placements.len(), settings)?;
         if let Some(texture) = &file.texture {
             add_texture(&mut model, texture, &file.path)?;
         }
@@ -76,7 +85,17 @@ impl Template {
         }
 
         let levels = if settings.detail.lod_error > 0.0 { levels_of(&model) } else { Vec::new() };
-        Ok(Self {
+        world.settings.least_brightness =
+            BLACK_BRIGHTNESS * (1.0 - model.peak_brightness() / DARK_BELOW).max(0.0);
+        if count < settings.count {
+            let (parts, copies) =
+                (grouped(model.placements.len() as u64), counted(count.into(), "copy", "copies"));
+            model.warnings.push(format!(
+                "the model has {parts} parts, so the count is lowered to {copies}: see --count"
+            ));
+        }
+        let template = Self {
+            main_bounds: if count == 1 { super::strays::main_bounds(&model) } else { None },
             parts: world.add_model_with_levels(&model, &levels)?,
             bounds: model.bounds(),
             distinct_meshes: model.parts.len(),
@@ -87,7 +106,8 @@ impl Template {
             names: model.names,
             files: model.files,
             warnings: model.warnings,
-        })
+        };
+        Ok((template, count))
     }
 
     /// Quoted, with whatever could upset a terminal escaped. `None` if the file gives none.
@@ -105,6 +125,19 @@ impl Template {
     }
 }
 
+/// A default count shrinks to fit a model of many parts. One that was asked for fails.
+fn fitting_count(parts: usize, settings: &CopiesSettings) -> Result<u32> {
+    let limit = if settings.count_is_default { MAX_DEFAULT_ENTITIES } else { MAX_ENTITIES };
+    let count = settings.count.min((limit / parts).max(1) as u32);
+    let parts = grouped(parts as u64);
+    ensure!(
+        count == settings.count || settings.count_is_default,
+        "the model has {parts} parts, so --count can be at most {count}: the limit is {} entities",
+        grouped(limit as u64)
+    );
+    Ok(count)
+}
+
 fn levels_of(model: &Model) -> Vec<Vec<Level>> {
     const STEPS: u64 = 100;
     let progress = console::progress(Some(STEPS)).with_message("making levels of detail");
@@ -116,14 +149,17 @@ fn add_texture(model: &mut Model, picture: &Path, path: &Path) -> Result<()> {
     let texture = Some(model.textures.len());
     model.textures.push(Picture::load(picture)?);
     model.files.push(picture.into());
-    let mut is_used = false;
-    for part in model.parts.iter_mut().filter(|part| part.texture.is_none()) {
-        if part.mesh.vertices().windows(2).any(|pair| pair[0].uv != pair[1].uv) {
-            (part.texture, part.color, is_used) = (texture, [255; 3], true);
+    let mut is_textured = vec![false; model.parts.len()];
+    for (part, is_textured) in model.parts.iter_mut().zip(&mut is_textured) {
+        if part.texture.is_none()
+            && part.mesh.vertices().windows(2).any(|pair| pair[0].uv != pair[1].uv)
+        {
+            (part.texture, part.color, *is_textured) = (texture, [255; 3], true);
         }
     }
+    model.limit_mipmaps();
     ensure!(
-        is_used,
+        is_textured.contains(&true),
         "{}: --texture needs a part with texture coordinates and no picture, and it has none",
         path.display()
     );

@@ -14,33 +14,25 @@ use crate::{
 use anyhow::Result;
 use glam::{Affine3A, UVec2, Vec2};
 use instanced_cubes::{
-    Camera, Entity, Gpu, Material,
-    entities::{EntityId, Hit, MaterialId, Shader},
+    Camera, Gpu,
+    entities::{EntityId, Hit, ModelId},
     gl::query::Frame,
 };
-use std::{
-    collections::{HashMap, HashSet},
-    ops::RangeInclusive,
-};
-
-/// Enough for a black model to stand out from the background, and to show its shape.
-const LEAST_BRIGHTNESS: f32 = 0.28;
-
-const MARK: &str = "vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv) {
-    return vec4(mix(color.rgb, vec3(1.0, 0.1, 0.7), 0.7), max(color.a, 0.5));
-}";
+use std::{collections::HashMap, ops::RangeInclusive};
 
 pub struct Copies {
     pub scene: EntityScene,
     /// The user's model, or generated ones of one part each.
     pub templates: Vec<Template>,
-    /// Copy by copy, an entity for each part.
-    entities: Vec<EntityId>,
+    /// How many copies the scene is to spawn.
+    pub count: u32,
+    /// Each one's tag is the number of its template.
+    models: Vec<ModelId>,
     background: Option<[u8; 3]>,
     /// The last frame's.
     shown: Option<(Camera, UVec2)>,
-    /// What was clicked: its name, and its entities with their own materials.
-    marked: Option<(String, Vec<(EntityId, MaterialId)>)>,
+    /// What was clicked: its name, and the copy that it is or is in.
+    marked: Option<(String, ModelId)>,
     /// For the terminal.
     pub notice: Option<String>,
 }
@@ -51,16 +43,18 @@ impl Copies {
         let background = settings.background;
         let mut scene =
             EntityScene::new(gpu, background.unwrap_or(usual_background), settings.detail);
-        let mut templates = Vec::new();
+        let (mut templates, mut count) = (Vec::new(), settings.count);
         scene.world.settings.ambient = 0.42;
         if let Some(file) = &settings.file {
-            scene.world.settings.least_brightness = LEAST_BRIGHTNESS;
-            templates.push(Template::load(&mut scene.world, file, settings)?);
+            let template;
+            (template, count) = Template::load(&mut scene.world, file, settings)?;
+            templates.push(template);
         }
         Ok(Self {
             scene,
             templates,
-            entities: Vec::new(),
+            count,
+            models: Vec::new(),
             background,
             shown: None,
             marked: None,
@@ -68,29 +62,20 @@ impl Copies {
         })
     }
 
-    /// `tint` takes the place of white.
     pub fn spawn(&mut self, template: usize, transform: Affine3A, tint: [u8; 3]) -> Result<()> {
-        for part in &self.templates[template].parts {
-            let color = if part.color == [255; 3] { tint } else { part.color };
-            self.entities.push(self.scene.world.spawn(Entity {
-                transform: transform * part.transform,
-                color,
-                ..*part
-            })?);
+        let world = &mut self.scene.world;
+        let model = world.spawn_model(&self.templates[template].parts, transform)?;
+        if (template, tint) != (0, [255; 3]) {
+            world.set_model_color(model, tint)?;
+            world.set_model_tag(model, template as u64)?;
         }
+        self.models.push(model);
         Ok(())
     }
 
-    /// Moves every copy of the one template.
-    pub fn pose(&mut self, transform_of: impl Fn(u32) -> Affine3A) -> Result<()> {
-        let parts = &self.templates[0].parts;
-        for (entities, copy) in self.entities.chunks(parts.len()).zip(0..) {
-            let transform = transform_of(copy);
-            for (&entity, part) in entities.iter().zip(parts) {
-                self.scene.world.set_transform(entity, transform * part.transform)?;
-            }
-        }
-        Ok(())
+    /// Moves every copy.
+    pub fn pose(&mut self, transform_of: impl Fn(u32) -> Affine3A + Sync) -> Result<()> {
+        Ok(self.scene.world.set_model_transforms(&self.models, |copy| transform_of(copy as u32))?)
     }
 
     pub fn draw(
@@ -171,43 +156,33 @@ impl Copies {
     }
 
     fn mark(&mut self, entity: EntityId) -> Result<()> {
-        let Some(index) = self.entities.iter().position(|&copy| copy == entity) else {
-            return Ok(());
-        };
-        let (world, parts) = (&mut self.scene.world, self.templates[0].parts.len());
-        let (copy, part, mesh) = (index / parts, index % parts, world.get(entity)?.mesh);
-        let template = self
-            .templates
-            .iter()
-            .find(|template| template.parts[part].mesh == mesh)
-            .unwrap_or(&self.templates[0]);
+        let world = &mut self.scene.world;
+        let Some(model) = world.model_of(entity) else { return Ok(()) };
+        let (template, entities) =
+            (&self.templates[world.get(entity)?.tag as usize], world.model_entities(model)?);
+        let part = entities.iter().position(|&other| other == entity).unwrap_or(0);
         // Where there is one copy, the choice is among its objects.
-        let (kind, number, of, chosen): (_, _, _, Vec<_>) = match self.entities.len() / parts {
-            1 => ("object", part, parts, template.object_of(part).collect()),
-            copies => ("copy", copy, copies, (copy * parts..(copy + 1) * parts).collect()),
+        let (kind, number, of) = if self.models.len() == 1 {
+            let object: Vec<_> = template.object_of(part).map(|part| entities[part]).collect();
+            object.into_iter().try_for_each(|entity| world.set_highlighted(entity, true))?;
+            ("object", part, template.parts.len())
+        } else {
+            world.set_model_highlighted(model, true)?;
+            (
+                "copy",
+                self.models.iter().position(|&other| other == model).unwrap_or(0),
+                self.models.len(),
+            )
         };
         let name = template.name(part).map_or(String::new(), |name| format!(": {name}"));
         let name = format!("{kind} {} of {}{name}", grouped(number as u64 + 1), grouped(of as u64));
-
-        let mut own_materials = Vec::new();
-        for entity in chosen.into_iter().map(|index| self.entities[index]) {
-            let own = world.get(entity)?.material;
-            let marked =
-                Material { shader: Shader::Surface(MARK.into()), ..world.material(own)?.clone() };
-            let marked = world.add_material(&marked)?;
-            world.set_material(entity, marked)?;
-            own_materials.push((entity, own));
-        }
-        (self.notice, self.marked) = (Some(format!("Picked {name}")), Some((name, own_materials)));
+        (self.notice, self.marked) = (Some(format!("Picked {name}")), Some((name, model)));
         Ok(())
     }
 
     fn unmark(&mut self) -> Result<()> {
-        let (world, mut marks) = (&mut self.scene.world, HashSet::new());
-        for (entity, own) in self.marked.take().into_iter().flat_map(|(_, entities)| entities) {
-            marks.insert(world.get(entity)?.material);
-            world.set_material(entity, own)?;
-        }
-        Ok(marks.into_iter().try_for_each(|mark| world.remove_material(mark))?)
+        let mut marked = self.marked.take().into_iter();
+        Ok(marked
+            .try_for_each(|(_, model)| self.scene.world.set_model_highlighted(model, false))?)
     }
 }

@@ -26,12 +26,12 @@ pub struct Field {
 
 impl Field {
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
-        let (mut copies, terrain) =
-            (Copies::new(gpu, settings, HORIZON)?, Terrain::for_copies(settings.count));
+        let mut copies = Copies::new(gpu, settings, HORIZON)?;
+        let (count, terrain) = (copies.count, Terrain::for_copies(copies.count));
         if settings.file.is_none() {
             copies.templates.extend(shapes::templates(&mut copies.scene.world)?);
         }
-        scatter(&mut copies, terrain, settings.count)?;
+        scatter(&mut copies, terrain, count)?;
 
         let world = &mut copies.scene.world;
         world.settings.ambient = 0.45;
@@ -50,10 +50,7 @@ impl Field {
                 ..sky
             })?;
         }
-        Ok(CopiesScene::new(
-            copies,
-            Self { count: settings.count, flight: Flight::new(terrain, settings) },
-        ))
+        Ok(CopiesScene::new(copies, Self { count, flight: Flight::new(terrain, settings) }))
     }
 }
 

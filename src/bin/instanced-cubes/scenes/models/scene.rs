@@ -24,8 +24,8 @@ pub struct Models {
 
 impl Models {
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
-        let (formation, mut copies) =
-            (Formation::new(settings.count), Copies::new(gpu, settings, BACKGROUND)?);
+        let mut copies = Copies::new(gpu, settings, BACKGROUND)?;
+        let formation = Formation::new(copies.count);
         let world = &mut copies.scene.world;
         world.settings.light_direction = Vec3::new(0.35, -0.65, -0.68);
         if settings.file.is_none() {
@@ -51,7 +51,8 @@ impl Models {
 impl Arrangement for Models {
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera> {
         if self.posed_at.replace(request.time) != Some(request.time) {
-            copies.pose(|copy| self.formation.pose(copy, (request.time / PERIOD) as f32))?;
+            let turns = (request.time / PERIOD) as f32;
+            copies.pose(|copy| self.formation.pose(copy, turns))?;
         }
         Ok(self.camera.camera(request.aspect_ratio()))
     }
