@@ -11,8 +11,12 @@ vec3 ic_decode(vec3 c) {
     return mix(curve, c / 12.92, lessThan(c, vec3(0.04045)));
 }
 
+// Takes the square root of the light.
+vec3 ic_encode_root(vec3 root) {
+    vec3 curve = root * (0.82771578 - 0.05225858 * root) + 0.3021057 * sqrt(root) - 0.0775629;
+    return mix(curve, 12.92 * root * root, lessThan(root, vec3(0.05595)));
+}
+
 vec3 ic_encode(vec3 light) {
-    vec3 root = sqrt(max(light, 0.0));
-    vec3 curve = 0.82771578 * root + 0.3021057 * sqrt(root) - 0.05225858 * light - 0.0775629;
-    return mix(curve, 12.92 * light, lessThan(light, vec3(0.0031308)));
+    return ic_encode_root(sqrt(max(light, 0.0)));
 }

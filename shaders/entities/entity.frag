@@ -3,6 +3,7 @@
 
 uniform sampler2D ic_base_color_texture;
 uniform sampler2D ic_emissive_texture;
+uniform vec3 ic_material_color; // These two are linear.
 uniform vec3 ic_emissive;
 uniform float ic_opacity;
 uniform float ic_cutoff;

@@ -5,7 +5,7 @@
 uniform usampler2D ic_atlas;
 uniform vec4 ic_uv_range; // The least UV, and the size of a step.
 
-flat in uint ic_packed_color;
+flat in uint ic_packed_tint;
 flat in uint ic_first_texel;
 flat in vec4 ic_to_picture;
 flat in vec4 ic_middle_parallax;
@@ -39,20 +39,18 @@ void main() {
 
     bool is_lit = (words.y & 0x1000000u) != 0u;
     bool takes_tint = (words.y & 0x2000000u) != 0u;
-    vec3 color = ic_decode(ic_unpack_bytes(words.y).rgb / 255.0);
-    color *= ic_decode(ic_unpack_bytes(takes_tint ? ic_packed_color : 0xffffffu).rgb / 255.0);
-#ifdef IC_MATERIAL_COLOR
-    color *= ic_material_color;
-#endif
+    vec3 tint = vec3(ivec3(takes_tint ? ic_packed_tint : 0x3fffffffu) >> ivec3(0, 10, 20) & 1023);
+    vec3 color = ic_encode_root(ic_unpack_bytes(words.y).rgb * tint * (1.0 / (255.0 * 1023.0)));
     uvec2 more = uvec2(0u);
 #if defined(IC_EMISSIVE) || defined(IC_SURFACE_SHADER)
-    more = texelFetch(ic_atlas, texel + ivec2(0, IC_ATLAS_PICTURES.y * ic_side), 0).xy;
+    int layers_down = ic_layers - int(ic_packed_tint >> 30);
+    more = texelFetch(ic_atlas, texel + ivec2(0, layers_down * IC_ATLAS_PICTURES.y * ic_side), 0).xy;
 #endif
     // The normal keeps its length: a blend of unlike normals is short, and lit less.
     vec3 scaled = shape.xyz * ic_normal_scale;
     float facing = dot(shape.xyz, ic_light) * sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
     ic_pixel = ic_shade(ic_Point(
-        vec4(ic_encode(color), 1.0),
+        vec4(color, 1.0),
         ic_decode(ic_unpack_bytes(more.y).rgb / 255.0),
         is_lit ? facing : 1.0,
         ic_picture_to_world * vec4(point, shape.w, 1.0),

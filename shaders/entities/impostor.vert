@@ -1,4 +1,5 @@
 #version 330 core
+#include "color.glsl"
 #include "impostor.glsl"
 #include "record.glsl"
 
@@ -8,8 +9,9 @@ uniform vec4 ic_eye;              // Homogeneous, so that it is a direction for 
 uniform vec4 ic_viewport;         // Its middle, and half its size.
 uniform vec2 ic_to_depth;         // The scale and the offset from normalised z to depth.
 uniform float ic_point_margin;
+uniform vec3 ic_material_color;
 
-flat out uint ic_packed_color;
+flat out uint ic_packed_tint;      // 10 bits each of the square roots of linear light, and the layer.
 flat out uint ic_first_texel;      // 16 bits each of x and y.
 flat out vec4 ic_to_picture;       // A 2 by 2 matrix, from pixels to the picture's -1 to 1.
 flat out vec4 ic_middle_parallax;  // The picture's middle in pixels, and its shift at a height of 1.
@@ -60,9 +62,17 @@ void main() {
     vec2 parallax = to_picture * shift;
     vec3 slopes = vec3(on_screen[0].z, on_screen[1].z, on_screen[2].z);
 
+    float texels_per_pixel = 0.5 * float(ic_side) / max(length(to_pixels[0]), length(to_pixels[1]));
+    int layer = min(int(dot(step(vec3(3.0, 12.0, 48.0), vec3(texels_per_pixel)), vec3(1.0))), ic_layers - 1);
     int row = int((float(view) + 0.5) / float(IC_ATLAS_PICTURES.x));
-    ic_first_texel = uint(((row << 16) + view - row * IC_ATLAS_PICTURES.x) * ic_side);
-    ic_packed_color = entity.color;
+    int column = view - row * IC_ATLAS_PICTURES.x;
+    ic_first_texel = uint((((row + layer * IC_ATLAS_PICTURES.y) << 16) + column) * ic_side);
+    vec3 tint = ic_decode(ic_unpack_bytes(entity.color).rgb / 255.0);
+#ifdef IC_MATERIAL_COLOR
+    tint *= ic_material_color;
+#endif
+    ivec3 roots = ivec3(min(sqrt(tint), 1.0) * 1023.0 + 0.5) << ivec3(0, 10, 20);
+    ic_packed_tint = uint(roots.r | roots.g | roots.b | layer << 30);
     ic_data = entity.data;
     ic_to_picture = vec4(to_picture[0], to_picture[1]);
     ic_middle_parallax = vec4(ic_viewport.xy + at.xy * ic_viewport.zw, parallax);

@@ -2,10 +2,9 @@
 // material, the mesh and the settings ask. The prefix keeps every name apart from the caller's GLSL.
 #include "color.glsl"
 
-uniform vec3 ic_material_color; // Linear, as the ambient light is.
-uniform float ic_ambient;
+uniform float ic_ambient; // Linear.
 uniform float ic_min_brightness;
-uniform vec4 ic_overlay;        // A colour, and how much of it.
+uniform vec4 ic_overlay;  // A colour, and how much of it.
 
 // The entity's own four numbers, for a surface shader to read.
 flat in vec4 ic_data;

@@ -15,7 +15,7 @@ use crate::{
     picture::Mipmaps,
     spatial::{Bvh, Ray, transform_sphere},
 };
-use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3A};
 
 /// Where a ray meets an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -216,13 +216,13 @@ fn hit_mesh(
     nearest
 }
 
-/// Möller and Trumbore's test. Returns the distance, and the barycentric weights there.
+/// Möller and Trumbore's test. Returns the distance, and the barycentric weights of b and c.
 fn hit_triangle(
     [a, b, c]: [DVec3; 3],
     origin: DVec3,
     direction: DVec3,
     two_sided: bool,
-) -> Option<(f64, Vec3)> {
+) -> Option<(f64, Vec2)> {
     let (across, up, from_a) = (b - a, c - a, origin - a);
     let sideways = direction.cross(up);
     let facing = across.dot(sideways);
@@ -230,6 +230,5 @@ fn hit_triangle(
         .filter(|u| (0.0..=1.0).contains(u) && (two_sided || facing > 0.0))?;
     let turned = from_a.cross(across);
     let (v, distance) = (direction.dot(turned) / facing, up.dot(turned) / facing);
-    (v >= 0.0 && u + v <= 1.0 && distance >= 0.0)
-        .then(|| (distance, DVec3::new(1.0 - u - v, u, v).as_vec3()))
+    (v >= 0.0 && u + v <= 1.0 && distance >= 0.0).then(|| (distance, Vec2::new(u as f32, v as f32)))
 }

@@ -12,7 +12,7 @@ use std::{
 };
 
 /// The vertices and the indices of a page, unless one mesh needs more: under a megabyte.
-const PAGE_SIZE: [usize; 2] = [1 << 14, 1 << 16];
+const PAGE_SIZE: [usize; 2] = [1 << 14, 3 << 14];
 
 /// A vertex buffer and an index buffer. They are freed with the last of their meshes.
 pub struct Page {

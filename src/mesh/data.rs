@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use std::{
     hash::{DefaultHasher, Hasher},
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 /// One corner of a mesh.
@@ -24,13 +24,13 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    /// What decides a cut-out, at the point of a triangle that has these barycentric `weights`.
-    pub(crate) fn uv_and_alpha([a, b, c]: [&Self; 3], weights: Vec3) -> (Vec2, f32) {
-        let alphas = Vec3::from([a, b, c].map(|corner| f32::from(corner.color[3])));
-        (
-            a.uv * weights.x + b.uv * weights.y + c.uv * weights.z,
-            alphas.dot(weights).round() / 255.0,
-        )
+    /// What decides a cut-out, at the point of a triangle where its second and third corners have
+    /// these barycentric `weights`.
+    #[inline]
+    pub(crate) fn uv_and_alpha([a, b, c]: [&Self; 3], weights: Vec2) -> (Vec2, f32) {
+        let [a, b, c] = [a, b, c].map(|corner| corner.uv.extend(corner.color[3].into()));
+        let point = a + (b - a) * weights.x + (c - a) * weights.y;
+        (point.truncate(), point.z / 255.0)
     }
 
     /// A white vertex.
@@ -43,19 +43,35 @@ impl Vertex {
 /// points to, under a camera of either handedness.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
-    pub(super) vertices: Vec<Vertex>,
+    /// Clones share these, such as the one that a world keeps for picking.
+    pub(super) vertices: Arc<Vec<Vertex>>,
     pub(super) triangles: Vec<[u32; 3]>,
     /// One for each vertex, or none if the emissive texture is read at [`Vertex::uv`].
     pub(super) emissive_uvs: Vec<Vec2>,
-    /// The library made it as a level of detail, so an impostor may take its place.
+    /// The library made it as a level of detail, so an impostor may take its place. Its normals
+    /// keep their length when it is lit: they are longer than 1, by as much as blending them across
+    /// its large triangles takes away.
     pub(crate) is_simplified: bool,
 }
 
 impl Mesh {
     /// Fails if there is no triangle, an index has no vertex, or a position is not finite.
     pub fn new(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        let mesh = Self { vertices, triangles, emissive_uvs: Vec::new(), is_simplified: false };
+        let mesh = Self::unchecked(vertices, triangles);
         mesh.validate().map(|()| mesh)
+    }
+
+    pub(super) fn unchecked(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
+        Self {
+            vertices: vertices.into(),
+            triangles,
+            emissive_uvs: Vec::new(),
+            is_simplified: false,
+        }
+    }
+
+    pub(super) fn vertices_mut(&mut self) -> &mut Vec<Vertex> {
+        Arc::make_mut(&mut self.vertices)
     }
 
     /// Gives an emissive texture coordinates of its own, in place of [`Vertex::uv`]. Fails unless

@@ -41,12 +41,7 @@ impl Mesh {
     }
 
     fn empty() -> Self {
-        Self {
-            vertices: Vec::new(),
-            triangles: Vec::new(),
-            emissive_uvs: Vec::new(),
-            is_simplified: false,
-        }
+        Self::unchecked(Vec::new(), Vec::new())
     }
 
     fn add_square(&mut self, centre: Vec3, normal: Vec3, up: Vec3, side: f32) {
@@ -62,7 +57,7 @@ impl Mesh {
                 let uv = UVec2::new(column, row).as_vec2() / patches.as_vec2();
                 let (position, normal) = shape(uv);
                 let here = self.vertices.len() as u32;
-                self.vertices.push(Vertex::new(position, normal, uv));
+                self.vertices_mut().push(Vertex::new(position, normal, uv));
                 if row < patches.y && column < patches.x {
                     let below = here + patches.x + 1;
                     self.triangles.extend([[here, below, here + 1], [here + 1, below, below + 1]]);

@@ -84,7 +84,7 @@ pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
         let uvs = welder.links.iter().map(|&(source, _)| mesh.emissive_uvs[source as usize]);
         mesh.emissive_uvs = try_collect(uvs)?;
     }
-    mesh.vertices = welder.take();
+    mesh.vertices = welder.take().into();
     Ok(mesh)
 }
 

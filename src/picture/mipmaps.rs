@@ -1,6 +1,6 @@
 //! Samples a picture on the CPU, much as GL does.
 
-use super::{Picture, Sampling, srgb};
+use super::{Picture, Sampling, sampling::floor, srgb};
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
@@ -22,34 +22,35 @@ impl<'a> Mipmaps<'a> {
     }
 
     /// That of the nearest texel of the picture itself, from 0 to 1.
+    #[inline]
     pub fn alpha(&self, sampling: Sampling, uv: Vec2) -> f32 {
         let texel = sampling.texel(uv, self.full.size);
         f32::from(self.full.pixel(texel.x, texel.y)[3]) / 255.0
     }
 
-    /// The colour in linear light, and the alpha, for a sample that covers `uv_area`. If
-    /// `uses_alpha`, clear texels give it no colour.
-    pub fn sample(&self, sampling: Sampling, uv: Vec2, uv_area: f32, uses_alpha: bool) -> Vec4 {
-        let texels = (uv_area * self.full.pixels.len() as f32) as u32;
-        let level = (texels.max(1).ilog2().div_ceil(2) as usize)
+    /// The colour in linear light, and the alpha, for a sample across which the UV changes by
+    /// `steps`, along x and along y. If `uses_alpha`, clear texels give it no colour.
+    pub fn sample(&self, sampling: Sampling, uv: Vec2, steps: [Vec2; 2], uses_alpha: bool) -> Vec4 {
+        let [x, y] = steps.map(|step| (step * self.full.size.as_vec2()).length_squared() as u32);
+        let level = (x.max(y).max(1).ilog2().div_ceil(2) as usize)
             .min(sampling.max_mip_level.map_or(usize::MAX, usize::from))
             .min(self.smaller.len());
         let picture = level.checked_sub(1).map_or(self.full, |index| &self.smaller[index]);
-        let at = |uv| {
-            let texel = sampling.texel(uv, picture.size);
-            linear(picture.pixel(texel.x, texel.y))
-        };
+        let at = |texel: UVec2| linear(picture.pixel(texel.x, texel.y));
         if sampling.nearest && level == 0 {
-            return at(uv);
+            return at(sampling.texel(uv, picture.size));
         }
-        let size = picture.size.as_vec2();
-        let within = (uv * size - 0.5).fract_gl();
+        let point = uv * picture.size.as_vec2() - 0.5;
+        let first = floor(point);
+        let [near, far] = [first, first + 1].map(|texel| sampling.wrapped(texel, picture.size));
+        let within = (point - first.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE);
         let (mut color, mut alpha) = (Vec4::ZERO, 0.0);
-        for corner in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
-            let texel = at(uv + (corner - within) / size);
-            let weight = (1.0 - (corner - within).abs()).element_product();
-            color += texel.with_w(1.0) * weight * if uses_alpha { texel.w } else { 1.0 };
-            alpha += texel.w * weight;
+        for (y, down) in [(near.y, 1.0 - within.y), (far.y, within.y)] {
+            for (x, across) in [(near.x, 1.0 - within.x), (far.x, within.x)] {
+                let (texel, weight) = (at(UVec2::new(x, y)), across * down);
+                color += texel.with_w(1.0) * (weight * if uses_alpha { texel.w } else { 1.0 });
+                alpha += texel.w * weight;
+            }
         }
         (color / color.w.max(1e-9)).with_w(alpha)
     }

@@ -82,6 +82,7 @@ impl Picture {
     /// # Panics
     ///
     /// Outside the picture.
+    #[inline]
     pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
         assert!(x < self.size.x, "column {x} is outside the picture");
         self.pixels[y as usize * self.size.x as usize + x as usize]

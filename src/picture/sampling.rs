@@ -1,4 +1,4 @@
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 
 /// What a texture shows beyond its edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,12 +26,30 @@ pub struct Sampling {
 
 impl Sampling {
     /// The texel that `uv` falls in, in a texture of this size.
+    #[inline]
     pub(crate) fn texel(self, uv: Vec2, size: UVec2) -> UVec2 {
-        let within = |axis: usize| match self.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Clamp => uv[axis],
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-        };
-        (Vec2::new(within(0), within(1)) * size.as_vec2()).as_uvec2().min(size - 1)
+        self.wrapped(floor(uv * size.as_vec2()), size)
     }
+
+    /// The texel that shows at a column and a row that may be beyond the edge.
+    #[inline]
+    pub(crate) fn wrapped(self, texel: IVec2, size: UVec2) -> UVec2 {
+        let within = |axis: usize| {
+            let (at, size) = (texel[axis], size[axis] as i32);
+            match self.wrap[axis] {
+                _ if (0..size).contains(&at) => at,
+                Wrap::Repeat => at.rem_euclid(size),
+                Wrap::Clamp => at.clamp(0, size - 1),
+                Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
+            }
+        };
+        IVec2::new(within(0), within(1)).as_uvec2()
+    }
+}
+
+/// Without SSE 4, `f32::floor` is a call that takes as long as the rest of a lookup.
+#[inline]
+pub(super) fn floor(point: Vec2) -> IVec2 {
+    let truncated = point.clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_ivec2();
+    truncated - IVec2::from(truncated.as_vec2().cmpgt(point))
 }

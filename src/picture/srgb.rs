@@ -1,6 +1,6 @@
 //! Between sRGB levels, as colours are stored and shown, and linear light, in which they mix.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 use std::sync::LazyLock;
 
 /// Steps of linear light in the encoding table: enough for every level to come back as itself.
@@ -33,6 +33,16 @@ pub fn from_linear(color: Vec3) -> [u8; 3] {
     });
     let table = &*TABLE;
     color.to_array().map(|linear| table[((linear * STEPS as f32 + 0.5) as usize).min(STEPS)])
+}
+
+/// Levels from 0 to 255, by the fit that `shaders/entities/color.glsl` uses.
+#[inline]
+pub fn encode_quickly(color: Vec3A) -> Vec3A {
+    // With four lanes, each square root is one instruction.
+    let root = color.extend(0.0).max(Vec4::ZERO).sqrt();
+    let curve = root * (211.07 - 13.326 * root) + 77.037 * root.sqrt() - 19.779;
+    let levels = Vec4::select(root.cmplt(Vec4::splat(0.055_95)), 3294.6 * root * root, curve);
+    Vec3A::from_vec4(levels.min(Vec4::splat(255.0)))
 }
 
 /// The product of two colours in linear light. White changes nothing.

@@ -4,6 +4,7 @@
 use super::{aabb::Aabb, ray::Ray};
 use glam::Vec4;
 use slab::Slab;
+use smallvec::SmallVec;
 
 /// A build makes leaves up to this large. One that grows to twice this is split.
 const LEAF_SIZE: usize = 24;
@@ -67,13 +68,13 @@ impl Bvh {
     /// The numbers in each leaf whose box, and every box around it, `is_wanted`. Gives up with
     /// `None` once they are more than `limit`.
     pub fn search(&self, limit: usize, is_wanted: impl Fn(Aabb) -> bool) -> Option<Vec<u32>> {
-        let (mut found, mut waiting) = (Vec::new(), vec![self.root]);
+        let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
         while let Some(node) = waiting.pop().map(|id| self.node(id)) {
             match &node.content {
                 _ if !is_wanted(node.aabb) => {}
                 Content::Leaf(numbers) if found.len() + numbers.len() > limit => return None,
                 Content::Leaf(numbers) => found.extend(numbers),
-                Content::Branch(children) => waiting.extend(children),
+                Content::Branch(children) => waiting.extend(*children),
             }
         }
         Some(found)
@@ -83,7 +84,7 @@ impl Bvh {
     /// nearest first. `visit` returns the new limit.
     pub fn cast(&self, ray: &Ray, mut limit: f32, mut visit: impl FnMut(&[u32]) -> f32) {
         let entered = |id: u32| (id, ray.entry_into(self.node(id).aabb));
-        let mut waiting = smallvec::SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
+        let mut waiting = SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
         while let Some((id, entry)) = waiting.pop() {
             match &self.node(id).content {
                 _ if entry > limit || entry == f32::INFINITY => {}

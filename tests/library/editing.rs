@@ -7,6 +7,7 @@ use instanced_cubes::{
     glam::{Affine3A, EulerRot, Quat, Vec3},
 };
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use std::collections::HashMap;
 
 #[test]
 fn a_stale_handle_is_an_error_and_never_another_entity() {
@@ -80,6 +81,12 @@ enum Edit {
     Recolor(Index, [u8; 3]),
     Show(Index, bool),
     Redress(Index, Index),
+    Remesh(Index, Index),
+    Highlight(Index, bool),
+    Layers(Index, u32),
+    SpawnModel([(Index, Affine3A); 3], Affine3A),
+    MoveModel(Index, Affine3A),
+    MoveAll(Affine3A),
     Remove(Index),
     Render,
     MoveCamera(f32),
@@ -117,6 +124,12 @@ fn edit() -> impl Strategy<Value = Edit> {
         2 => (which(), any::<[u8; 3]>()).prop_map(|(which, to)| Edit::Recolor(which, to)),
         2 => (which(), any::<bool>()).prop_map(|(which, to)| Edit::Show(which, to)),
         1 => (which(), which()).prop_map(|(which, to)| Edit::Redress(which, to)),
+        1 => (which(), which()).prop_map(|(which, to)| Edit::Remesh(which, to)),
+        1 => (which(), any::<bool>()).prop_map(|(which, to)| Edit::Highlight(which, to)),
+        1 => (which(), 0..4u32).prop_map(|(which, to)| Edit::Layers(which, to)),
+        2 => ([(); 3].map(|()| (which(), transform())), transform()).prop_map(|(parts, to)| Edit::SpawnModel(parts, to)),
+        2 => (which(), transform()).prop_map(|(which, to)| Edit::MoveModel(which, to)),
+        1 => (-0.3..0.3f32).prop_map(|angle| Edit::MoveAll(Affine3A::from_rotation_z(angle))),
         4 => which().prop_map(Edit::Remove),
         4 => Just(Edit::Render),
         1 => (-4.0..4.0f32).prop_map(Edit::MoveCamera),
@@ -150,16 +163,19 @@ proptest! {
     ) {
         let (mut studio, mut world) = Studio::new();
         world.settings.max_instances = 7.try_into().unwrap();
-        let own_kinds = kinds(&mut world);
+        world.settings.layers = 1;
+        let (own_kinds, mut locals) = (kinds(&mut world), HashMap::new());
         // What the world should hold, in spawn order, kept without asking it.
         let mut model: Vec<(EntityId, Entity)> = Vec::new();
         for edit in spawns.into_iter().chain(edits) {
-            apply(edit, &mut studio, &mut world, &mut model, &own_kinds);
+            apply(edit, &mut studio, &mut world, (&mut model, &mut locals), &own_kinds);
         }
         let edited = studio.picture(&mut world);
 
         let mut fresh = World::new(&studio.gpu);
         let fresh_kinds = kinds(&mut fresh);
+        fresh.settings.layers = 1;
+        in_drawing_order(&world, &mut model, |&(id, _)| id);
         for (id, entity) in &model {
             prop_assert_eq!(world.get(*id).unwrap(), *entity);
             let twin = |same: fn(&Entity, &Entity) -> bool| fresh_kinds[own_kinds.iter().position(|kind| same(kind, entity)).unwrap()];
@@ -178,7 +194,7 @@ fn apply(
     edit: Edit,
     studio: &mut Studio,
     world: &mut World,
-    model: &mut Vec<(EntityId, Entity)>,
+    (model, locals): (&mut Vec<(EntityId, Entity)>, &mut HashMap<EntityId, Affine3A>),
     kinds: &[Entity],
 ) {
     match edit {
@@ -190,7 +206,47 @@ fn apply(
         Edit::MoveCamera(x) => {
             studio.camera = Camera::looking_at(Vec3::new(x, 1.0, 10.0), Vec3::X * x, 1.0)
         }
+        Edit::SpawnModel(parts, to) => {
+            let small = Affine3A::from_scale(Vec3::splat(0.4));
+            let parts = parts.map(|(kind, transform)| Entity {
+                transform: small * transform,
+                ..*kind.get(kinds)
+            });
+            let spawned = world.spawn_model(&parts, to).unwrap();
+            for (&id, part) in world.model_entities(spawned).unwrap().iter().zip(parts) {
+                model.push((id, Entity { transform: to * part.transform, ..part }));
+                locals.insert(id, part.transform);
+            }
+        }
         _ if model.is_empty() => {}
+        Edit::MoveModel(which, to) => {
+            let Some(moved) = world.model_of(which.get(model).0) else { return };
+            world.set_model_transform(moved, to).unwrap();
+            for (id, entity) in
+                model.iter_mut().filter(|(id, _)| world.model_of(*id) == Some(moved))
+            {
+                entity.transform = to * locals[id];
+            }
+        }
+        Edit::MoveAll(by) => {
+            let mut plain: Vec<_> =
+                model.iter_mut().filter(|(id, _)| !locals.contains_key(id)).collect();
+            plain.iter_mut().for_each(|(_, entity)| entity.transform = by * entity.transform);
+            let ids: Vec<_> = plain.iter().map(|(id, _)| *id).collect();
+            world.set_transforms(&ids, |index| plain[index].1.transform).unwrap();
+        }
+        Edit::Remesh(which, kind) => {
+            which.get_mut(model).1.mesh = kind.get(kinds).mesh;
+            world.set_mesh(which.get(model).0, kind.get(kinds).mesh).unwrap();
+        }
+        Edit::Highlight(which, to) => {
+            which.get_mut(model).1.highlighted = to;
+            world.set_highlighted(which.get(model).0, to).unwrap();
+        }
+        Edit::Layers(which, to) => {
+            which.get_mut(model).1.layers = to;
+            world.set_layers(which.get(model).0, to).unwrap();
+        }
         Edit::Copy(which) => {
             let (id, entity) = *which.get(model);
             model.push((world.copy(id).unwrap(), Entity { visible: true, ..entity }));

@@ -14,6 +14,8 @@ use std::fmt::Write;
 
 fn shown(model: &Model) -> (Picture, u64) {
     let (studio, mut world) = Studio::new();
+    // Levels depend on the order of the vertices, which compression changes.
+    world.settings.lod_error = 0.0;
     let parts = world.add_model(model).unwrap();
     world.spawn_model(&parts, Affine3A::IDENTITY).unwrap();
     (studio.picture(&mut world), studio.stats(&mut world).draw_calls)

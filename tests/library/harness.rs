@@ -3,7 +3,9 @@ use instanced_cubes::{
     entities::{EntityId, Shader},
     gl::Target,
     glam::{Affine3A, UVec2, Vec3},
+    picture_rule,
 };
+use std::num::NonZeroU32;
 
 pub const BACKGROUND: [u8; 4] = [0, 0, 40, 255];
 
@@ -42,6 +44,29 @@ impl Studio {
         self.stats(world);
         self.target.read().unwrap()
     }
+
+    /// The overall error and the worst block of the default levels, in a frame of this size, which
+    /// becomes the studio's. The last frame that it draws is the default one.
+    pub fn picture_errors(&mut self, world: &mut World, size: UVec2) -> [f64; 2] {
+        let lod_error = world.settings.lod_error;
+        let mut draw = |side: NonZeroU32, lod_error: f32| {
+            self.target = Target::with_reversed_depth(&self.gpu, size * side.get()).unwrap();
+            world.settings.lod_error = lod_error * side.get() as f32;
+            self.picture(world).downsampled(side)
+        };
+        let (one, sixteen) = (NonZeroU32::MIN, picture_rule::EVERYWHERE_SAMPLES_PER_SIDE);
+        let worst =
+            picture_rule::worst_block(&draw(sixteen, 0.0), &draw(sixteen, lod_error)).unwrap();
+        let truth = draw(picture_rule::TRUTH_SAMPLES_PER_SIDE, 0.0);
+        [
+            picture_rule::overall_error(&truth, &draw(one, 0.0), &draw(one, lod_error)).unwrap(),
+            worst.error,
+        ]
+    }
+}
+
+pub fn keeps_picture_rule([overall, worst_block]: [f64; 2]) -> bool {
+    overall <= picture_rule::OVERALL_ALLOWANCE && worst_block <= picture_rule::EVERYWHERE_ALLOWANCE
 }
 
 pub fn cube_in(world: &mut World, material: &Material) -> Entity {
@@ -75,4 +100,14 @@ pub fn surface_material(color: &str) -> Material {
         "vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv) {{\n return {color};\n}}"
     );
     Material { shader: Shader::Surface(text), lit: false, ..Material::default() }
+}
+
+/// Puts `expected`, which is in spawn order, in an order that gives a fresh world the same ties in
+/// depth: opaque entities are drawn by slot, and blended ones by when they were spawned.
+pub fn in_drawing_order<T>(world: &World, expected: &mut [T], id: impl Fn(&T) -> EntityId) {
+    let slots: std::collections::HashMap<_, _> = world.entities().zip(1..).collect();
+    assert_eq!((slots.len(), world.entity_count()), (expected.len(), expected.len()));
+    let is_blended = |id| world.material(world.get(id).unwrap().material).unwrap().blend.is_some();
+    expected
+        .sort_by_cached_key(|entity| if is_blended(id(entity)) { 0 } else { slots[&id(entity)] });
 }

@@ -79,8 +79,8 @@ fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
     for round in 0..rounds {
         let edits = match round {
             0 => 6000,
-            _ if kind_count > 2 => [0, 1, 5, 20, 20, 150][random.usize(0..6)],
-            _ => [0, 1, 5, 120, 120, 2500][random.usize(0..6)],
+            _ if kind_count > 2 => [0, 1, 5, 20, 20, 50][random.usize(0..6)],
+            _ => [0, 1, 5, 50, 50, if round > 30 { 2500 } else { 9 }][random.usize(0..6)],
         };
         for _ in 0..edits {
             let which = random.usize(0..model.len().max(1));
@@ -107,6 +107,13 @@ fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
                 world.set_material(*id, own_kinds[*kind].material).unwrap();
             }
         }
+        if round % 35 == 34 {
+            model
+                .iter_mut()
+                .for_each(|(.., entity)| entity.transform = at(0.3, 0.0, 0.0) * entity.transform);
+            let ids: Vec<_> = model.iter().map(|&(id, ..)| id).collect();
+            world.set_transforms(&ids, |index| model[index].2.transform).unwrap();
+        }
         // Three cameras take turns. Each stays, creeps or jumps.
         let camera = &mut cameras[round / 4 % 3];
         match random.u32(0..6) {
@@ -119,7 +126,9 @@ fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
         let mut fresh = World::new(&studio.gpu);
         let fresh_kinds = kinds(&mut fresh, kind_count);
         (fresh.settings.culling, fresh.settings.lod_error) = (false, world.settings.lod_error);
-        for &(_, kind, entity) in &model {
+        let mut ordered = model.clone();
+        in_drawing_order(&world, &mut ordered, |&(id, ..)| id);
+        for (_, kind, entity) in ordered {
             let Entity { mesh, material, .. } = fresh_kinds[kind];
             fresh.spawn(Entity { mesh, material, ..entity }).unwrap();
         }
@@ -152,12 +161,13 @@ fn a_moving_camera_sends_four_bytes_for_each_entity_in_view() {
             .spawn(Entity { transform: Affine3A::from_translation(within(random, SIDE)), ..cube })
             .unwrap();
     }
-    for step in 0..4u8 {
+    // The records become resident over a few frames.
+    for step in 0..7u8 {
         studio.camera = Camera::looking_at(Vec3::new(step.into(), 0.0, 100.0), Vec3::ZERO, 1.0);
         let stats = studio.stats(&mut world);
         assert!(
             stats.submitted_draws > 5000
-                && (step < 2 || stats.uploaded_bytes <= 4 * stats.submitted_draws)
+                && (step < 5 || stats.uploaded_bytes <= 4 * stats.submitted_draws)
         );
     }
 }

@@ -4,7 +4,6 @@ use crate::harness::*;
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, Picture, World,
     entities::Reason,
-    gl::Target,
     glam::{Affine3A, Quat, UVec2, Vec2, Vec3, camera::rh},
     mesh::{Level, Vertex, levels_of_parts},
 };
@@ -74,18 +73,6 @@ fn meadow(world: &mut World, parts: &[(Mesh, Material)]) {
     }
 }
 
-/// The mean distance of 8 by 8 blocks from the truth's, where those are not plain background.
-fn distance(picture: &Picture, truth: &Picture) -> f32 {
-    let [picture, truth] =
-        [picture, truth].map(|of| of.downsampled((of.size().x / 32).try_into().unwrap()));
-    let pairs =
-        picture.pixels().iter().zip(truth.pixels()).filter(|(_, truth)| **truth != BACKGROUND);
-    let gaps: Vec<f32> = pairs
-        .map(|(a, b)| (0..3).map(|i| f32::from(a[i].abs_diff(b[i]))).fold(0.0, f32::max))
-        .collect();
-    gaps.iter().sum::<f32>() / gaps.len() as f32
-}
-
 #[test]
 fn the_default_holds_the_picture_rule_for_any_kind_of_model_and_camera() {
     let (mut studio, _) = Studio::new();
@@ -120,20 +107,11 @@ fn the_default_holds_the_picture_rule_for_any_kind_of_model_and_camera() {
             ("far orthographic", from(Vec3::new(40.0, 50.0, 60.0), flat_lens(120.0))),
         ] {
             studio.camera = camera;
-            let mut draw = |side, lod_error| {
-                (studio.target, world.settings.lod_error) =
-                    (Target::new(&studio.gpu, UVec2::splat(side)).unwrap(), lod_error);
-                (studio.picture(&mut world), world.completed_stats().unwrap())
-            };
-            let ((truth, _), (full, all), (default, some)) =
-                (draw(768, 0.0), draw(256, 0.0), draw(256, 0.5));
-            let excess = distance(&default, &truth) - distance(&full, &truth);
-            assert!(excess <= 2.0, "{kind}, {name}: {excess}");
-            triangles = [triangles[0] + some.triangles, triangles[1] + all.triangles];
-            assert_eq!(
-                (some.submitted_draws, some.full_detail_triangles),
-                (all.submitted_draws, all.triangles)
-            );
+            let errors = studio.picture_errors(&mut world, UVec2::splat(256));
+            assert!(keeps_picture_rule(errors), "{kind}, {name}: {errors:?}");
+            let stats = world.completed_stats().unwrap();
+            triangles =
+                [triangles[0] + stats.triangles, triangles[1] + stats.full_detail_triangles];
         }
         assert!(3 * triangles[0] < triangles[1], "{kind}: {triangles:?}");
     }

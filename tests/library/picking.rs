@@ -123,3 +123,56 @@ fn a_pick_names_the_entity_that_the_pixel_shows() {
     // The rasteriser rounds corners, and the filter rounds alpha.
     assert!(hits > 2000 && wrong < hits / 50, "{wrong} of {hits}");
 }
+
+#[test]
+fn layers_leave_an_entity_out_of_a_camera_and_pickable_out_of_picks() {
+    let (studio, mut world) = Studio::new();
+    let cube = cube_in(&mut world, &Material { lit: false, ..Material::default() });
+    let [front, back] = [(2.0, 200), (0.0, 100)].map(|(z, red)| {
+        world.spawn(Entity { transform: at(0.0, 0.0, z), color: [red, 0, 0], ..cube }).unwrap()
+    });
+    let seen = |world: &mut World| {
+        let hit = world.pick(&studio.camera, studio.target.size(), Vec2::splat(64.0)).unwrap();
+        (studio.picture(world).pixel(64, 64)[0], hit.unwrap().entity)
+    };
+    world.set_layers(front, 2).unwrap();
+    assert_eq!(seen(&mut world), (200, front));
+    world.settings.layers = 1;
+    assert_eq!(seen(&mut world), (100, back));
+    world.settings.layers = 3;
+    world.set_pickable(front, false).unwrap();
+    assert_eq!(seen(&mut world), (200, back));
+}
+
+#[test]
+fn a_rectangle_holds_the_entities_that_would_paint_a_pixel_of_it() {
+    let ((studio, mut world), random) = (Studio::new(), &mut Rng::with_seed(7));
+    let cube = cube_in(&mut world, &Material::default());
+    let parts = [-0.8, 0.8].map(|x| Entity { transform: at(x, 0.0, 0.0), ..cube });
+    let models: Vec<_> =
+        (0..25).map(|_| world.spawn_model(&parts, placement(random, 3.5)).unwrap()).collect();
+    let ids: Vec<_> =
+        models.iter().flat_map(|&model| world.model_entities(model).unwrap().to_vec()).collect();
+    let found = world
+        .pick_rectangle(
+            &studio.camera,
+            studio.target.size(),
+            [Vec2::new(100.0, 20.0), Vec2::new(50.0, 70.0)],
+        )
+        .unwrap();
+    assert!((5..40).contains(&found.len()));
+    for id in ids {
+        let mut alone = World::new(&studio.gpu);
+        let entity = Entity {
+            transform: world.get(id).unwrap().transform,
+            ..cube_in(&mut alone, &Material::default())
+        };
+        alone.spawn(entity).unwrap();
+        let picture = studio.picture(&mut alone);
+        let paints = |margin: u32| {
+            (20 - margin..70 + margin)
+                .any(|y| (50 - margin..100 + margin).any(|x| picture.pixel(x, y) != BACKGROUND))
+        };
+        assert!(if found.contains(&id) { paints(3) } else { !paints(0) });
+    }
+}

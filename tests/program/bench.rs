@@ -140,7 +140,7 @@ fn levels_are_never_timed_unchecked() {
 
 #[test]
 fn default_counts_end_where_the_copies_no_longer_fit() {
-    const PARTS: usize = 50_000;
+    const PARTS: usize = 170_000;
     let sandbox = Sandbox::new();
     let corners: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
     sandbox.write("m.bin", bytemuck::bytes_of(&corners));
@@ -157,5 +157,5 @@ fn default_counts_end_where_the_copies_no_longer_fit() {
     sandbox.write("m.gltf", file.to_string());
     let bench = "bench --scene field --model m.gltf --modes individual --size 64x40";
     sandbox.run(bench).succeeds().prints("Stopped before 100 models").prints("ms at 1");
-    sandbox.run(&format!("{bench} --counts 100")).refuses("at most 80");
+    sandbox.run(&format!("{bench} --counts 100")).refuses("at most 94");
 }

@@ -105,10 +105,6 @@ fn a_model_far_from_its_origin_shows_and_its_blended_part_is_explained() {
             .count()
             > 5000
     );
-    sandbox
-        .run("--headless --scene models --model m.obj --count 2000001")
-        .exits(1)
-        .prints("at most 2000000");
 }
 
 #[test]

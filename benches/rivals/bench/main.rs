@@ -1,17 +1,20 @@
 //! Sets the library beside three-d's `InstancedMesh` and Godot, and its OBJ loader beside tobj.
 //!
 //! `cargo bench --manifest-path benches/rivals/Cargo.toml -- [PART]..`, where a part is `frames`,
-//! `meadow`, `scale`, `picking`, `still`, `obj`, or the absolute path of a model to make a meadow of.
+//! `meadow`, `edits`, `parts`, `scale`, `picking`, `still`, `obj`, or the absolute path of a model
+//! to make a meadow of. `parts-of` is `parts` for the model whose path follows it.
 //!
 //! The part `godot` is followed by such a path. It runs only when it is named, and needs the
 //! variable `GODOT`: see `docs/comparing.md`.
 
+mod edits;
 mod frames;
 mod godot;
 mod godot_process;
 mod loader;
 mod meadow;
 mod obj;
+mod parts;
 mod picking;
 mod scale;
 mod sides;
@@ -23,7 +26,9 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result {
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if parts.is_empty() {
-        parts = ["frames", "meadow", "scale", "picking", "still", "obj"].map(String::from).into();
+        parts = ["frames", "meadow", "edits", "parts", "scale", "picking", "still", "obj"]
+            .map(String::from)
+            .into();
     }
     let gpu = instanced_cubes::context::headless(Default::default())?;
     println!("Renderer: {}", gpu.capabilities().renderer);
@@ -33,6 +38,11 @@ fn main() -> Result {
             "frames" => frames::run(&gpu)?,
             "still" => still::run(&gpu)?,
             "obj" => obj::run()?,
+            "edits" => edits::run(&gpu)?,
+            "parts" => parts::run(&gpu, None)?,
+            "parts-of" => {
+                parts::run(&gpu, Some(&parts.next().ok_or("`parts-of` needs a model after it")?))?
+            }
             "scale" => scale::run(&gpu)?,
             "picking" => picking::run(&gpu)?,
             "meadow" => meadow::run(&gpu, None)?,

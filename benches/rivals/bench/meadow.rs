@@ -112,7 +112,7 @@ pub fn overall_error(
 }
 
 /// Fails unless our levels keep both parts of the picture rule. Returns the two errors.
-fn require_picture_rule(gpu: &Gpu, ours: &mut Ours) -> Result<[f64; 2]> {
+pub fn require_picture_rule(gpu: &Gpu, ours: &mut Ours) -> Result<[f64; 2]> {
     let (lod_error, side) =
         (ours.world.settings.lod_error, picture_rule::EVERYWHERE_SAMPLES_PER_SIDE);
     let (overall, _) = overall_error(lod_error, |size, error| ours.picture(gpu, size, error))?;

@@ -198,7 +198,10 @@ impl three_d::Material for Lambert {
         let color = if self.tinted { "col.rgb" } else { "vec3(1.0)" };
         format!(
             "uniform vec4 light; in vec3 nor; in vec4 col; layout(location = 0) out vec4 pixel;
-            void main() {{ pixel = vec4({color} * mix(max(dot(nor, light.xyz), 0.0), 1.0, light.w), 1.0); }}"
+            void main() {{
+                float root = sqrt(mix(max(dot(nor, light.xyz), 0.0), 1.0, light.w));
+                pixel = vec4({color} * (root * (0.8277 - 0.0523 * root) + 0.3021 * sqrt(root) - 0.0775), 1.0);
+            }}"
         )
     }
 
@@ -209,7 +212,8 @@ impl three_d::Material for Lambert {
         _: &[&dyn three_d::Light],
     ) {
         let settings = Settings::default();
-        let light = (-settings.light_direction.normalize()).extend(settings.ambient);
+        let light = (-settings.light_direction.normalize())
+            .extend(((settings.ambient + 0.055) / 1.055).powf(2.4));
         program.use_uniform("light", three_d::Vec4::from(light.to_array()));
     }
 

@@ -1,4 +1,5 @@
-// The library's lighting. Godot's own material is physically based, and far dearer.
+// The library's lighting, less its sRGB encoding, which would only cost Godot time. Godot's own
+// material is physically based, and far dearer.
 shader_type spatial;
 render_mode unshaded, fog_disabled;
 

@@ -25,6 +25,7 @@ pub struct StoredImpostor {
     /// Only if the atlas has UVs and emissive colours.
     pub uv_range: Option<Vec4>,
     pub is_emissive: bool,
+    pub layers: u32,
     /// In pixels, with nothing near it.
     max_radius: f32,
 }
@@ -149,6 +150,7 @@ fn upload(
         frames: BufferTexture::new(gpu, "impostor frames", frames, FRAMES_UNIT)?,
         uv_range,
         is_emissive,
+        layers: baked.layers,
         max_radius,
     })
 }

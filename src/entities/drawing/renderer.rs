@@ -145,6 +145,11 @@ impl Renderer<'_> {
             return Ok(());
         }
         let raw = list.batch.material.raw.then(|| program.still_bound());
+        if raw.is_none() {
+            program
+                .still_bound()
+                .set("ic_keeps_normal_length", mesh.levels[list.key.level as usize].is_simplified);
+        }
         for range in draws {
             if let Some(program) = &raw {
                 let record = self
@@ -153,7 +158,7 @@ impl Renderer<'_> {
                 program.set("model", Mat4::from(record.transform()));
                 program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
             }
-            array.draw_pooled(&mesh.levels[list.key.level as usize], in_buffer(range));
+            array.draw_pooled(&mesh.levels[list.key.level as usize].geometry, in_buffer(range));
         }
         Ok(())
     }
@@ -285,6 +290,7 @@ impl Renderer<'_> {
         impostor.frames.bind(FRAMES_UNIT);
         impostor.atlas.bind();
         program.set("ic_side", i32::from(list.key.impostor_side));
+        program.set("ic_layers", impostor.layers as i32);
         program.set("ic_centre", self.instances.prefabs[list.prefab].sphere.truncate());
         program.set("ic_uv_range", impostor.uv_range.unwrap_or_default());
     }

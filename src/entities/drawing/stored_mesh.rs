@@ -26,10 +26,15 @@ const IMPOSTOR_SOURCE_RADIUS: f32 = 64.0;
 #[repr(C)]
 struct EmissiveVertex(Vertex, Vec2);
 
+pub struct StoredLevel {
+    pub geometry: PooledGeometry,
+    pub is_simplified: bool,
+}
+
 pub struct StoredMesh {
     pub info: Arc<MeshInfo>,
     /// The full mesh first.
-    pub levels: Vec<PooledGeometry>,
+    pub levels: Vec<StoredLevel>,
     pub has_vertex_colors: bool,
     /// The material that it came with, if it is from a model.
     pub model_material: Option<MaterialId>,
@@ -58,7 +63,7 @@ impl StoredMesh {
                 "the levels' errors must be finite, 0 or more, and in rising order".into(),
             ));
         }
-        let upload = |level: &Mesh| {
+        let mut upload = |level: &Mesh| {
             let indices = level.triangles().as_flattened();
             if mesh.emissive_uvs().is_empty() {
                 return pool.add(gpu, (level.vertices(), VERTEX), indices);
@@ -88,7 +93,11 @@ impl StoredMesh {
                 max_impostor_radius,
                 content_hash: mesh.content_hash(),
             }),
-            levels: meshes().map(upload).collect::<Result<_>>()?,
+            levels: meshes()
+                .map(|mesh| {
+                    Ok(StoredLevel { geometry: upload(mesh)?, is_simplified: mesh.is_simplified })
+                })
+                .collect::<Result<_>>()?,
             has_vertex_colors: meshes()
                 .flat_map(Mesh::vertices)
                 .any(|vertex| vertex.color != [255; 4]),

@@ -80,7 +80,7 @@ impl ViewBuffers {
         let geometry = |list: &DrawList| {
             let mesh =
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
-            Some(&mesh.levels[list.key.level as usize])
+            Some(&mesh.levels[list.key.level as usize].geometry)
         };
         let suits_slots = |list: &&DrawList| {
             let is_fetch_slow = || {

@@ -14,6 +14,8 @@ mod prefab;
 mod record;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo};
 pub use edits::Edits;

@@ -30,7 +30,7 @@ const IMPOSTOR_SIDES: [usize; 2] = [32, 16];
 const PIXELS_PER_TRIANGLE: f32 = 4.0;
 /// Baking is repaid by this many copies, if they have a triangle for every so many of its texels.
 const MIN_COPIES: usize = 64;
-const TEXELS_PER_TRIANGLE: usize = 4;
+const TEXELS_PER_TRIANGLE: usize = 6;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Content {

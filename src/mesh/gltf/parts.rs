@@ -11,7 +11,6 @@ use super::{
 };
 use crate::mesh::{
     data::Mesh,
-    memory::try_collect,
     model::{Model, Part},
     weld::Compactor,
 };
@@ -98,7 +97,7 @@ impl<'a> Parts<'a> {
             for &part in others {
                 self.document
                     .charge(size_of_val(mesh.vertices()) + size_of_val(mesh.triangles()))?;
-                model.parts[part as usize].mesh = try_clone(&mesh)?;
+                model.parts[part as usize].mesh = mesh.clone();
             }
             model.parts[last as usize].mesh = mesh;
         }
@@ -222,19 +221,5 @@ impl Meshes {
 
 /// A part that waits for [`Parts::finish`] to give it a mesh.
 pub fn part_without_mesh() -> Part {
-    Part::new(Mesh {
-        vertices: Vec::new(),
-        triangles: Vec::new(),
-        emissive_uvs: Vec::new(),
-        is_simplified: false,
-    })
-}
-
-fn try_clone(mesh: &Mesh) -> Parsed<Mesh> {
-    Ok(Mesh {
-        is_simplified: false,
-        vertices: try_collect(mesh.vertices.iter().copied())?,
-        triangles: try_collect(mesh.triangles.iter().copied())?,
-        emissive_uvs: try_collect(mesh.emissive_uvs.iter().copied())?,
-    })
+    Part::new(Mesh::unchecked(Vec::new(), Vec::new()))
 }

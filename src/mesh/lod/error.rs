@@ -4,19 +4,21 @@
 //! since a block of 16 pixels is just a larger block of samples when the mesh is smaller on screen.
 //!
 //! Nothing is known of the scene. So a gap in the silhouette counts against the worse of a black
-//! and a white background, and each block is taken to be filled with copies that all err alike.
+//! and a white background, and each block is taken to be packed with copies that all err alike.
 
-use super::raster::{Fragment, Piece, Resolver, Viewport, rasterize};
-use crate::picture::srgb;
-use glam::{Affine3A, Mat3, Quat, U8Vec3, Vec3, Vec4};
+use super::raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize};
+use crate::{picture::srgb, picture_rule::EVERYWHERE_ALLOWANCE};
+use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec3A, Vec4};
 use std::f32::consts::TAU;
 
-/// The levels that one block of 16 by 16 pixels may be off. The rule allows 16.
+/// The levels that one block of 16 by 16 pixels may be off. The rule allows 16, and the rest is for
+/// the directions that go unmeasured. A block that holds whole copies has all 16, since it already
+/// takes the worst of arrays, of lights and of backgrounds to come together.
 const MAX_BLOCK_ERROR: f32 = 13.0;
-/// The levels that blocks of 8 by 8 may be off on average. Worst cases all through and the noise
-/// of one sample a pixel make the rule's own figure a small part of this. To fit it again, run the
-/// meadow benchmark, which prints that figure.
-const MAX_MEAN_ERROR: f32 = 4.0;
+/// The levels that blocks of 8 by 8 may be off on average, beyond the noise of one sample a pixel.
+/// The rule allows 2, and this takes the worst light and the worst background for every block. To
+/// fit it again, run the meadow benchmark, which prints the rule's own figure.
+const MAX_MEAN_ERROR: f32 = 2.8;
 /// In a smaller block, one sample that falls the other side of an edge would decide the outcome.
 const MIN_BLOCK_SIDE: usize = 8;
 /// Neighbours within this many radii of the surface are layers. Others are left out, as they may
@@ -24,6 +26,9 @@ const MIN_BLOCK_SIDE: usize = 8;
 const LAYER_DEPTH: f32 = 0.1;
 /// A neighbour has a stand-in of its own, which may stray as far in the other direction.
 const LAYER_MARGIN: f32 = 2.0;
+/// Copies that overlap at random hide each other's gaps. Those show most, by 1/e, where the copies
+/// would just cover the frame if they did not overlap.
+const RANDOM_PACKING: f32 = 0.37;
 /// The default light's, in linear terms.
 const AMBIENT: f32 = 0.1;
 
@@ -47,10 +52,13 @@ const NOTHING: Pixel = Pixel { color: Vec4::ZERO, depth: f32::NEG_INFINITY };
 /// The full mesh from one direction.
 pub struct Reference {
     viewport: Viewport,
-    toward_light: Vec3,
+    toward_light: Vec3A,
     own: Vec<Pixel>,
     /// Empty if there are no neighbours.
     layers: Vec<Pixel>,
+    /// The mean variance of the levels within 2 by 2 samples.
+    variance: f32,
+    packing: f32,
 }
 
 impl Reference {
@@ -72,11 +80,15 @@ impl Reference {
         let mut reference = Self {
             viewport: Viewport { projection, side },
             // From the side, where a wrong normal shows most.
-            toward_light: camera * Vec3::new(0.8, 0.0, 0.6),
+            toward_light: camera * Vec3A::new(0.8, 0.0, 0.6),
             own: Vec::new(),
             layers: Vec::new(),
+            variance: 0.0,
+            packing: 1.0,
         };
         reference.own = reference.draw(own, 1, |_, _| true);
+        (reference.variance, reference.packing) =
+            (local_variance(&reference.own, side), packing(&reference.own, side));
         if !neighbours.is_empty() {
             let is_layer =
                 |index: usize, depth: f32| (depth - reference.own[index].depth).abs() < LAYER_DEPTH;
@@ -96,7 +108,10 @@ impl Reference {
         &self,
         draw: impl FnOnce(&Viewport) -> Vec<Option<Fragment>>,
     ) -> BlockErrors {
-        let pixels: Vec<_> = draw(&self.viewport).into_iter().map(|it| self.shade(it)).collect();
+        let pixels: Vec<_> = draw(&self.viewport)
+            .iter()
+            .map(|it| it.as_ref().map_or(NOTHING, |it| self.shade(it)))
+            .collect();
         self.compare(&pixels, 1)
     }
 
@@ -113,21 +128,16 @@ impl Reference {
             side: self.viewport.side / step,
         };
         let (samples, resolver) = (rasterize(pieces, &viewport, is_wanted), Resolver::new(pieces));
-        let fragments =
-            samples.iter().map(|it| it.as_ref().map(|it| resolver.fragment(it, shrink * shrink)));
-        fragments.map(|fragment| self.shade(fragment)).collect()
+        let shade = |sample: &Sample| self.shade(&resolver.fragment(sample, shrink));
+        samples.iter().map(|sample| sample.as_ref().map_or(NOTHING, shade)).collect()
     }
 
     /// As `shading.glsl` does, to within what matters for a difference.
-    #[inline]
-    fn shade(&self, fragment: Option<Fragment>) -> Pixel {
-        let Some(Fragment { depth, color, emissive, normal, lit, .. }) = fragment else {
-            return NOTHING;
-        };
+    #[inline(always)]
+    fn shade(&self, &Fragment { depth, color, emissive, normal, lit, .. }: &Fragment) -> Pixel {
         let facing = if lit { normal.dot(self.toward_light).max(0.0) } else { 1.0 };
         let light = AMBIENT + (1.0 - AMBIENT) * facing;
-        let shown = srgb::from_linear(srgb::to_linear(color) * light + srgb::to_linear(emissive));
-        Pixel { color: U8Vec3::from(shown).as_vec3().extend(255.0), depth }
+        Pixel { color: srgb::encode_quickly(color * light + emissive).extend(255.0), depth }
     }
 
     fn compare(&self, pixels: &[Pixel], step: usize) -> BlockErrors {
@@ -140,25 +150,67 @@ impl Reference {
                 let shown = |color, depth| if layer.depth > depth { layer.color } else { color };
                 let strayed = own.depth + LAYER_MARGIN * (pixel.depth - own.depth);
                 let block = &mut blocks[y / first * (side / first) + x / first];
-                block.difference += shown(pixel.color, strayed) - shown(own.color, own.depth);
+                let [now, before] = [shown(pixel.color, strayed), shown(own.color, own.depth)];
+                (block.difference, block.sum) =
+                    (block.difference + now - before, block.sum + now + before);
                 block.covered += own.color.w.max(pixel.color.w) / 255.0;
             }
         }
-        BlockErrors::new(blocks, side)
+        // Two samples are one pixel at a radius of a quarter of the side.
+        BlockErrors::new(
+            blocks,
+            side,
+            self.variance * self.viewport.side as f32 / 4.0,
+            self.packing,
+        )
     }
 }
 
+fn local_variance(pixels: &[Pixel], side: usize) -> f32 {
+    let (mut sum, mut count) = (0.0, 1.0);
+    for first in (0..side).step_by(2).flat_map(|y| (0..side).step_by(2).map(move |x| y * side + x))
+    {
+        let four = [0, 1, side, side + 1].map(|offset| pixels[first + offset].color);
+        let mean = four.iter().sum::<Vec4>() / 4.0;
+        sum +=
+            four.iter().map(|color| (*color - mean).truncate().length_squared()).sum::<f32>() / 9.0;
+        count += mean.w / 255.0;
+    }
+    sum / count
+}
+
+/// The share of the frame that copies of this silhouette can fill while gaps in it still show.
+fn packing(pixels: &[Pixel], side: usize) -> f32 {
+    let position = |index: usize| Vec2::new((index % side) as f32, (index / side) as f32);
+    let points = || (0..pixels.len()).filter(|&index| pixels[index].color.w > 0.0).map(position);
+    let count = points().count().max(1) as f32;
+    let mean = points().sum::<Vec2>() / count;
+    let moments = points()
+        .map(|point| point - mean)
+        .map(|it| Vec3::new(it.x * it.x, it.y * it.y, it.x * it.y));
+    let Vec3 { x, y, z: shear } = moments.sum::<Vec3>() / count;
+    // The area of the rectangle with the same moments, which is what a regular array gives each.
+    let cell = 12.0 * (x * y - shear * shear).max(1e-6).sqrt();
+    (count / cell).clamp(RANDOM_PACKING, 1.0)
+}
+
+/// Each sum is over its samples, of the levels and of the coverage.
 #[derive(Clone, Copy, Default)]
 struct Block {
-    /// The sum over its samples, of the levels and of the coverage.
     difference: Vec4,
+    /// Of both images.
+    sum: Vec4,
     covered: f32,
 }
 
 impl Block {
-    fn error(&self) -> f32 {
-        let on_black = self.difference.truncate();
-        on_black.abs().max((on_black - self.difference.w).abs()).max_element()
+    /// A wrong colour counts in full, and a wrong coverage by `exposure`.
+    fn error(&self, exposure: f32) -> f32 {
+        let (color, coverage) = (self.sum.truncate() / self.sum.w.max(1.0), self.difference.w);
+        let recolored = self.difference.truncate() - color * coverage;
+        let against =
+            |background: f32| (recolored + (color - background) * coverage * exposure).abs();
+        against(0.0).max(against(1.0)).max_element()
     }
 }
 
@@ -169,30 +221,41 @@ pub struct BlockErrors {
     /// The sum of the blocks' errors.
     total: Vec<f32>,
     covered: f32,
+    /// The variance within a pixel, times the radius in pixels. That holds at any size, since the
+    /// share of the pixels that edges cross goes as one over the radius.
+    aliasing: f32,
 }
 
 impl BlockErrors {
-    fn new(mut blocks: Vec<Block>, side: usize) -> Self {
+    /// Whether copies would look wrong from this direction, however small they were.
+    #[cfg(feature = "levels")]
+    pub fn is_hopeless(&self) -> bool {
+        self.worst.last().is_some_and(|&worst| worst > EVERYWHERE_ALLOWANCE as f32)
+    }
+
+    fn new(mut blocks: Vec<Block>, side: usize, aliasing: f32, packing: f32) -> Self {
         // A few more samples keep an edge-on view, which has next to none, from deciding all.
         let covered = blocks.iter().map(|block| block.covered).sum::<f32>() + 24.0;
         let (mut worst, mut total) = (Vec::new(), Vec::new());
         loop {
             // What a typical covered sample's block holds stands for a full block.
             let filled = blocks.iter().map(|block| block.covered.powi(2)).sum::<f32>() / covered;
-            let errors = || blocks.iter().map(Block::error);
+            let exposure = packing.max(filled * blocks.len() as f32 / (side * side) as f32);
+            let errors = || blocks.iter().map(|block| block.error(exposure));
             worst.push(
                 errors().fold(0.0, f32::max) / filled.max(MIN_BLOCK_SIDE.pow(2) as f32 / 2.0),
             );
             total.push(errors().sum());
             let across = blocks.len().isqrt() / 2;
             if across == 0 {
-                return Self { side, worst, total, covered };
+                return Self { side, worst, total, covered, aliasing };
             }
             let merged = |index: usize| {
                 let first = index / across * 4 * across + index % across * 2;
                 let four = [0, 1, 2 * across, 2 * across + 1].map(|offset| blocks[first + offset]);
                 Block {
                     difference: four.iter().map(|block| block.difference).sum(),
+                    sum: four.iter().map(|block| block.sum).sum(),
                     covered: four.iter().map(|block| block.covered).sum(),
                 }
             };
@@ -205,30 +268,25 @@ impl BlockErrors {
 /// It is 0 if copies would look wrong however small they were, and may be infinite.
 pub fn max_radius(views: &[&BlockErrors]) -> f32 {
     let covered: f32 = views.iter().map(|view| view.covered).sum();
-    let mut passed: Option<(f32, f32, f32)> = None;
-    for size in (1..views[0].worst.len()).rev() {
-        let radius = (8 * views[0].side / (MIN_BLOCK_SIDE << (size - 1))) as f32;
-        let local = views.iter().map(|view| view.worst[size]).fold(0.0, f32::max) / MAX_BLOCK_ERROR;
+    let aliasing = views.iter().map(|view| view.aliasing).sum::<f32>() / views.len() as f32;
+    let (sizes, mut passed) = (views[0].worst.len(), None);
+    // At a radius of 4 pixels the whole image is one block for both parts, and so at any less.
+    for size in (1..=sizes).rev() {
+        let radius = (8 * views[0].side) as f32 / (MIN_BLOCK_SIDE << (size - 1)) as f32;
+        let worst = views.iter().map(|view| view.worst[size.min(sizes - 1)]).fold(0.0, f32::max);
         let mean = views.iter().map(|view| view.total[size - 1]).sum::<f32>() / covered;
-        let share = local.max(mean / MAX_MEAN_ERROR);
+        // Full detail is this far off too, as the mean of 64 pixels of one sample each.
+        let noise = 0.8 * (aliasing / radius.max(8.0) / 64.0).sqrt();
+        let local =
+            worst / if size + 1 >= sizes { EVERYWHERE_ALLOWANCE as f32 } else { MAX_BLOCK_ERROR };
+        let share = local.max((mean.hypot(noise) - noise) / MAX_MEAN_ERROR);
         if std::env::var_os("IC_DEBUG2").is_some() {
-            eprintln!("   r {radius} local {:.1} mean {mean:.1}", local * MAX_BLOCK_ERROR);
+            eprintln!("   r {radius} local {worst:.1} mean {mean:.1} noise {noise:.1}");
         }
         if share > 1.0 {
-            return match passed {
-                Some((radius, before, _)) => radius * (1.0 + (1.0 - before) / (share - before)),
-                // At half that radius, the whole mesh is one block for the mean too.
-                None if local <= 1.0 => {
-                    let mean = views.iter().map(|view| view.total[size]).sum::<f32>() / covered;
-                    let before = mean / MAX_MEAN_ERROR;
-                    if before > 1.0 {
-                        0.0
-                    } else {
-                        radius / 2.0 * (1.0 + (1.0 - before) / (share - before))
-                    }
-                }
-                None => 0.0,
-            };
+            return passed.map_or(0.0, |(radius, before, _)| {
+                radius * (1.0 + (1.0 - before) / (share - before))
+            });
         }
         passed = Some((radius, share, local));
     }

@@ -1,10 +1,10 @@
 //! An impostor: small pictures of a model from all round, which one point can show in place of a
 //! copy that is only a few pixels wide.
 //!
-//! A texel is one unlit sample of the surface, with its normal and its depth. So a pixel that reads
+//! A texel is an unlit patch of the surface, with its normal and its depth. So a pixel that reads
 //! it is covered, lit and depth-tested as if the triangles had been rasterised.
 //!
-//! A copy is seen from up to 8° off the nearest picture's direction. Two things make up for that.
+//! A copy is seen from up to 7° off the nearest picture's direction. Two things make up for that.
 //! Each picture lies in the plane that best fits the surface, which is exact for a flat one, and
 //! what is left of the depth shifts the texels by parallax.
 //!
@@ -13,30 +13,50 @@
 
 use super::{
     error::{Reference, max_radius, spread_direction},
-    raster::{Fragment, Piece, Resolver, Viewport, rasterize},
+    raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize},
 };
 use crate::{picture::srgb, spatial::Aabb};
-use glam::{Affine3A, Mat2, Mat3, Quat, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{
+    Affine3A, Mat2, Mat3, Quat, U8Vec3, U8Vec4, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
+};
 use rayon::prelude::*;
 
 /// The directions are the cells of a cube map, with this many along an edge. It is even, so that
 /// no cell straddles an axis plane, where the faces of boxy models turn edge-on.
-const CELLS: u32 = 8;
+const CELLS: u32 = 10;
 pub const VIEWS: u32 = 6 * CELLS * CELLS;
 /// Pictures in each row of the atlas.
 const COLUMNS: u32 = 3 * CELLS;
 /// Makes the cells about equal in angle: see [`warp`].
 const WARP: f32 = 0.27;
-/// The directions that it is measured from, and the samples across each.
-const TEST_VIEWS: (usize, usize) = (48, 64);
+/// Textures are filtered in linear light, and so brighten with distance where they have fine and
+/// strong contrast. A model that has such textures gets up to this many layers of colours, each
+/// filtered four times as widely as the one before.
+const MAX_LAYERS: usize = 4;
+/// A layer is kept if it, or a wider one, changes the mean colour by this many levels.
+const MIN_LAYER_CHANGE: f32 = 1.5;
+/// The directions that it is measured from.
+const TEST_VIEWS: usize = 40;
 
 #[derive(Clone, Copy, Default)]
 struct Texel {
-    /// Its depth is the height over the picture's plane, from -1 to 1.
-    fragment: Option<Fragment>,
+    /// The normal, and the height over the picture's plane, each from -1 to 1 as a byte from 1 to
+    /// 255. They are 0 where the picture is empty.
+    shape: [u8; 4],
+    /// By layer.
+    colors: [[u8; 3]; MAX_LAYERS],
+    emissive: [u8; 3],
+    lit: bool,
     takes_tint: bool,
-    /// The same height, blurred and spread past the silhouette.
+    uv: Vec2,
+    /// The height, blurred and spread past the silhouette.
     smooth_height: f32,
+}
+
+impl Texel {
+    fn shape(&self) -> Option<Vec4> {
+        (self.shape != [0; 4]).then(|| (U8Vec4::from(self.shape).as_vec4() - 128.0) / 127.0)
+    }
 }
 
 struct Picture {
@@ -48,6 +68,7 @@ struct Picture {
 pub struct Impostor {
     /// Texels along each side of a picture.
     side: usize,
+    pub layers: u32,
     pictures: Vec<Picture>,
     takes_tint: Vec<bool>,
 }
@@ -56,10 +77,16 @@ impl Impostor {
     /// `takes_tint` says of each piece whether a copy's colour is multiplied into it.
     pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
         let points: Vec<_> = pieces.iter().flat_map(Piece::positions).collect();
-        let picture = |view| bake_picture(pieces, &points, takes_tint, direction_of(view), side);
+        let bake = |view, layers| {
+            bake_picture(pieces, &points, takes_tint, direction_of(view), (side, layers))
+        };
+        let trials: Vec<_> =
+            (0..VIEWS).into_par_iter().step_by(67).map(|view| bake(view, MAX_LAYERS)).collect();
+        let layers = needed_layers(&trials);
         Self {
             side,
-            pictures: (0..VIEWS).into_par_iter().map(picture).collect(),
+            layers: layers as u32,
+            pictures: (0..VIEWS).into_par_iter().map(|view| bake(view, layers)).collect(),
             takes_tint: takes_tint.into(),
         }
     }
@@ -71,17 +98,17 @@ impl Impostor {
         for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
             piece.surface.color *= srgb::to_linear(tint);
         }
-        let (count, side) = TEST_VIEWS;
+        let (count, side) = (TEST_VIEWS, 4 * self.side);
         let compare = |number: usize| {
             let direction = spread_direction(number, count);
             let reference = Reference::new([&own, neighbours], sphere, side, (direction, number));
-            reference.compare_with(|viewport| self.draw(direction, viewport, tint))
+            reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
         };
         let views: Vec<_> = (0..count).into_par_iter().map(compare).collect();
         max_radius(&views.iter().collect::<Vec<_>>())
     }
 
-    fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: [u8; 3]) -> Vec<Option<Fragment>> {
+    fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: Vec3) -> Vec<Option<Fragment>> {
         let Picture { to_model, texels } = &self.pictures[nearest_view(toward_eye) as usize];
         let to_screen = viewport.projection * *to_model;
         let axes = to_screen.matrix3;
@@ -96,11 +123,18 @@ impl Impostor {
             let sample = Vec2::new((index % viewport.side) as f32, (index / viewport.side) as f32);
             let on_plane = to_picture * (sample - to_screen.translation.xy());
             let at = on_plane - parallax * texel(on_plane).smooth_height;
-            let fragment = texel(at).fragment.filter(|_| at.abs().max_element() < 1.0)?;
-            let point = (on_plane - parallax * fragment.depth).extend(fragment.depth);
-            let color =
-                srgb::multiply(fragment.color, if texel(at).takes_tint { tint } else { [255; 3] });
-            Some(Fragment { depth: to_screen.transform_point3(point).z, color, ..fragment })
+            let texel = Some(texel(at)).filter(|_| at.abs().max_element() < 1.0)?;
+            let (shape, tint) = (texel.shape()?, if texel.takes_tint { tint } else { Vec3::ONE });
+            Some(Fragment {
+                color: (srgb::to_linear(texel.colors[0]) * tint).into(),
+                emissive: srgb::to_linear(texel.emissive).into(),
+                normal: Vec3A::from_vec4(shape),
+                uv: texel.uv,
+                depth: to_screen
+                    .transform_point3((on_plane - parallax * shape.w).extend(shape.w))
+                    .z,
+                lit: texel.lit,
+            })
         };
         (0..viewport.side.pow(2)).map(fragment).collect()
     }
@@ -115,53 +149,62 @@ impl Impostor {
 
     /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.
     pub fn uv_range(&self) -> Vec4 {
-        let fragments =
-            self.pictures.iter().flat_map(|picture| &picture.texels).filter_map(|it| it.fragment);
-        let Aabb { min, max } = Aabb::of_points(fragments.map(|it| it.uv.extend(0.0).into()));
+        let Aabb { min, max } =
+            Aabb::of_points(solid_texels(&self.pictures).map(|it| it.uv.extend(0.0).into()));
         (min.xy(), (max - min).xy() / 65_535.0).into()
     }
 
-    /// The size and the texels of an atlas of all the pictures. With a `uv_range`, a second atlas
-    /// follows below it.
+    /// The size and the texels of an atlas. It has all the pictures once for each layer, and with a
+    /// `uv_range` once more below those.
     ///
-    /// | Atlas | First word | Second word |
+    /// | Part | First word | Second word |
     /// |---|---|---|
-    /// | First | The normal and the height, or 0 if empty | The colour; lit; tinted; 6 bits of smooth height |
-    /// | Second | The UV | The emissive colour |
+    /// | A layer | The normal and the height, or 0 if empty | The colour; lit; tinted; 6 bits of smooth height |
+    /// | The last | The UV | The emissive colour |
+    ///
+    /// The colour is the square root of linear light, which a shader can tint without decoding it.
     pub fn atlas(&self, uv_range: Option<Vec4>) -> (UVec2, Vec<[u32; 2]>) {
         let (side, rows) = (self.side as u32, VIEWS / COLUMNS);
-        let size = UVec2::new(COLUMNS, if uv_range.is_some() { 2 * rows } else { rows }) * side;
+        let size = UVec2::new(COLUMNS, rows * (self.layers + u32::from(uv_range.is_some()))) * side;
         let words = |index: u32| {
             let (x, y) = (index % size.x, index / size.x);
             let picture = &self.pictures[(y / side % rows * COLUMNS + x / side) as usize];
             let texel = picture.texels[(y % side * side + x % side) as usize];
-            match uv_range.filter(|_| y / side >= rows) {
-                Some(uv_range) => texel.fragment.map_or([0; 2], |it| second_words(it, uv_range)),
-                None => first_words(texel),
+            match uv_range.filter(|_| y / side / rows == self.layers) {
+                Some(uv_range) => extra_words(texel, uv_range),
+                None => layer_words(texel, y / side / rows),
             }
         };
         (size, (0..size.element_product()).into_par_iter().map(words).collect())
     }
 }
 
-fn first_words(Texel { fragment, takes_tint, smooth_height }: Texel) -> [u32; 2] {
-    let height = ((smooth_height * 31.0 + 32.5) as u32) << 26;
-    let Some(Fragment { depth, color: [red, green, blue], normal, lit, .. }) = fragment else {
-        return [0, height];
-    };
-    // From -1 to 1 becomes a byte from 1 to 255, which leaves a word of 0 for an empty texel.
-    let shape = normal.extend(depth).clamp(Vec4::NEG_ONE, Vec4::ONE) * 127.0 + 128.5;
-    let flags = u8::from(lit) | u8::from(takes_tint) << 1;
-    [
-        u32::from_le_bytes(shape.as_u8vec4().to_array()),
-        u32::from_le_bytes([red, green, blue, flags]) | height,
-    ]
+fn solid_texels(pictures: &[Picture]) -> impl Iterator<Item = &Texel> {
+    pictures.iter().flat_map(|picture| &picture.texels).filter(|texel| texel.shape != [0; 4])
 }
 
-fn second_words(
-    Fragment { uv, emissive: [red, green, blue], .. }: Fragment,
-    range: Vec4,
+fn needed_layers(pictures: &[Picture]) -> usize {
+    let count = solid_texels(pictures).count() as f32;
+    let mean = |layer: usize| {
+        solid_texels(pictures).map(|it| U8Vec3::from(it.colors[layer]).as_vec3()).sum::<Vec3>()
+            / count
+    };
+    let changes = |&layer: &usize| (mean(layer) - mean(0)).abs().max_element() > MIN_LAYER_CHANGE;
+    (1..MAX_LAYERS).rfind(changes).unwrap_or(0) + 1
+}
+
+fn layer_words(
+    Texel { shape, colors, lit, takes_tint, smooth_height, .. }: Texel,
+    layer: u32,
 ) -> [u32; 2] {
+    let roots = Vec3A::from(srgb::to_linear(colors[layer as usize])).sqrt();
+    let flags =
+        u8::from(lit) | u8::from(takes_tint) << 1 | ((smooth_height * 31.0 + 32.5) as u8) << 2;
+    [shape, Vec3::from(roots * 255.0 + 0.5).as_u8vec3().extend(flags).to_array()]
+        .map(u32::from_le_bytes)
+}
+
+fn extra_words(Texel { uv, emissive: [red, green, blue], .. }: Texel, range: Vec4) -> [u32; 2] {
     let uv = ((uv - Vec2::new(range.x, range.y)) / Vec2::new(range.z, range.w) + 0.5).as_u16vec2();
     [u32::from(uv.x) | u32::from(uv.y) << 16, u32::from_le_bytes([red, green, blue, 0])]
 }
@@ -196,56 +239,69 @@ fn bake_picture(
     points: &[Vec3A],
     takes_tint: &[bool],
     toward_eye: Vec3,
-    side: usize,
+    (side, layers): (usize, usize),
 ) -> Picture {
-    // A slight roll keeps the rows of texels from lining up with upright bars, and missing them.
-    let right = Quat::from_axis_angle(toward_eye, 1.5 / side as f32)
-        * Vec3::Y.cross(toward_eye).normalize();
-    let camera = Affine3A::from_mat3(Mat3::from_cols(right, toward_eye.cross(right), toward_eye));
-    let to_camera = camera.inverse();
-    let aabb = Aabb::of_points(points.iter().map(|&point| to_camera.transform_point3a(point)));
-    let half_size = Vec3::from(aabb.half_size());
-    let half_size = half_size.max(Vec3::splat(1e-3 * half_size.max_element()));
-    let to_model = camera
-        * Affine3A::from_scale_rotation_translation(
-            half_size,
-            Quat::IDENTITY,
-            aabb.centre().into(),
-        );
-    let from_model = Affine3A::from_scale(half_size.recip())
-        * Affine3A::from_translation((-aabb.centre()).into())
-        * to_camera;
-    let half_side = Vec2::splat(side as f32 / 2.0);
-    let to_samples = Affine3A::from_scale_rotation_translation(
-        half_side.extend(1.0),
-        Quat::IDENTITY,
-        (half_side - 0.5).extend(0.0),
+    let (to_model, from_model) = fitted_frame(points, toward_eye, side);
+    // Two by two samples for each texel.
+    let scale = Vec3::new(side as f32, side as f32, 1.0);
+    let to_samples =
+        Affine3A::from_translation((scale - 0.5).with_z(0.0)) * Affine3A::from_scale(scale);
+    let samples = rasterize(
+        pieces,
+        &Viewport { projection: to_samples * from_model, side: 2 * side },
+        |_, _| true,
     );
-    let samples =
-        rasterize(pieces, &Viewport { projection: to_samples * from_model, side }, |_, _| true);
-
-    let position = |index: usize| {
-        (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / half_side - 1.0
+    let point = |index: usize, sample: &Sample| {
+        let cell = Vec2::new((index % (2 * side)) as f32, (index / (2 * side)) as f32);
+        ((cell + 0.5) / side as f32 - 1.0).extend(sample.depth)
     };
-    let points = || {
-        samples
-            .iter()
-            .enumerate()
-            .filter_map(|(index, it)| Some(position(index).extend(it.as_ref()?.depth)))
-    };
+    let points =
+        || samples.iter().enumerate().filter_map(|(index, it)| Some(point(index, it.as_ref()?)));
     let plane = fit_plane(points());
     let height = |point: Vec3| point.z - plane.dot(point.with_z(1.0));
     let relief = points().map(|point| height(point).abs()).fold(1e-4, f32::max);
 
-    let resolver = Resolver::new(pieces);
-    let mut texels = vec![Texel::default(); side * side];
-    for (index, sample) in
-        samples.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)))
-    {
-        let depth = height(position(index).extend(sample.depth)) / relief;
-        texels[index].fragment = Some(Fragment { depth, ..resolver.fragment(sample, 1.0) });
-        texels[index].takes_tint = takes_tint[sample.piece as usize];
-    }
+    // A partly covered texel is solid or empty. What that gains or loses is carried to the next
+    // such texel, so that the picture covers as much as the model does.
+    let (resolver, mut carried) = (Resolver::new(pieces), 0);
+    let texel = |index: usize| {
+        let first = 4 * side * (index / side) + 2 * (index % side);
+        let indices = [0, 1, 2 * side + 1, 2 * side].map(|offset| first + offset);
+        let own = || indices.iter().filter_map(|&at| Some((at, samples[at].as_ref()?)));
+        let count = own().count() as i32;
+        let is_solid = count == 4 || (count > 0 && count + carried >= 2);
+        carried += count - if is_solid { 4 } else { 0 };
+        // One sample gives what cannot be averaged, such as a UV beside a seam.
+        let Some((at, main)) =
+            is_solid.then(|| own().nth((index + index / side) % count as usize)).flatten()
+        else {
+            return Texel::default();
+        };
+        let kind = |sample: &Sample| {
+            (takes_tint[sample.piece as usize], pieces[sample.piece as usize].surface.lit)
+        };
+        let ((takes_tint, lit), height) = (kind(main), height(point(at, main)) / relief);
+        let mut texel = Texel { takes_tint, lit, ..Texel::default() };
+        for layer in (0..layers).rev() {
+            // Levels are averaged as they are, as a framebuffer's samples are.
+            let (mut color, mut emissive, mut normal, mut count) =
+                (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO, 0.0);
+            for (index, sample) in own().filter(|&(_, sample)| kind(sample) == (takes_tint, lit)) {
+                let fragment = resolver.fragment(sample, (2 << (2 * layer)) as f32);
+                color += srgb::encode_quickly(fragment.color);
+                emissive += srgb::encode_quickly(fragment.emissive);
+                (normal, count) = (normal + fragment.normal, count + 1.0);
+                texel.uv = if index == at { fragment.uv } else { texel.uv };
+            }
+            let levels = |sum: Vec3A| Vec3::from(sum / count + 0.5).as_u8vec3().to_array();
+            let shape =
+                (normal / count).extend(height).max(Vec4::NEG_ONE).min(Vec4::ONE) * 127.0 + 128.5;
+            (texel.colors[layer], texel.emissive) = (levels(color), levels(emissive));
+            texel.shape = shape.as_u8vec4().to_array();
+        }
+        texel
+    };
+    let mut texels: Vec<_> = (0..side * side).map(texel).collect();
     smooth_heights(&mut texels, side);
     let tilt = Affine3A::from_cols(
         Vec3A::X.with_z(plane.x),
@@ -254,6 +310,22 @@ fn bake_picture(
         Vec3A::Z * plane.z,
     );
     Picture { to_model: to_model * tilt, texels }
+}
+
+/// From the cube of side 2 to a box around the points that faces the eye, and back.
+fn fitted_frame(points: &[Vec3A], toward_eye: Vec3, side: usize) -> (Affine3A, Affine3A) {
+    // A slight roll keeps the rows of samples from lining up with upright bars, and missing them.
+    let right = Quat::from_axis_angle(toward_eye, 1.0 / side as f32)
+        * Vec3::Y.cross(toward_eye).normalize();
+    let camera = Affine3A::from_mat3(Mat3::from_cols(right, toward_eye.cross(right), toward_eye));
+    let to_camera = camera.inverse();
+    let aabb = Aabb::of_points(points.iter().map(|&point| to_camera.transform_point3a(point)));
+    let (centre, half_size) = (Vec3::from(aabb.centre()), Vec3::from(aabb.half_size()));
+    let half_size = half_size.max(Vec3::splat(1e-3 * half_size.max_element()));
+    (
+        camera * Affine3A::from_translation(centre) * Affine3A::from_scale(half_size),
+        Affine3A::from_scale(half_size.recip()) * Affine3A::from_translation(-centre) * to_camera,
+    )
 }
 
 /// The a, b and c for which z is closest to a x + b y + c, by least squares.
@@ -273,7 +345,7 @@ fn smooth_heights(texels: &mut [Texel], side: usize) {
     const WEIGHTS: [f32; 7] = [0.001, 0.03, 0.5, 1.0, 0.5, 0.03, 0.001];
     let mut sums: Vec<_> = texels
         .iter()
-        .map(|it| it.fragment.map_or(Vec2::ZERO, |it| Vec2::new(it.depth, 1.0)))
+        .map(|it| it.shape().map_or(Vec2::ZERO, |shape| Vec2::new(shape.w, 1.0)))
         .collect();
     // Each pass blurs the rows, and swaps them with the columns.
     for _ in 0..2 {
@@ -301,12 +373,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_direction_is_within_eight_degrees_of_the_picture_that_it_gets() {
+    fn each_direction_is_within_seven_degrees_of_the_picture_that_it_gets() {
         (0..VIEWS).for_each(|view| assert_eq!(nearest_view(direction_of(view)), view));
         for direction in (0..5000).map(|index| spread_direction(index, 5000)) {
             assert!(
-                direction.angle_between(direction_of(nearest_view(direction)))
-                    < 8.5f32.to_radians()
+                direction.angle_between(direction_of(nearest_view(direction))) < 7f32.to_radians()
             );
         }
     }

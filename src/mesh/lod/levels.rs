@@ -25,7 +25,7 @@ use std::{
 
 /// A level is never used beyond this many times the size that the simplifier's estimate allows,
 /// since details that fall between the samples go unmeasured.
-const MAX_GAIN_ON_ESTIMATE: f32 = 2.5;
+const MAX_GAIN_ON_ESTIMATE: f32 = 2.0;
 /// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
 const SAMPLE_BUDGET: usize = 1 << 19;
 const SIDES: std::ops::RangeInclusive<usize> = 32..=512;
@@ -145,10 +145,12 @@ impl<'a> Chains<'a> {
         let simplified = meshes.iter().zip(&chains).filter(|(_, chain)| !chain.is_empty());
         let total: usize = simplified.map(|(mesh, _)| mesh.triangles().len()).sum();
         let report = reporter(total * effort.directions, [SIMPLIFYING, 1.0], progress);
-        let scene = Scene::new(meshes, surfaces, placements);
+        let scene = Scene::new(meshes, surfaces, placements, |mesh| {
+            chains.get(mesh).is_some_and(|it| !it.is_empty())
+        });
         let measure = |(index, chain): (usize, Vec<Level>)| {
             let triangles = meshes[index].triangles().len();
-            let samples = (SAMPLE_BUDGET * triangles / total).min(32 * triangles);
+            let samples = (SAMPLE_BUDGET * triangles / total).min((12 * triangles).max(128 * 128));
             let side = (1 << samples.isqrt().max(1).ilog2()).clamp(*SIDES.start(), *SIDES.end());
             scene.measure(index, chain, (side, effort.directions), || report(triangles))
         };
@@ -188,9 +190,8 @@ struct Scene<'a> {
     placed: &'a (dyn Fn(usize) -> Placed + Sync),
     bounds: Vec<(Aabb, Vec4)>,
     triangle_trees: Vec<OnceLock<Bvh>>,
-    placement_tree: Bvh,
-    /// For each mesh, the placements in which it is measured.
-    contexts: Vec<Vec<usize>>,
+    /// For each mesh, the placements in which it is measured, each with those that may touch it.
+    contexts: Vec<Vec<(usize, Vec<usize>)>>,
 }
 
 impl<'a> Scene<'a> {
@@ -198,22 +199,44 @@ impl<'a> Scene<'a> {
         meshes: &'a [&'a Mesh],
         surfaces: &'a [Surface<'a>],
         (count, placed): Placements<'a>,
+        has_levels: impl Fn(usize) -> bool,
     ) -> Self {
         let bounds: Vec<_> =
             meshes.par_iter().map(|mesh| Mesh::bounding_volumes([*mesh].into_iter())).collect();
-        let mut contexts = vec![Vec::new(); meshes.len()];
         let sphere = |index: usize| {
             let Placed { mesh, transform, .. } = placed(index);
-            let Some(&(_, sphere)) = bounds.get(mesh) else { return NO_SPHERE };
-            contexts[mesh].push(index);
-            transform_sphere(sphere, &transform)
+            bounds.get(mesh).map_or(NO_SPHERE, |&(_, sphere)| transform_sphere(sphere, &transform))
         };
-        let placement_tree = Bvh::new(&(0..count).map(sphere).collect::<Vec<_>>());
-        for all in &mut contexts {
-            *all = all.iter().copied().step_by(all.len().div_ceil(MAX_CONTEXTS).max(1)).collect();
-        }
+        let mut of_mesh = vec![Vec::new(); meshes.len()];
+        (0..count)
+            .filter(|&it| has_levels(placed(it).mesh))
+            .for_each(|it| of_mesh[placed(it).mesh].push(it));
+        let spread = |all: Vec<usize>| {
+            let step = all.len().div_ceil(MAX_CONTEXTS).max(1);
+            all.into_iter().step_by(step)
+        };
+        let chosen: Vec<_> = of_mesh.into_iter().flat_map(spread).collect();
+
+        // The chosen placements are the few, so every placement is looked up among those.
+        let tree = Bvh::new(&chosen.iter().map(|&it| sphere(it)).collect::<Vec<_>>());
+        let touched = |other: usize| {
+            let (around, chosen, sphere) = (Aabb::of_sphere(sphere(other)), &chosen, &sphere);
+            let near = tree.search(usize::MAX, |aabb| aabb.overlaps(around)).unwrap_or_default();
+            let touches = move |&it: &usize| {
+                chosen[it] != other && Aabb::of_sphere(sphere(chosen[it])).overlaps(around)
+            };
+            near.into_iter().map(|it| it as usize).filter(touches).map(move |it| (it, other))
+        };
+        let (mut around, mut contexts) =
+            (vec![Vec::new(); chosen.len()], vec![Vec::new(); meshes.len()]);
+        let pairs: Vec<_> = (0..count).into_par_iter().flat_map_iter(touched).collect();
+        pairs.into_iter().for_each(|(it, other)| around[it].push(other));
+        chosen
+            .into_iter()
+            .zip(around)
+            .for_each(|context| contexts[placed(context.0).mesh].push(context));
         let triangle_trees = meshes.iter().map(|_| OnceLock::new()).collect();
-        Self { meshes, surfaces, placed, bounds, triangle_trees, placement_tree, contexts }
+        Self { meshes, surfaces, placed, bounds, triangle_trees, contexts }
     }
 
     fn surface(&self, Placed { mesh, color, .. }: Placed) -> Surface<'a> {
@@ -221,16 +244,11 @@ impl<'a> Scene<'a> {
     }
 
     /// A placement's surface, and its neighbours in its mesh's coordinates.
-    fn context(&self, placement: usize) -> (Surface<'a>, Vec<Piece<'_>>) {
-        let own = (self.placed)(placement);
+    fn context(&self, (placement, around): &(usize, Vec<usize>)) -> (Surface<'a>, Vec<Piece<'_>>) {
+        let own = (self.placed)(*placement);
         let (sphere, to_mesh) = (self.bounds[own.mesh].1, own.transform.inverse());
-        let around = Aabb::of_sphere(transform_sphere(sphere, &own.transform));
-        let found = self
-            .placement_tree
-            .search(usize::MAX, |aabb| aabb.overlaps(around))
-            .unwrap_or_default();
-        let others = found.into_iter().filter(|&other| other as usize != placement).map(|other| {
-            let other = (self.placed)(other as usize);
+        let others = around.iter().map(|&other| {
+            let other = (self.placed)(other);
             let (mesh, tree) = (self.meshes[other.mesh], &self.triangle_trees[other.mesh]);
             let piece = Piece::new(mesh, to_mesh * other.transform, self.surface(other));
             (piece, self.bounds[other.mesh].0, || mesh.cached_triangle_tree(tree))
@@ -251,8 +269,7 @@ impl<'a> Scene<'a> {
         if chain.is_empty() {
             return chain;
         }
-        let mut contexts: Vec<_> =
-            self.contexts[index].iter().map(|&it| self.context(it)).collect();
+        let mut contexts: Vec<_> = self.contexts[index].iter().map(|it| self.context(it)).collect();
         contexts.extend(contexts.is_empty().then(|| (self.surfaces[index], Vec::new())));
         let sphere = self.bounds[index].1;
         let radius_limit =
@@ -269,7 +286,8 @@ impl<'a> Scene<'a> {
                     ((2.0 * radius_limit(level)).min(side as f32) as usize).next_power_of_two();
                 reference.compare_mesh(&piece(&level.mesh), side / enough.clamp(side.min(64), side))
             };
-            let errors: Vec<BlockErrors> = chain.iter().map(compare).collect();
+            let errors: Vec<BlockErrors> =
+                chain.iter().map(compare).take_while(|it| !it.is_hopeless()).collect();
             report();
             errors
         };
@@ -277,7 +295,8 @@ impl<'a> Scene<'a> {
 
         // From the coarsest on, a level is kept if it serves a greater size than those before.
         let mut kept: Vec<Level> = Vec::new();
-        for (number, level) in chain.into_iter().enumerate().rev() {
+        let hopeful = views.iter().map(Vec::len).min().unwrap_or(0);
+        for (number, level) in chain.into_iter().take(hopeful).enumerate().rev() {
             let measured = max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>());
             if std::env::var_os("IC_DEBUG").is_some() {
                 eprintln!(

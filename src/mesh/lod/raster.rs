@@ -5,8 +5,8 @@ use crate::{
     mesh::data::{Mesh, Vertex},
     picture::srgb,
 };
-use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
-use std::borrow::Cow;
+use glam::{Affine3A, Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4};
+use std::{borrow::Cow, ops::Range};
 
 /// Triangles of a mesh, placed in a model.
 #[derive(Clone)]
@@ -45,19 +45,20 @@ pub struct Sample {
     triangle: u32,
     /// Those of the second and the third corner.
     weights: Vec2,
-    /// Twice the triangle's, in samples. It is negative for a back face.
-    area: f32,
+    /// How those change from one sample to the next, along x and along y.
+    steps: [Vec2; 2],
+    is_back_face: bool,
 }
 
-/// What a surface shows at one point, before it is lit.
+/// What a surface shows at one point, before it is lit. Its colours are in linear light.
 #[derive(Clone, Copy)]
 pub struct Fragment {
-    pub depth: f32,
-    pub color: [u8; 3],
-    pub emissive: [u8; 3],
-    /// A blend of the corners' unit normals, so it may be short.
-    pub normal: Vec3,
+    pub color: Vec3A,
+    pub emissive: Vec3A,
+    /// A blend of the corners' normals, so it may be short.
+    pub normal: Vec3A,
     pub uv: Vec2,
+    pub depth: f32,
     pub lit: bool,
 }
 
@@ -70,64 +71,123 @@ pub fn rasterize(
     viewport: &Viewport,
     is_wanted: impl Fn(usize, f32) -> bool,
 ) -> Vec<Option<Sample>> {
-    let side = viewport.side;
+    let (side, mut projected) = (viewport.side, Vec::new());
     let (mut depths, mut samples) = (vec![f32::MIN; side * side], vec![None; side * side]);
     for (Piece { mesh, triangles, transform, surface }, piece) in pieces.iter().zip(0..) {
         let (to_screen, vertices) = (viewport.projection * *transform, mesh.vertices());
-        let winding = transform.matrix3.determinant().signum();
-        for (indices, triangle) in triangles.iter().zip(0..) {
-            let corners = indices.map(|index| &vertices[index as usize]);
-            let [a, b, c] = corners.map(|it| to_screen.transform_point3a(it.position.into()));
-            let (along_b, along_c) = ((b - a).xy(), (c - a).xy());
-            let signed_area = along_b.perp_dot(along_c);
-            let area = winding * signed_area;
-            if !(area > 0.0 || (surface.two_sided && area < 0.0)) {
-                continue;
-            }
-            let whole = |point: Vec3A| {
-                let point = point.clamp(Vec3A::ZERO, Vec3A::splat(side as f32));
-                [point.x as i32, point.y as i32]
+        let project = |vertex: &Vertex| to_screen.transform_point3a(vertex.position.into());
+        // A few triangles of a large mesh have their corners projected as they come.
+        projected.clear();
+        if vertices.len() <= 3 * triangles.len() {
+            projected.extend(vertices.iter().map(project));
+        }
+        let (is_mirrored, uses_alpha) =
+            (transform.matrix3.determinant() < 0.0, surface.uses_alpha());
+        for (&[a, b, c], triangle) in triangles.iter().zip(0..) {
+            let point = |index: u32| {
+                projected
+                    .get(index as usize)
+                    .copied()
+                    .unwrap_or_else(|| project(&vertices[index as usize]))
             };
-            let ([left, bottom], [right, top]) =
-                (whole(a.min(b).min(c) + 0.9999), whole(a.max(b).max(c) + 1.0));
-            if left >= right || bottom >= top {
+            let Some(setup) =
+                Triangle::new([point(a), point(b), point(c)], side, is_mirrored, surface.two_sided)
+            else {
                 continue;
-            }
-            let per_x = Vec2::new(along_c.y, -along_b.y) / signed_area;
-            let per_y = Vec2::new(-along_c.x, along_b.x) / signed_area;
-            for (x, y) in (bottom..top).flat_map(|y| (left..right).map(move |x| (x, y))) {
-                let weights = per_x * (x as f32 - a.x) + per_y * (y as f32 - a.y);
-                // The overlap keeps rounding from opening a crack between two triangles.
-                if weights.min_element().min(1.0 - weights.element_sum()) < -1e-5 {
-                    continue;
-                }
-                let index = y as usize * side + x as usize;
-                let depth = a.z + weights.dot(Vec2::new(b.z - a.z, c.z - a.z));
+            };
+            setup.for_each_sample(side, |index, weights, depth| {
                 let covers = || {
-                    let (uv, alpha) = Vertex::uv_and_alpha(corners, barycentric(weights));
-                    let threshold = dither(x as u32 * 1021 + y as u32 * 7919, piece, area);
-                    surface.opacity_at(uv, alpha).is_some_and(|opacity| opacity > threshold)
+                    let (uv, alpha) = Vertex::uv_and_alpha(
+                        [a, b, c].map(|index| &vertices[index as usize]),
+                        weights,
+                    );
+                    let opacity = surface.opacity_at(uv, alpha);
+                    opacity.is_some_and(|it| {
+                        it >= 1.0 || it > dither(index as u32, piece, setup.is_back_face)
+                    })
                 };
-                if depth > depths[index]
-                    && is_wanted(index, depth)
-                    && (!surface.uses_alpha() || covers())
-                {
+                if depth > depths[index] && is_wanted(index, depth) && (!uses_alpha || covers()) {
+                    let Triangle { steps, is_back_face, .. } = setup;
                     depths[index] = depth;
-                    samples[index] = Some(Sample { depth, piece, triangle, weights, area });
+                    samples[index] =
+                        Some(Sample { depth, piece, triangle, weights, steps, is_back_face });
                 }
-            }
+            });
         }
     }
     samples
 }
 
-fn barycentric(weights: Vec2) -> Vec3 {
-    Vec3::new(1.0 - weights.element_sum(), weights.x, weights.y)
+/// A triangle on screen, set up for scan conversion.
+struct Triangle {
+    first: Vec3A,
+    /// The depths of the other two corners, less the first's.
+    rises: Vec2,
+    /// As in [`Sample`].
+    steps: [Vec2; 2],
+    is_back_face: bool,
+    /// The samples within its bounds.
+    columns: Range<i32>,
+    rows: Range<i32>,
+}
+
+impl Triangle {
+    /// `None` if it is culled, or falls between the samples.
+    #[inline(always)]
+    fn new([a, b, c]: [Vec3A; 3], side: usize, is_mirrored: bool, two_sided: bool) -> Option<Self> {
+        let whole =
+            |point: Vec3A| point.max(Vec3A::ZERO).min(Vec3A::splat(side as f32)).xy().as_ivec2();
+        let (along_b, along_c) = (b - a, c - a);
+        let area = along_b.xy().perp_dot(along_c.xy());
+        let is_back_face = (area < 0.0) != is_mirrored;
+        if (is_back_face && !two_sided) || !area.is_normal() {
+            return None;
+        }
+        let (from, to) = (whole(a.min(b).min(c) + 0.9999), whole(a.max(b).max(c) + 1.0));
+        from.cmplt(to).all().then(|| Self {
+            first: a,
+            rises: Vec2::new(along_b.z, along_c.z),
+            steps: [Vec2::new(along_c.y, -along_b.y), Vec2::new(-along_c.x, along_b.x)]
+                .map(|step| step * area.recip()),
+            is_back_face,
+            columns: from.x..to.x,
+            rows: from.y..to.y,
+        })
+    }
+
+    /// Calls `visit` with the index of each sample inside, its barycentric weights and its depth.
+    #[inline(always)]
+    fn for_each_sample(&self, side: usize, mut visit: impl FnMut(usize, Vec2, f32)) {
+        let [per_x, per_y] = self.steps;
+        let lanes = Vec4::new(0.0, 1.0, 2.0, 3.0);
+        for y in self.rows.clone() {
+            let on_row = per_y * (y as f32 - self.first.y);
+            for x in self.columns.clone().step_by(4) {
+                let along = lanes + (x as f32 - self.first.x);
+                let (u, v) = (along * per_x.x + on_row.x, along * per_x.y + on_row.y);
+                // The overlap keeps rounding from opening a crack between two triangles.
+                let inside = u.min(v).min(1.0 - u - v).cmpge(Vec4::splat(-1e-5));
+                let mut mask =
+                    (inside & lanes.cmplt(Vec4::splat((self.columns.end - x) as f32))).bitmask();
+                let (u, v) = (u.to_array(), v.to_array());
+                while mask != 0 {
+                    let lane = mask.trailing_zeros() as usize % 4;
+                    let weights = Vec2::new(u[lane], v[lane]);
+                    visit(
+                        y as usize * side + x as usize + lane,
+                        weights,
+                        self.first.z + weights.dot(self.rises),
+                    );
+                    mask &= mask - 1;
+                }
+            }
+        }
+    }
 }
 
 /// Evenly spread from 0 to 1, and independent for each piece and each of its sides.
-fn dither(sample: u32, piece: u32, area: f32) -> f32 {
-    let layer = 2 * piece + u32::from(area < 0.0);
+fn dither(sample: u32, piece: u32, is_back_face: bool) -> f32 {
+    let layer = 2 * piece + u32::from(is_back_face);
     let bits = (sample ^ layer.wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b9);
     ((bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d) >> 8) as f32 / (1 << 24) as f32
 }
@@ -149,43 +209,45 @@ impl<'a> Resolver<'a> {
         Self { pieces, normal_matrices: pieces.iter().map(normal_matrix).collect() }
     }
 
-    /// Textures are filtered over `footprint` times the area of a sample.
+    /// Textures are filtered over the width of `footprint` samples.
+    #[inline(always)]
     pub fn fragment(&self, sample: &Sample, footprint: f32) -> Fragment {
         let Piece { mesh, triangles, surface, .. } = &self.pieces[sample.piece as usize];
-        let indices = triangles[sample.triangle as usize].map(|index| index as usize);
-        let (corners, weights) =
-            (indices.map(|index| &mesh.vertices()[index]), barycentric(sample.weights));
-        let blend = |[a, b, c]: [Vec3A; 3]| a * weights.x + b * weights.y + c * weights.z;
-        let uv_at = |[a, b, c]: [Vec2; 3]| a * weights.x + b * weights.y + c * weights.z;
-        let texel = |texture: Option<Texture>, uvs @ [a, b, c]: [Vec2; 3], uses_alpha| {
-            texture.map_or(Vec3::ONE, |(picture, sampling)| {
-                let uv_area = ((b - a).perp_dot(c - a) / sample.area).abs() * footprint;
-                picture.sample(sampling, uv_at(uvs), uv_area, uses_alpha).truncate()
-            })
+        let [a, b, c] = triangles[sample.triangle as usize].map(|index| index as usize);
+        let (first, second, third) =
+            (&mesh.vertices()[a], &mesh.vertices()[b], &mesh.vertices()[c]);
+        let Vec2 { x: u, y: v } = sample.weights;
+        let blend = |a: Vec3A, b: Vec3A, c: Vec3A| a + (b - a) * u + (c - a) * v;
+        let uv_at = |[a, b, c]: [Vec2; 3]| a + (b - a) * u + (c - a) * v;
+        let texel = |(picture, sampling): Texture, uvs @ [a, b, c]: [Vec2; 3], uses_alpha| {
+            let steps = sample.steps.map(|step| ((b - a) * step.x + (c - a) * step.y) * footprint);
+            Vec3A::from_vec4(picture.sample(sampling, uv_at(uvs), steps, uses_alpha))
         };
 
-        let uvs = corners.map(|corner| corner.uv);
-        let mut color = surface.color * texel(surface.texture, uvs, surface.uses_alpha());
-        if corners.iter().any(|corner| corner.color != [255; 4]) {
+        let uvs = [first.uv, second.uv, third.uv];
+        let (mut color, mut emissive) = (Vec3A::from(surface.color), Vec3A::from(surface.emissive));
+        if let Some(texture) = surface.texture {
+            color *= texel(texture, uvs, surface.uses_alpha());
+        }
+        if let Some(texture) = surface.emissive_texture {
+            emissive *= texel(texture, [a, b, c].map(|index| mesh.emissive_uv(index)), false);
+        }
+        if first.color != [255; 4] || second.color != [255; 4] || third.color != [255; 4] {
             let linear = |&Vertex { color: [rgb @ .., _], .. }| srgb::to_linear(rgb).into();
-            color *= Vec3::from(blend(corners.map(linear)));
+            color *= blend(linear(first), linear(second), linear(third));
         }
-        let mut emissive = [0; 3];
-        if surface.emissive != Vec3::ZERO {
-            let uvs = indices.map(|index| mesh.emissive_uv(index));
-            emissive =
-                srgb::from_linear(surface.emissive * texel(surface.emissive_texture, uvs, false));
-        }
-        let matrix = &self.normal_matrices[sample.piece as usize];
-        let normals =
-            corners.map(|corner| (*matrix * Vec3A::from(corner.normal)).normalize_or_zero());
-        Fragment {
-            depth: sample.depth,
-            color: srgb::from_linear(color),
-            emissive,
-            normal: (blend(normals) * sample.area.signum()).into(),
-            uv: uv_at(uvs),
-            lit: surface.lit,
-        }
+        let normal_of = |vertex: &Vertex| {
+            let normal = Vec3A::from(vertex.normal);
+            if mesh.is_simplified || normal.is_normalized() {
+                normal
+            } else {
+                normal.normalize_or_zero()
+            }
+        };
+        let normal = blend(normal_of(first), normal_of(second), normal_of(third));
+        let turned = self.normal_matrices[sample.piece as usize] * normal;
+        let scale = (normal.length_squared() / turned.length_squared().max(1e-30)).sqrt();
+        let normal = turned * if sample.is_back_face { -scale } else { scale };
+        Fragment { color, emissive, normal, uv: uv_at(uvs), depth: sample.depth, lit: surface.lit }
     }
 }

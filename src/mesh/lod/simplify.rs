@@ -102,7 +102,12 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     let indices =
         mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]).collect();
     Some((
-        compact(mesh, indices, &mut flags, |index| (vertices[index], mesh.emissive_uv(index))),
+        compact(mesh, indices, &mut flags, |index| {
+            (
+                Vertex { normal: vertices[index].normal.normalize_or_zero(), ..vertices[index] },
+                mesh.emissive_uv(index),
+            )
+        }),
         flags,
     ))
 }
@@ -165,7 +170,7 @@ fn compact(
     *flags = kept.iter().map(|&old| flags[old]).collect();
     let with_emissive_uvs = if source.emissive_uvs().is_empty() { &[][..] } else { &kept };
     Mesh {
-        vertices: kept.iter().map(|&old| vertex(old).0).collect(),
+        vertices: kept.iter().map(|&old| vertex(old).0).collect::<Vec<_>>().into(),
         triangles: indices.as_chunks().0.to_vec(),
         emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
         is_simplified: true,

@@ -41,6 +41,7 @@ impl Surface<'_> {
     }
 
     /// How much of what is behind it a point hides. `None` if it is cut out.
+    #[inline]
     pub fn opacity_at(&self, uv: Vec2, vertex_alpha: f32) -> Option<f32> {
         let of_texture =
             self.texture.map_or(1.0, |(picture, sampling)| picture.alpha(sampling, uv));

@@ -88,7 +88,7 @@ fn figures(copies: &Copies) -> [String; 3] {
     let (model, DrawCounts { grouped: with, individual: without }) =
         (&copies.templates[0], copies.scene.world.draw_counts());
     [
-        counted(model.parts.len() as u64, "object", "objects"),
+        counted(model.part_count() as u64, "object", "objects"),
         counted(model.distinct_meshes as u64, "distinct mesh", "distinct meshes"),
         format!("{} with instancing, {} without", counted(with, "draw", "draws"), grouped(without)),
     ]

@@ -1,6 +1,6 @@
 //! The one [`Scene`] behind every arrangement of copies.
 
-use super::world::Copies;
+use super::{template::Template, world::Copies};
 use crate::{
     overlay::Card,
     scenes::{
@@ -39,7 +39,8 @@ pub struct CopiesScene<A> {
 }
 
 impl<A> CopiesScene<A> {
-    pub fn new(copies: Copies, arrangement: A) -> Self {
+    pub fn new(mut copies: Copies, arrangement: A) -> Self {
+        copies.templates.iter_mut().for_each(Template::forget_parts);
         Self { copies, arrangement, has_drawn: false }
     }
 }

@@ -54,10 +54,12 @@ pub fn main_bounds(model: &Model) -> Option<[Vec3; 2]> {
 fn placed_runs(model: &Model) -> Vec<Run> {
     let length = model.triangle_count().div_ceil(MAX_RUNS).max(1);
     let of_parts: Vec<_> = model.parts.iter().map(|part| runs_of(&part.mesh, length)).collect();
-    let placed = model.placements.iter().flat_map(|placement| {
+    // Of very many placements a sample will do, with the whole for the strays that it misses.
+    let sample = model.placements.iter().step_by(model.placements.len().div_ceil(MAX_RUNS));
+    let placed = sample.flat_map(|placement| {
         of_parts[placement.part as usize].iter().map(|run| run.transformed(placement.transform))
     });
-    placed.collect()
+    placed.chain([Run { bounds: model.bounds(), area: 0.0 }]).collect()
 }
 
 fn runs_of(mesh: &Mesh, length: usize) -> Vec<Run> {

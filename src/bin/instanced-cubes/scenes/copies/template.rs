@@ -9,9 +9,13 @@ use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec3, Vec3A};
 use instanced_cubes::{
     Entity, Material, Mesh, Picture, World,
+    entities::MeshId,
     mesh::{Level, Model},
 };
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 pub const MAX_COPIES: u32 = 4_000_000;
 /// The most entities that copying may make, and the most that a default count does.
@@ -27,7 +31,7 @@ const Z_UP: Affine3A = Affine3A::from_cols(Vec3A::X, Vec3A::NEG_Z, Vec3A::Y, Vec
 
 #[derive(Default)]
 pub struct Template {
-    /// One for each placement of a mesh.
+    /// One for each placement of a mesh, until [`Self::forget_parts`].
     pub parts: Vec<Entity>,
     /// The least and greatest corners of a box around them.
     pub bounds: [Vec3; 2],
@@ -39,6 +43,8 @@ pub struct Template {
     pub has_blended_textures: bool,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// Each mesh, and the first part that has it.
+    pub first_parts: Vec<(MeshId, usize)>,
     names: Vec<String>,
     /// For each part, an index into `names`.
     name_indices: Vec<u32>,
@@ -103,6 +109,7 @@ impl Template {
             // The model is uploaded by now, so this changes nothing that is drawn.
             has_blended_textures: model.cut_out() > 0,
             name_indices: model.placements.iter().map(|placement| placement.name).collect(),
+            first_parts: Vec::new(),
             names: model.names,
             files: model.files,
             warnings: model.warnings,
@@ -118,10 +125,21 @@ impl Template {
         (!name.is_empty()).then(|| format!("{name:?}"))
     }
 
-    /// The parts that make one object of the file with this one, such as its other materials.
-    pub fn object_of(&self, part: usize) -> impl Iterator<Item = usize> {
-        let identity = |part: usize| (self.name_indices[part], self.parts[part].transform);
-        (0..self.parts.len()).filter(move |&other| identity(other) == identity(part))
+    pub fn part_count(&self) -> usize {
+        self.name_indices.len()
+    }
+
+    /// Frees the parts, once every copy is spawned: a file may have millions.
+    pub fn forget_parts(&mut self) {
+        let mut seen = HashSet::new();
+        let meshes = std::mem::take(&mut self.parts).into_iter().map(|part| part.mesh).zip(0..);
+        self.first_parts = meshes.filter(|&(mesh, _)| seen.insert(mesh)).collect();
+    }
+
+    /// The parts that have the same name in the file as this one.
+    pub fn namesakes(&self, part: usize) -> impl Iterator<Item = usize> {
+        (0..self.part_count())
+            .filter(move |&other| self.name_indices[other] == self.name_indices[part])
     }
 }
 

@@ -132,10 +132,10 @@ impl Copies {
     pub fn explanation(&self) -> Result<String> {
         let mut names = HashMap::new();
         for template in &self.templates {
-            for (index, part) in template.parts.iter().enumerate() {
+            for &(mesh, index) in &template.first_parts {
                 let next = names.len() + 1;
                 names
-                    .entry(part.mesh)
+                    .entry(mesh)
                     .or_insert_with(|| template.name(index).unwrap_or(format!("mesh {next}")));
             }
         }
@@ -163,9 +163,12 @@ impl Copies {
         let part = entities.iter().position(|&other| other == entity).unwrap_or(0);
         // Where there is one copy, the choice is among its objects.
         let (kind, number, of) = if self.models.len() == 1 {
-            let object: Vec<_> = template.object_of(part).map(|part| entities[part]).collect();
+            // An object's other materials are other parts, in the same place.
+            let place = |entity| world.get(entity).map(|it| it.transform).ok();
+            let namesakes = template.namesakes(part).map(|part| entities[part]);
+            let object: Vec<_> = namesakes.filter(|&other| place(other) == place(entity)).collect();
             object.into_iter().try_for_each(|entity| world.set_highlighted(entity, true))?;
-            ("object", part, template.parts.len())
+            ("object", part, template.part_count())
         } else {
             world.set_model_highlighted(model, true)?;
             (
