@@ -276,6 +276,7 @@ impl World {
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.sync(&edits, spheres);
         self.resident.edits.append(&edits, spheres.len());
+        self.views.note_edits(&edits, spheres.len());
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.

@@ -76,20 +76,10 @@ impl Buffer {
         Ok(())
     }
 
-    /// `glMapBufferRange`: `fill` writes so many `words`, which replace all that it held. The old
-    /// store is orphaned, so this does not wait for draws that still read it.
-    pub(crate) fn stream(&self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
+    /// `glMapBufferRange`: `fill` writes the first so many `words`, of which there is at least one.
+    /// The old store is orphaned, so this does not wait for whatever still reads it.
+    pub(super) fn write_mapped(&self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
         let (gpu, bytes) = (&self.0.gpu, words.saturating_mul(4));
-        if bytes > self.bytes() || bytes.max(4096) < self.bytes() / 8 {
-            self.allocate_as(
-                glow::ARRAY_BUFFER,
-                bytes.saturating_add(bytes / 4),
-                glow::STREAM_DRAW,
-            )?;
-        }
-        if words == 0 {
-            return Ok(());
-        }
         self.bind(glow::ARRAY_BUFFER);
         let access = glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT;
         // SAFETY: a mapping that is not null holds `bytes` bytes, aligned for any GL type, until it

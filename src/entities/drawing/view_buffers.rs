@@ -9,11 +9,11 @@ use crate::{
     Gpu, Result,
     entities::{
         storage::{Instances, Item},
-        visibility::{DrawList, Visible},
+        visibility::{DrawList, Motion, Visible},
     },
     gl::{
         Attribute::{Bits, Floats},
-        Buffer, Layout, Page, VertexArray,
+        Layout, Page, StreamBuffer, VertexArray,
     },
 };
 use rayon::prelude::*;
@@ -36,6 +36,13 @@ pub enum Form {
     /// Its slot among the resident records. This pays in the `scale` benchmark, where it sends a
     /// thirteenth as much.
     Slots,
+    /// Its record, written straight into the driver's memory. This is for impostors that all keep
+    /// moving, and pays in the `edits` benchmark.
+    MappedRecords,
+}
+
+impl Form {
+    const ALL: [Self; 3] = [Self::Records, Self::Slots, Self::MappedRecords];
 }
 
 /// Where one list is to be drawn from.
@@ -54,7 +61,7 @@ pub struct ViewBuffers {
     /// One for each list.
     pub lists: Vec<ListBuffers>,
     /// By `Form`.
-    buffers: [Buffer; 2],
+    buffers: [StreamBuffer; 3],
     /// A weak hold on a page keeps its address from being given to another.
     arrays: FxHashMap<ArrayKey, (Option<Weak<Page>>, Rc<VertexArray>)>,
 }
@@ -65,18 +72,22 @@ pub struct Shared<'a> {
     pub assets: &'a Assets,
     pub instances: &'a Instances,
     pub impostors: &'a Impostors,
-    /// `None` while most instances keep changing.
-    pub resident: Option<&'a mut ResidentRecords>,
+    pub resident: &'a mut ResidentRecords,
+    pub motion: Motion,
 }
 
 impl ViewBuffers {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let buffers = [Buffer::new(gpu, "instance records")?, Buffer::new(gpu, "instance slots")?];
+        let [records, slots, mapped] = Form::ALL.map(|form| {
+            StreamBuffer::new(gpu, &format!("instances: {form:?}"), form == Form::MappedRecords)
+        });
+        let buffers = [records?, slots?, mapped?];
         Ok(Self { lists: Vec::new(), buffers, arrays: FxHashMap::default() })
     }
 
-    pub fn upload(&mut self, visible: &Visible, shared: Shared) -> Result<()> {
-        let Shared { gpu, assets, instances, impostors, resident } = shared;
+    /// If the lists are `unchanged` since the last call, only records can differ.
+    pub fn upload(&mut self, visible: &Visible, unchanged: bool, shared: Shared) -> Result<()> {
+        let Shared { gpu, assets, instances, impostors, resident, motion } = shared;
         let geometry = |list: &DrawList| {
             let mesh =
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
@@ -94,17 +105,21 @@ impl ViewBuffers {
         };
         let wanted: usize =
             visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
-        let is_resident = resident
-            .filter(|_| wanted > 0)
-            .map_or(Ok(false), |it| it.sync(gpu, instances, wanted))?;
+        let is_resident =
+            motion == Motion::Settled && wanted > 0 && resident.sync(gpu, instances, wanted)?;
 
-        let (words, mut counts, mut sources) =
-            ([record_words(instances), 1], [0; 2], [Vec::new(), Vec::new()]);
+        let words = |form| if form == Form::Slots { 1 } else { record_words(instances) };
+        let (mut counts, mut sources) = ([0; 3], Form::ALL.map(|_| Vec::new()));
+        let has_same_slots =
+            unchanged && is_resident && self.lists.iter().any(|list| list.form == Form::Slots);
         self.lists.clear();
         for list in &visible.lists {
-            let form = if is_resident && suits_slots(&list) { Form::Slots } else { Form::Records };
-            let array =
-                self.array(gpu, geometry(list).map(|it| it.page()), form, words[form as usize])?;
+            let form = match motion {
+                _ if is_resident && suits_slots(&list) => Form::Slots,
+                Motion::Busy if list.is_impostor() => Form::MappedRecords,
+                _ => Form::Records,
+            };
+            let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words(form))?;
             let impostor = list
                 .is_impostor()
                 .then(|| impostors.get(assets, &instances.prefabs[list.prefab]))
@@ -113,9 +128,17 @@ impl ViewBuffers {
             counts[form as usize] += list.range.len();
             sources[form as usize].extend(visible.items[list.range.clone()].chunks(CHUNK));
         }
-        let [records, slots] = &self.buffers;
-        stream(records, &sources[0], words[0], |item, words| write_record(instances, item, words))?;
-        stream(slots, &sources[1], 1, |item, words| words[0] = item.slot)
+        for ((form, buffer), sources) in Form::ALL.into_iter().zip(&mut self.buffers).zip(&sources)
+        {
+            match form {
+                Form::Slots if has_same_slots => {}
+                Form::Slots => stream(buffer, sources, 1, |item, words| words[0] = item.slot)?,
+                _ => stream(buffer, sources, words(form), |item, words| {
+                    write_record(instances, item, words)
+                })?,
+            }
+        }
+        Ok(())
     }
 
     /// Call once a mesh has been removed, since a vertex array would keep its page's buffers.
@@ -139,7 +162,10 @@ impl ViewBuffers {
             13 => &[Floats(4), Floats(4), Floats(4), Bits],
             _ => &[Floats(4), Floats(4), Floats(4), Bits, Floats(4)],
         };
-        let items = (self.buffers[form as usize].clone(), Layout { first_location: 5, attributes });
+        let items = (
+            self.buffers[form as usize].buffer().clone(),
+            Layout { first_location: 5, attributes },
+        );
         let array = Rc::new(match page {
             Some(page) => VertexArray::new(gpu, "meshes", page.geometry().clone(), Some(items))?,
             None => VertexArray::of_points(gpu, "impostors", items)?,
@@ -151,13 +177,13 @@ impl ViewBuffers {
 
 /// Fills `buffer` with so many `words` for each item. Many are written on all cores.
 fn stream(
-    buffer: &Buffer,
+    buffer: &mut StreamBuffer,
     sources: &[&[Item]],
     words: usize,
     write: impl Fn(Item, &mut [u32]) + Sync,
 ) -> Result<()> {
     let count: usize = sources.iter().map(|items| items.len()).sum();
-    buffer.stream(count * words, |mut rest| {
+    buffer.replace(count * words, |mut rest| {
         let jobs = sources
             .iter()
             .map(|&items| (items, rest.split_off_mut(..items.len() * words).unwrap_or_default()));

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Gpu, Result,
     entities::{
-        storage::{ImpostorUse, Storage},
+        storage::{Edits, ImpostorUse, Storage},
         visibility::{SpatialIndex, View, Visible},
     },
 };
@@ -24,8 +24,10 @@ pub struct CachedView {
     pub view: View,
     pub visible: Visible,
     pub buffers: ViewBuffers,
-    /// The world's, when the lists were made.
-    version: Option<u64>,
+    /// The world's, and that of its prefabs, when the lists were made.
+    version: Option<(u64, u64)>,
+    /// Those since then.
+    edits: Edits,
     /// This very view came back after another was drawn, so it is a still camera that takes turns.
     /// Every other view shares one entry, since nothing of a moving camera's lists can be reused.
     is_kept: bool,
@@ -65,6 +67,7 @@ impl Views {
                 visible: Visible::default(),
                 buffers: ViewBuffers::new(gpu)?,
                 version: None,
+                edits: Edits::Many,
                 is_kept: false,
                 last_drawn: 0,
             },
@@ -75,7 +78,7 @@ impl Views {
             self.missed.push_front(view);
         }
         entry.last_drawn = self.renders;
-        let is_current = entry.version == Some(version);
+        let is_current = entry.version.is_some_and(|own| own.0 == version);
         self.entries.push(entry);
         Ok(is_current)
     }
@@ -89,11 +92,20 @@ impl Views {
         index: &SpatialIndex,
         resident: &mut ResidentRecords,
     ) -> Result<()> {
-        let Some(CachedView { view, visible, buffers, version, .. }) = self.entries.last_mut()
+        let Some(CachedView { view, visible, buffers, version, edits, .. }) =
+            self.entries.last_mut()
         else {
             return Ok(());
         };
-        visible.cull(storage, index, view);
+        let has_same_prefabs =
+            version.take().is_some_and(|own| own.1 == storage.instances.prefab_version());
+        let is_unchanged = match std::mem::take(edits) {
+            Edits::Few(edited) if has_same_prefabs => visible.still_holds(storage, view, edited),
+            _ => false,
+        };
+        if !is_unchanged {
+            visible.cull(storage, index, view);
+        }
         // An impostor is baked when a view first has a use for it, and may turn out to serve less.
         if !visible.unmeasured.is_empty() {
             for &id in &visible.unmeasured {
@@ -103,28 +115,25 @@ impl Views {
                         .impostor
                         .max_radius
                         .min(self.impostors.measure(gpu, assets, prefab)?);
-                    if std::env::var_os("IC_DEBUG").is_some() {
-                        eprintln!(
-                            "impostor of {} parts {} tris: side {} wanted {:.1} got {max_radius:.1}",
-                            prefab.parts.len(),
-                            prefab.triangles,
-                            prefab.impostor.side,
-                            prefab.impostor.max_radius
-                        );
-                    }
+
                     prefab.impostor =
                         ImpostorUse { max_radius, is_measured: true, ..prefab.impostor };
                 }
             }
             visible.cull(storage, index, view);
         }
-        let (instances, resident) = (&storage.instances, index.is_settled().then_some(resident));
+        let (instances, motion) = (&storage.instances, index.motion());
         buffers.upload(
             visible,
-            Shared { gpu, assets, instances, impostors: &self.impostors, resident },
+            is_unchanged,
+            Shared { gpu, assets, instances, impostors: &self.impostors, resident, motion },
         )?;
-        *version = Some(instances.version());
+        *version = Some((instances.version(), instances.prefab_version()));
         Ok(())
+    }
+
+    pub fn note_edits(&mut self, edits: &Edits, slots: usize) {
+        self.entries.iter_mut().for_each(|entry| entry.edits.append(edits, slots));
     }
 
     /// Call once a mesh or a texture has been removed.

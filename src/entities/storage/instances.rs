@@ -32,10 +32,15 @@ impl Item {
 pub struct State(u32);
 
 impl State {
-    const FREE: Self = Self(u32::MAX);
+    pub const FREE: Self = Self(u32::MAX);
 
     fn new(prefab: PrefabId, hidden: bool, mirrored: bool) -> Self {
         Self(prefab << 2 | u32::from(hidden) << 1 | u32::from(mirrored))
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
     }
 
     #[inline]
@@ -104,6 +109,7 @@ pub struct Instances {
     entity_count: usize,
     edits: Edits,
     version: u64,
+    prefab_version: u64,
 }
 
 /// Sets a value of a list in which those past the end are zero.
@@ -140,6 +146,11 @@ impl Instances {
     /// It grows with every change to what is drawn.
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// It grows whenever an instance gains or loses a prefab.
+    pub fn prefab_version(&self) -> u64 {
+        self.prefab_version
     }
 
     pub fn take_edits(&mut self) -> Edits {
@@ -285,6 +296,7 @@ impl Instances {
     }
 
     fn release_prefab(&mut self, slot: u32) {
+        self.prefab_version += 1;
         if self.state(slot) != State::FREE {
             self.entity_count -= self.prefab(slot).parts.len();
             self.prefabs.release(self.state(slot).prefab());

@@ -66,6 +66,8 @@ pub struct Layout {
     /// As they were given.
     pub parts: Box<[Entity]>,
     pub groups: Box<[Group]>,
+    /// Whether any group's instance stands anywhere but at the model's origin.
+    pub has_local_transforms: bool,
     /// The numbers of the parts, group by group, in order.
     grouped: Box<[u32]>,
     group_of_part: Box<[u32]>,
@@ -183,8 +185,13 @@ impl Layouts {
             });
             Group { start: start as u32, shares_transform, compound }
         };
-        let groups = runs.into_iter().enumerate().map(group).collect();
+        let groups: Box<[Group]> = runs.into_iter().enumerate().map(group).collect();
+        let is_moved = |group: &Group| {
+            (group.shares_transform || group.compound.is_none())
+                && parts[grouped[group.start as usize] as usize].transform != Affine3A::IDENTITY
+        };
         Ok(Layout {
+            has_local_transforms: groups.iter().any(is_moved),
             parts: parts.into(),
             groups,
             grouped: grouped.into(),

@@ -6,6 +6,7 @@
 //! share: one *batch*, that is a mesh in a material, or several in their places.
 
 mod batch;
+mod bulk;
 mod edits;
 mod instances;
 mod layout;
@@ -19,7 +20,7 @@ mod tests;
 
 pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo};
 pub use edits::Edits;
-pub use instances::{Instances, Item};
+pub use instances::{Instances, Item, State};
 pub use models::Storage;
 pub use prefab::{Content, ImpostorUse, Prefab, PrefabId, PrefabKey};
 pub use record::Record;

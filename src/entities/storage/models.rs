@@ -2,7 +2,6 @@
 
 use super::{
     batch::Catalog,
-    edits::Edits,
     instances::{Instance, Instances, Item, Origin},
     layout::{Layout, Layouts},
     prefab::Content,
@@ -17,20 +16,16 @@ use crate::{
     picture::srgb,
 };
 use glam::Affine3A;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::{
     collections::BTreeMap,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU32, Ordering::Relaxed},
-    },
+    sync::{Arc, OnceLock, atomic::AtomicU32},
 };
 
 const NO_SLOT: u32 = u32::MAX;
 
-struct SpawnedModel {
-    layout: Arc<Layout>,
+pub(super) struct SpawnedModel {
+    pub layout: Arc<Layout>,
     /// For each group of the layout. `NO_SLOT` once it has been removed or split.
     slots: SmallVec<[u32; 4]>,
     /// The slot of each part whose group has been split, by the part's number.
@@ -40,7 +35,12 @@ struct SpawnedModel {
 }
 
 impl SpawnedModel {
-    fn slots(&self) -> impl Iterator<Item = u32> {
+    pub fn is_split(&self) -> bool {
+        !self.split.is_empty()
+    }
+
+    #[inline]
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
         self.slots
             .iter()
             .copied()
@@ -52,11 +52,11 @@ impl SpawnedModel {
 #[derive(Default)]
 pub struct Storage {
     pub instances: Instances,
-    models: Store<ModelId, SpawnedModel>,
+    pub(super) models: Store<ModelId, SpawnedModel>,
     layouts: Layouts,
     spawned: u64,
-    /// By slot, for [`Self::move_many`]: 0, or one more than a position in the caller's list.
-    sources: Vec<AtomicU32>,
+    /// By slot, for bulk moves.
+    pub(super) sources: Vec<AtomicU32>,
 }
 
 #[cold]
@@ -325,105 +325,9 @@ impl Storage {
         }
         Ok(())
     }
-
-    pub fn set_transforms(
-        &mut self,
-        ids: &[EntityId],
-        transform_of: impl Fn(usize) -> Affine3A + Sync,
-        catalog: &dyn Catalog,
-    ) -> Result<()> {
-        let is_joined = |id: &EntityId| self.find(*id).map(|item| item.part != Item::WHOLE);
-        if ids
-            .par_iter()
-            .with_min_len(8192)
-            .map(is_joined)
-            .try_reduce(|| false, |a, b| Ok(a | b))?
-        {
-            ids.iter().try_for_each(|&id| self.isolate(id, catalog).map(drop))?;
-        }
-        self.move_many(
-            ids,
-            |storage, id| storage.find(id).map(|item| item.slot).into_iter().collect(),
-            |index, _| transform_of(index),
-        )
-    }
-
-    pub fn set_model_transforms(
-        &mut self,
-        ids: &[ModelId],
-        transform_of: impl Fn(usize) -> Affine3A + Sync,
-    ) -> Result<()> {
-        ids.par_iter().with_min_len(8192).try_for_each(|&id| self.models.get(id).map(drop))?;
-        self.move_many(
-            ids,
-            |storage, id| storage.model_slots(id).unwrap_or_default(),
-            |index, local| placed(&transform_of(index), local.of_model()),
-        )
-    }
-
-    /// Moves the instances that `slots_of` gives for each of `ids`. Threads cannot safely write to
-    /// scattered slots, so each slot is first told which of the list it is, and the threads then
-    /// share out the slots.
-    fn move_many<Id: Copy + Sync>(
-        &mut self,
-        ids: &[Id],
-        slots_of: impl Fn(&Self, Id) -> SmallVec<[u32; 4]> + Sync,
-        transform_of: impl Fn(usize, Local) -> Affine3A + Sync,
-    ) -> Result<()> {
-        let slot_count = self.instances.spheres().len();
-        if ids.len() <= Edits::limit(slot_count) {
-            let mut outcome = Ok(());
-            for (index, &id) in ids.iter().enumerate() {
-                for slot in slots_of(self, id) {
-                    let model = self.instances.origin(slot).and_then(|origin| origin.model);
-                    let is_compound = self.instances.prefab(slot).parts.len() > 1;
-                    let transform = transform_of(
-                        index,
-                        Local { models: &self.models, model: &model, is_compound },
-                    );
-                    outcome = outcome.and(self.instances.set_transform(slot, &transform));
-                }
-            }
-            return outcome;
-        }
-        // Taken out, so that a panic in the caller's function leaves no stale entry behind.
-        let mut sources = std::mem::take(&mut self.sources);
-        sources.resize_with(slot_count, AtomicU32::default);
-        ids.par_iter().enumerate().with_min_len(8192).for_each(|(index, &id)| {
-            slots_of(self, id)
-                .iter()
-                .for_each(|&slot| _ = sources[slot as usize].fetch_max(index as u32 + 1, Relaxed));
-        });
-        let outcome = self.instances.set_transforms(|slot, origin, is_compound| {
-            let source = &sources[slot as usize];
-            let index = source.load(Relaxed).checked_sub(1)?;
-            source.store(0, Relaxed);
-            Some(transform_of(
-                index as usize,
-                Local { models: &self.models, model: &origin.model, is_compound },
-            ))
-        });
-        self.sources = sources;
-        outcome
-    }
-}
-
-/// Finds where an instance stands within its model, if that is asked for.
-struct Local<'a> {
-    models: &'a Store<ModelId, SpawnedModel>,
-    model: &'a Option<(ModelId, u32)>,
-    is_compound: bool,
-}
-
-impl<'a> Local<'a> {
-    #[inline]
-    fn of_model(&self) -> Option<&'a Affine3A> {
-        let (model, part) = (*self.model)?;
-        self.models.get(model).ok()?.layout.local_transform(part, self.is_compound)
-    }
 }
 
 #[inline]
-fn placed(model: &Affine3A, local: Option<&Affine3A>) -> Affine3A {
+pub(super) fn placed(model: &Affine3A, local: Option<&Affine3A>) -> Affine3A {
     local.map_or(*model, |local| *model * *local)
 }

@@ -16,6 +16,15 @@ const GATHER_COST: usize = 4;
 /// The spheres that one thread tests a ray against at a time.
 const RAY_CHUNK: usize = 16_384;
 
+/// How much of the world has changed of late, which decides what is worth keeping.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Motion {
+    /// It has only just been filled.
+    Unknown,
+    Settled,
+    Busy,
+}
+
 #[derive(Default)]
 pub struct SpatialIndex {
     tree: Option<Bvh>,
@@ -47,9 +56,12 @@ impl SpatialIndex {
         self.searches = self.searches.saturating_add(1);
     }
 
-    /// Whether most instances have stood still for a while.
-    pub fn is_settled(&self) -> bool {
-        self.tree.is_some()
+    pub fn motion(&self) -> Motion {
+        match (&self.tree, self.delay) {
+            (Some(_), _) => Motion::Settled,
+            (None, Some(PASSES_PER_BUILD)) => Motion::Busy,
+            (None, _) => Motion::Unknown,
+        }
     }
 
     /// The slots that may be in view, in order. `None` if a pass over all `count` is as quick.

@@ -1,7 +1,8 @@
 //! All that one view shows, as lists that can each share a draw.
 
 use super::{
-    cull::{Chunk, Culler, ListKey},
+    chunk::{Chunk, ListKey, Run},
+    cull::Culler,
     index::SpatialIndex,
     view::View,
 };
@@ -9,8 +10,9 @@ use crate::entities::storage::{Batch, Item, PrefabId, Storage};
 use rayon::prelude::*;
 use std::{num::NonZeroU32, ops::Range};
 
-/// The slots that one thread culls at a time: about 30 µs of work.
-const CHUNK: usize = 8192;
+/// The slots that are culled at a time, and the fewest such chunks that are worth waking a thread.
+const CHUNK: usize = 16_384;
+const MIN_CHUNKS: usize = 4;
 
 pub struct DrawList {
     pub key: ListKey,
@@ -50,6 +52,7 @@ pub struct Visible {
     /// The prefabs that are listed as impostors without having been measured.
     pub unmeasured: Vec<PrefabId>,
     pub full_detail_triangles: u64,
+    chunks: Vec<Chunk>,
 }
 
 impl Visible {
@@ -59,42 +62,82 @@ impl Visible {
             (Culler::new(&storage.instances, view), storage.instances.spheres().len());
         let candidates = index.candidates(&culler.frustum, slots);
         let count = candidates.as_ref().map_or(slots, Vec::len);
-        let cull = |chunk: usize| {
-            let (first, count) = (chunk * CHUNK, CHUNK.min(count - chunk * CHUNK));
-            match &candidates {
-                Some(slots) => culler.cull(count, |index| slots[first + index]),
-                None => culler.cull(count, |index| (first + index) as u32),
-            }
-        };
-        let chunks: Vec<_> =
-            (0..count.div_ceil(CHUNK)).into_par_iter().with_min_len(2).map(cull).collect();
-        self.merge(storage, &chunks);
+        self.chunks.resize_with(count.div_ceil(CHUNK), Chunk::default);
+        self.chunks.par_iter_mut().enumerate().with_min_len(MIN_CHUNKS).for_each(
+            |(number, chunk)| {
+                let (first, count) = (number * CHUNK, CHUNK.min(count - number * CHUNK));
+                match &candidates {
+                    Some(slots) => culler.cull(chunk, count, |index| slots[first + index]),
+                    None => culler.cull(chunk, count, |index| (first + index) as u32),
+                }
+            },
+        );
+        self.merge(storage);
         self.order(storage, view);
     }
 
-    fn merge(&mut self, storage: &Storage, chunks: &[Chunk]) {
-        self.items.clear();
+    /// Whether each of the `edited` instances, none of which has another prefab, still belongs to
+    /// the list that it is in. A still camera then need not cull the rest again, which makes the
+    /// "1% move" rows of the `frames` benchmark several times as fast.
+    pub fn still_holds(&self, storage: &Storage, view: &View, mut edited: Vec<u32>) -> bool {
+        edited.sort_unstable();
+        edited.dedup();
+        let mut chunk = Chunk::default();
+        Culler::new(&storage.instances, view).cull(&mut chunk, edited.len(), |index| edited[index]);
+        let is_in_place = |run: &Run| {
+            let Ok(index) = self.lists.binary_search_by_key(&run.key, |list| list.key) else {
+                return false;
+            };
+            let (list, mut listed) =
+                (&self.lists[index], &self.items[self.lists[index].range.clone()]);
+            let is_listed = |item: &Item| {
+                // No slot repeats, so this one is at most this far on. In a full list it is right there.
+                let farthest =
+                    listed.first().map_or(0, |first| item.slot.saturating_sub(first.slot) as usize);
+                let skipped = match listed.get(farthest) {
+                    Some(there) if there == item => farthest,
+                    _ => listed.partition_point(|other| other.slot < item.slot),
+                };
+                listed = &listed[skipped..];
+                listed.first() == Some(item)
+            };
+            !run.has_parts
+                && !list.is_blended()
+                && !list.batch.material.ignores_depth
+                && run.items.iter().all(is_listed)
+        };
+        chunk.runs.iter().all(is_in_place)
+            && chunk.runs.iter().map(|run| run.items.len()).sum::<usize>() == edited.len()
+    }
+
+    fn merge(&mut self, storage: &Storage) {
+        let chunks = &self.chunks;
         self.lists.clear();
         self.full_detail_triangles = chunks.iter().map(|chunk| chunk.full_detail_triangles).sum();
         self.unmeasured = chunks.iter().flat_map(|chunk| &chunk.unmeasured).copied().collect();
-        let mut runs: Vec<_> = chunks
+        let mut runs: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.runs).collect();
+        runs.sort_by_key(|run| run.key);
+        // What is left of the last frame is overwritten, so only growth has to be cleared.
+        self.items.resize(runs.iter().map(|run| run.items.len()).sum(), Item::default());
+        let (is_large, mut rest) = (self.items.len() > 2 * MIN_CHUNKS * CHUNK, &mut self.items[..]);
+        let targets: Vec<_> = runs
             .iter()
-            .flat_map(|chunk| chunk.runs.iter().map(|run| (run, &chunk.items)))
+            .map(|run| rest.split_off_mut(..run.items.len()).unwrap_or_default())
             .collect();
-        runs.sort_by_key(|(run, _)| run.key);
-        for runs in runs.chunk_by(|a, b| a.0.key == b.0.key) {
-            let (start, first) = (self.items.len(), runs[0].0);
-            for (run, items) in runs {
-                self.items.extend_from_slice(&items[run.start as usize..][..run.count as usize]);
-            }
+        let copies =
+            targets.into_par_iter().zip(&runs).with_min_len(if is_large { 1 } else { usize::MAX });
+        copies.for_each(|(target, run)| target.copy_from_slice(&run.items));
+
+        for runs in runs.chunk_by(|a, b| a.key == b.key) {
+            let (start, first) = (self.lists.last().map_or(0, |list| list.range.end), runs[0]);
             self.lists.push(DrawList {
                 key: first.key,
                 batch: storage.instances.prefabs[first.prefab].parts[first.part as usize]
                     .batch
                     .clone(),
                 prefab: first.prefab,
-                range: start..self.items.len(),
-                has_parts: runs.iter().any(|(run, _)| run.has_parts),
+                range: start..start + runs.iter().map(|run| run.items.len()).sum::<usize>(),
+                has_parts: runs.iter().any(|run| run.has_parts),
             });
         }
     }

@@ -3,6 +3,7 @@
 //! Each instance is tested on its own, and listed in slot order. The spatial index only says which
 //! ones need testing, so the lists depend on the world and the camera alone.
 
+mod chunk;
 mod cull;
 mod frustum;
 mod index;
@@ -11,6 +12,6 @@ mod lists;
 mod tests;
 mod view;
 
-pub use index::SpatialIndex;
+pub use index::{Motion, SpatialIndex};
 pub use lists::{DrawList, Visible};
 pub use view::View;

@@ -266,7 +266,9 @@ impl BlockErrors {
 
 /// The greatest radius in pixels that keeps the rule in all of `views`, which have one size.
 /// It is 0 if copies would look wrong however small they were, and may be infinite.
-pub fn max_radius(views: &[&BlockErrors]) -> f32 {
+///
+/// The mean error times the radius is also held to `max_drift`.
+pub fn max_radius(views: &[&BlockErrors], max_drift: f32) -> f32 {
     let covered: f32 = views.iter().map(|view| view.covered).sum();
     let aliasing = views.iter().map(|view| view.aliasing).sum::<f32>() / views.len() as f32;
     let (sizes, mut passed) = (views[0].worst.len(), None);
@@ -279,10 +281,8 @@ pub fn max_radius(views: &[&BlockErrors]) -> f32 {
         let noise = 0.8 * (aliasing / radius.max(8.0) / 64.0).sqrt();
         let local =
             worst / if size + 1 >= sizes { EVERYWHERE_ALLOWANCE as f32 } else { MAX_BLOCK_ERROR };
+        let local = local.max(mean * radius / max_drift);
         let share = local.max((mean.hypot(noise) - noise) / MAX_MEAN_ERROR);
-        if std::env::var_os("IC_DEBUG2").is_some() {
-            eprintln!("   r {radius} local {worst:.1} mean {mean:.1} noise {noise:.1}");
-        }
         if share > 1.0 {
             return passed.map_or(0.0, |(radius, before, _)| {
                 radius * (1.0 + (1.0 - before) / (share - before))

@@ -105,7 +105,7 @@ impl Impostor {
             reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
         };
         let views: Vec<_> = (0..count).into_par_iter().map(compare).collect();
-        max_radius(&views.iter().collect::<Vec<_>>())
+        max_radius(&views.iter().collect::<Vec<_>>(), f32::INFINITY)
     }
 
     fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: Vec3) -> Vec<Option<Fragment>> {

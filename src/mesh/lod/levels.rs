@@ -25,7 +25,12 @@ use std::{
 
 /// A level is never used beyond this many times the size that the simplifier's estimate allows,
 /// since details that fall between the samples go unmeasured.
-const MAX_GAIN_ON_ESTIMATE: f32 = 2.0;
+const MAX_GAIN_ON_ESTIMATE: f32 = 8.0;
+/// The most for a level's mean error, in levels, times its radius in pixels. It is what moving a
+/// white outline on black by an eighth of a pixel gives. The rule would allow much more of near
+/// copies, but those are few and so cheap to draw well. Fitted for an overall error of under 0.5 in
+/// the meadow benchmark.
+const MAX_DRIFT: f32 = 64.0;
 /// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
 const SAMPLE_BUDGET: usize = 1 << 19;
 const SIDES: std::ops::RangeInclusive<usize> = 32..=512;
@@ -281,9 +286,9 @@ impl<'a> Scene<'a> {
             let reference =
                 Reference::new([&piece(self.meshes[index]), neighbours], sphere, side, direction);
             let compare = |level| {
-                // Two samples across each pixel of radius are enough for the sizes that it can have.
+                // This many samples resolve the blocks at the greatest size that it can have.
                 let enough =
-                    ((2.0 * radius_limit(level)).min(side as f32) as usize).next_power_of_two();
+                    ((radius_limit(level) / 2.0).min(side as f32) as usize).next_power_of_two();
                 reference.compare_mesh(&piece(&level.mesh), side / enough.clamp(side.min(64), side))
             };
             let errors: Vec<BlockErrors> =
@@ -297,7 +302,7 @@ impl<'a> Scene<'a> {
         let mut kept: Vec<Level> = Vec::new();
         let hopeful = views.iter().map(Vec::len).min().unwrap_or(0);
         for (number, level) in chain.into_iter().take(hopeful).enumerate().rev() {
-            let measured = max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>());
+            let measured = max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), std::env::var("K").map_or(MAX_DRIFT, |it| it.parse().unwrap()));
             if std::env::var_os("IC_DEBUG").is_some() {
                 eprintln!(
                     "mesh {index} ({}) side {side} level {} tris: estimate {:.1} measured {measured:.1}",

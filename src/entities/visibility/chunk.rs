@@ -1,0 +1,70 @@
+//! What shows of some slots, sorted by the list that it belongs to.
+
+use crate::entities::storage::{Batch, Item, Prefab, PrefabId};
+use rustc_hash::FxHashMap;
+
+/// What the items of one list have in common. Lists are drawn in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ListKey {
+    /// When the mesh and the material were added.
+    pub ranks: [u32; 2],
+    pub mirrored: bool,
+    pub highlighted: bool,
+    /// That of the impostor's pictures, or 0 for a mesh.
+    pub impostor_side: u8,
+    /// A mesh's level, or the number of the compound that an impostor shows.
+    pub level: u32,
+}
+
+impl ListKey {
+    #[inline]
+    pub fn new(batch: &Batch, prefab: &Prefab, mirrored: bool, level: u32) -> Self {
+        let (ranks, highlighted) =
+            ([batch.mesh.rank, batch.material.rank], prefab.key.flags.highlighted);
+        Self { ranks, mirrored, highlighted, impostor_side: 0, level }
+    }
+}
+
+/// The items of one list that are in one chunk.
+pub struct Run {
+    pub key: ListKey,
+    /// Those of its first item.
+    pub prefab: PrefabId,
+    pub part: u32,
+    /// Some are parts of an instance, and so have no record of their own.
+    pub has_parts: bool,
+    pub items: Vec<Item>,
+}
+
+/// It is kept from frame to frame, since fresh memory for a million items costs more than culling.
+#[derive(Default)]
+pub struct Chunk {
+    pub runs: Vec<Run>,
+    /// The prefabs that are listed as impostors without having been measured.
+    pub unmeasured: Vec<PrefabId>,
+    pub full_detail_triangles: u64,
+    by_key: FxHashMap<ListKey, u32>,
+    spare: Vec<Vec<Item>>,
+}
+
+impl Chunk {
+    pub fn clear(&mut self) {
+        self.spare.extend(self.runs.drain(..).rev().map(|run| run.items));
+        self.unmeasured.clear();
+        self.by_key.clear();
+        self.full_detail_triangles = 0;
+    }
+
+    /// The index of the run with this key, which a part of this prefab is about to join.
+    #[inline]
+    pub fn run(&mut self, key: ListKey, prefab: PrefabId, part: u32) -> usize {
+        *self.by_key.entry(key).or_insert_with(|| {
+            let mut items = self.spare.pop().unwrap_or_default();
+            // Lest every one of them grow, in its turn, to the length of the longest.
+            items.shrink_to(4 * items.len());
+            items.clear();
+            self.runs.push(Run { key, prefab, part, has_parts: false, items });
+            self.runs.len() as u32 - 1
+        }) as usize
+    }
+}
