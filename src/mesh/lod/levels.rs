@@ -302,15 +302,8 @@ impl<'a> Scene<'a> {
         let mut kept: Vec<Level> = Vec::new();
         let hopeful = views.iter().map(Vec::len).min().unwrap_or(0);
         for (number, level) in chain.into_iter().take(hopeful).enumerate().rev() {
-            let measured = max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), std::env::var("K").map_or(MAX_DRIFT, |it| it.parse().unwrap()));
-            if std::env::var_os("IC_DEBUG").is_some() {
-                eprintln!(
-                    "mesh {index} ({}) side {side} level {} tris: estimate {:.1} measured {measured:.1}",
-                    self.meshes[index].triangles().len(),
-                    level.mesh.triangles().len(),
-                    radius_limit(&level) / MAX_GAIN_ON_ESTIMATE
-                );
-            }
+            let measured =
+                max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), MAX_DRIFT);
             let error = DEFAULT_PIXEL_ERROR * sphere.w / measured.min(radius_limit(&level));
             if error < kept.last().map_or(f32::INFINITY, |coarser| coarser.error) {
                 kept.push(Level { error, ..level });

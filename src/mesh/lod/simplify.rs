@@ -6,8 +6,8 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 
 /// A normal, a UV, a colour and an emissive UV.
 const ATTRIBUTES: usize = 11;
-/// What a change of 1 in an attribute costs, against a distance across the whole mesh.
-const ATTRIBUTE_WEIGHT: f32 = 0.5;
+/// What a change of 1 in each costs, against a distance across the whole mesh.
+const WEIGHTS: [f32; ATTRIBUTES] = [0.25, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5];
 /// Above this many triangles a step keeps a quarter, since its time follows what it starts from.
 const QUARTERED_ABOVE: usize = 100_000;
 /// A level must drop at least this share of the triangles to be worth its draw.
@@ -123,7 +123,7 @@ fn simplify(
     // An attribute that never varies would cost time and change nothing.
     let varies = |index: usize| all.iter().any(|of_vertex| of_vertex[index] != all[0][index]);
     let weights: [f32; ATTRIBUTES] =
-        std::array::from_fn(|index| if varies(index) { ATTRIBUTE_WEIGHT } else { 0.0 });
+        std::array::from_fn(|index| if varies(index) { WEIGHTS[index] } else { 0.0 });
     let mut positions: Vec<_> =
         source.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
     let (mut indices, mut error) = (source.triangles().concat(), 0.0);
