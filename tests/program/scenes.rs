@@ -141,3 +141,13 @@ fn verify_fails_levels_that_are_too_coarse() {
             .any(|line| line.starts_with("FAIL") && line.contains("matches full detail"))
     );
 }
+
+#[test]
+fn a_default_count_shrinks_to_fit_a_model_of_many_parts_and_a_named_one_does_not() {
+    let sandbox = Sandbox::new();
+    let part = |n| format!("usemtl m{n}\nv {n} 0 0\nv {n} 1 0\nv {n} 0 1\nf -3 -2 -1\n");
+    sandbox.write("m.obj", (0..5000).map(part).collect::<String>());
+    let field = "--scene field --model m.obj --headless --frames 1 --size 32x20 --zoom 50";
+    sandbox.run(field).succeeds().prints("lowered to 800 copies").prints("models=800");
+    sandbox.run(&format!("{field} --count 3201")).refuses("at most 3200");
+}

@@ -165,12 +165,12 @@ impl Layouts {
         let (mut grouped, mut group_of_part) =
             (Vec::with_capacity(parts.len()), vec![0; parts.len()]);
         let mut compounds = FxHashSet::<Arc<Compound>>::default();
-        let group = |(index, (first, run)): (usize, (u32, &[(u64, u32)]))| {
+        let group = |((first, run), index): ((u32, &[_]), u32)| {
             let (start, shares_transform) =
                 (grouped.len(), shares_transform(&parts[first as usize]));
             for &(_, part) in run {
                 grouped.push(part);
-                group_of_part[part as usize] = index as u32;
+                group_of_part[part as usize] = index;
             }
             let compound = (run.len() > 1).then(|| {
                 let members = grouped[start..].iter().map(|&part| &parts[part as usize]);
@@ -185,7 +185,7 @@ impl Layouts {
             });
             Group { start: start as u32, shares_transform, compound }
         };
-        let groups: Box<[Group]> = runs.into_iter().enumerate().map(group).collect();
+        let groups: Box<[Group]> = runs.into_iter().zip(0..).map(group).collect();
         let is_moved = |group: &Group| {
             (group.shares_transform || group.compound.is_none())
                 && parts[grouped[group.start as usize] as usize].transform != Affine3A::IDENTITY
