@@ -11,9 +11,6 @@ layout(location = 3) in vec4 ic_vertex_color;
 layout(location = 4) in vec2 ic_vertex_emissive_uv;
 #endif
 
-// A level of detail has long normals, which make up for what blending them takes away.
-uniform bool ic_keeps_normal_length;
-
 // With many small triangles, a frame's time follows the number of values passed on from here. A
 // plain material reads only the first two, and the linker drops the rest.
 flat out uint ic_packed_color;
@@ -28,9 +25,13 @@ invariant gl_Position;
 void main() {
     ic_Record entity = ic_read_record();
     vec3 position = ic_transform_point(entity, ic_vertex_position);
-    vec3 normal = ic_normal_matrix(entity.axes) * ic_vertex_normal;
-    float length_squared = ic_keeps_normal_length ? dot(ic_vertex_normal, ic_vertex_normal) : 1.0;
-    ic_normal = normal * (ic_handedness * sqrt(length_squared / max(dot(normal, normal), 1e-36)));
+    vec3 normal = ic_turn_normal(entity.axes, ic_vertex_normal);
+    float scale = ic_handedness * inversesqrt(max(dot(normal, normal), 1e-36));
+#ifdef IC_LONG_NORMALS
+    // A level of detail has long normals, which make up for what blending them takes away.
+    scale *= length(ic_vertex_normal);
+#endif
+    ic_normal = normal * scale;
     ic_position = position + ic_origin;
     ic_facing = dot(ic_normal, ic_toward_light);
 

@@ -34,6 +34,13 @@ int ic_nearest_view(vec3 toward_eye) {
     return ((2 * axis + int(turned.x < 0.0)) * IC_CELLS + cell.y) * IC_CELLS + cell.x;
 }
 
+// The cofactor matrix. The axes are brought near 1 first, or a tiny entity's products would vanish.
+mat3 ic_normal_matrix(mat3 axes) {
+    vec3 spans = abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
+    mat3 m = axes * (1.0 / max(spans.x + spans.y + spans.z, 1e-36));
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
 void main() {
     ic_Record entity = ic_read_record();
     mat3 normal_matrix = ic_handedness * ic_normal_matrix(entity.axes);

@@ -73,10 +73,9 @@ vec3 ic_transform_point(ic_Record entity, vec3 position) {
     return placed;
 }
 
-// The cofactor matrix points normals as the inverse transpose does, and exists for a flattened
-// entity too. The axes are brought near 1 first, or a tiny entity's products would round to 0.
-mat3 ic_normal_matrix(mat3 axes) {
-    vec3 spans = abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
-    mat3 m = axes * (1.0 / max(spans.x + spans.y + spans.z, 1e-36));
-    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+// A normal times the cofactor matrix, which points it as the inverse transpose does, and exists for
+// a flattened entity too. The result is brought near 1, or a tiny entity's would square to 0.
+vec3 ic_turn_normal(mat3 m, vec3 normal) {
+    vec3 turned = cross(normal.x * m[1] - normal.y * m[0], m[2]) + normal.z * cross(m[0], m[1]);
+    return turned / max(max(abs(turned.x), abs(turned.y)), max(abs(turned.z), 1e-36));
 }

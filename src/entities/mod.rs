@@ -16,6 +16,7 @@
 //! | Edit: change one instance, in its own slot | At each call | `storage` |
 //! | Prepare: pass the edits on to the spatial index and to the GPU's records | Before each search | `world` |
 //! | Cull: list what shows, by level | For each view that has changed | `visibility` |
+//! | Bake: make an impostor that Cull has asked for, and cull again | Once for each model | `drawing` |
 //! | Draw: upload the lists, bind and draw | For each view | `drawing` |
 
 mod camera;

@@ -11,8 +11,9 @@ use glam::{Affine3A, Vec4};
 
 /// # Whole models
 ///
-/// A model costs about what one entity does, however many parts it has: it is moved and culled as
-/// one, and far away it is one impostor. Its parts are still entities, with handles of their own.
+/// A model of up to 256 parts costs about what one entity does: it is moved and culled as one, and
+/// far away it is one impostor. A part with its own colour, data, flags or GLSL is handled apart
+/// from the rest. The parts are still entities, with handles of their own.
 /// Editing one of those takes that copy apart, and it then costs as much as its parts do.
 ///
 /// These methods pass over any part that has been removed.

@@ -87,7 +87,7 @@ impl World {
 
     /// The same, with simpler stand-ins for it: your own, or those of `Mesh::levels`. Each entity
     /// gets the coarsest whose error on screen is within [`Settings::lod_error`], and one that is
-    /// only a few pixels wide may become a point. Fails unless the errors are in rising order.
+    /// up to 32 pixels wide may become an impostor. Fails unless the errors are in rising order.
     pub fn add_mesh_with_levels(&mut self, mesh: &Mesh, levels: &[Level]) -> Result<MeshId> {
         self.assets.add_mesh(&self.gpu, mesh, Some(levels))
     }

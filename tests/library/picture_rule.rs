@@ -196,8 +196,8 @@ fn bush(random: &mut Rng) -> Model {
 fn lamp(random: &mut Rng) -> Model {
     let mut model = Model::default();
     add(&mut model, ball(10, 0.3), [0; 3], at(0.0, 0.3, 0.0)).emissive = vivid(random);
-    add(&mut model, ball(12, 0.6), vivid(random), at(0.0, 0.3, 0.0)).opacity =
-        between(random, 0.15, 0.7);
+    let glass = add(&mut model, ball(12, 0.6), vivid(random), at(0.0, 0.3, 0.0));
+    (glass.opacity, glass.two_sided) = (between(random, 0.15, 0.7), true);
     add(&mut model, ball(10, 0.5), vivid(random), scaled([1.0, 0.7, 1.0], -0.6));
     model
 }

@@ -17,6 +17,8 @@ pub struct Variant {
     pub has_data: bool,
     pub has_vertex_colors: bool,
     pub has_emissive_uvs: bool,
+    /// The mesh is a level of detail, whose normals keep their length.
+    pub has_long_normals: bool,
     /// The texture's colours are multiplied by its alpha.
     pub is_premultiplied: bool,
     /// The colour that the entity's is multiplied by is not white.
@@ -45,6 +47,7 @@ fn recipe(material: &Material, variant: Variant) -> Recipe {
         ("IC_DATA", variant.has_data),
         ("IC_VERTEX_COLORS", variant.has_vertex_colors),
         ("IC_EMISSIVE_UVS", variant.has_emissive_uvs),
+        ("IC_LONG_NORMALS", variant.has_long_normals),
         ("IC_PREMULTIPLIED", variant.is_premultiplied),
         ("IC_MATERIAL_COLOR", variant.has_color),
         ("IC_EMISSIVE", variant.is_emissive),

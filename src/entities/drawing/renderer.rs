@@ -118,6 +118,7 @@ impl Renderer<'_> {
             has_data: self.instances.has_data(),
             has_vertex_colors: is_mesh && mesh.has_vertex_colors,
             has_emissive_uvs: is_mesh && !mesh.full.emissive_uvs().is_empty(),
+            has_long_normals: is_mesh && mesh.levels[list.key.level as usize].is_simplified,
             // A compound's impostor has the colours of its materials baked in.
             has_color: is_mesh || list.key.level == 0,
             is_emissive: buffers.impostor.as_ref().is_some_and(|impostor| impostor.is_emissive),
@@ -145,11 +146,6 @@ impl Renderer<'_> {
             return Ok(());
         }
         let raw = list.batch.material.raw.then(|| program.still_bound());
-        if raw.is_none() {
-            program
-                .still_bound()
-                .set("ic_keeps_normal_length", mesh.levels[list.key.level as usize].is_simplified);
-        }
         for range in draws {
             if let Some(program) = &raw {
                 let record = self

@@ -7,18 +7,13 @@
 //! and a white background, and each block is taken to be packed with copies that all err alike.
 
 use super::raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize};
-use crate::{picture::srgb, picture_rule::EVERYWHERE_ALLOWANCE};
+use crate::picture::srgb;
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec3A, Vec4};
 use std::f32::consts::TAU;
 
 /// The levels that one block of 16 by 16 pixels may be off. The rule allows 16, and the rest is for
-/// the directions that go unmeasured. A block that holds whole copies has all 16, since it already
-/// takes the worst of arrays, of lights and of backgrounds to come together.
+/// the directions that go unmeasured.
 const MAX_BLOCK_ERROR: f32 = 13.0;
-/// The levels that blocks of 8 by 8 may be off on average, beyond the noise of one sample a pixel.
-/// The rule allows 2, and this takes the worst light and the worst background for every block. To
-/// fit it again, run the meadow benchmark, which prints the rule's own figure.
-const MAX_MEAN_ERROR: f32 = 2.8;
 /// In a smaller block, one sample that falls the other side of an edge would decide the outcome.
 const MIN_BLOCK_SIDE: usize = 8;
 /// Neighbours within this many radii of the surface are layers. Others are left out, as they may
@@ -29,8 +24,21 @@ const LAYER_MARGIN: f32 = 2.0;
 /// Copies that overlap at random hide each other's gaps. Those show most, by 1/e, where the copies
 /// would just cover the frame if they did not overlap.
 const RANDOM_PACKING: f32 = 0.37;
+/// The levels between glass and whatever is behind it.
+const DITHER_CONTRAST: f32 = 200.0;
 /// The default light's, in linear terms.
 const AMBIENT: f32 = 0.1;
+
+/// What one kind of stand-in may be off by, in levels. Each is measured with the worst of arrays, of
+/// lights and of backgrounds together, and is fitted to the sweep in `tests/library/picture_rule.rs`.
+pub struct Limits {
+    /// For blocks of 8 by 8 pixels on average, beyond the noise of one sample a pixel.
+    pub mean: f32,
+    /// For a block that holds whole copies.
+    pub whole_copies: f32,
+    /// For the mean times the radius in pixels.
+    pub drift: f32,
+}
 
 /// The `index`th of `count` directions that are evenly spread over the sphere.
 pub fn spread_direction(index: usize, count: usize) -> Vec3 {
@@ -40,14 +48,15 @@ pub fn spread_direction(index: usize, count: usize) -> Vec3 {
     Vec3::new(x, 0.0, z) * (1.0 - y * y).sqrt() + Vec3::Y * y
 }
 
-/// A lit sample: its levels, its coverage, and its depth in radii.
+/// A lit sample: its levels, its coverage, its depth in radii, and its surface's opacity.
 #[derive(Clone, Copy)]
 struct Pixel {
     color: Vec4,
     depth: f32,
+    opacity: f32,
 }
 
-const NOTHING: Pixel = Pixel { color: Vec4::ZERO, depth: f32::NEG_INFINITY };
+const NOTHING: Pixel = Pixel { color: Vec4::ZERO, depth: f32::NEG_INFINITY, opacity: 1.0 };
 
 /// The full mesh from one direction.
 pub struct Reference {
@@ -103,7 +112,7 @@ impl Reference {
         self.compare(&self.draw(pieces, step, |_, _| true), step)
     }
 
-    /// `draw` gives the stand-in's fragments.
+    /// `draw` gives the fragments of a stand-in that is opaque, and dithers what was blended.
     pub fn compare_with(
         &self,
         draw: impl FnOnce(&Viewport) -> Vec<Option<Fragment>>,
@@ -112,7 +121,10 @@ impl Reference {
             .iter()
             .map(|it| it.as_ref().map_or(NOTHING, |it| self.shade(it)))
             .collect();
-        self.compare(&pixels, 1)
+        let errors = self.compare(&pixels, 1);
+        // A surface of opacity a shows in that share of the samples, and varies by a (1 - a).
+        let dithered: f32 = self.own.iter().map(|pixel| 1.0 - pixel.opacity).sum();
+        BlockErrors { dither: dithered * DITHER_CONTRAST.powi(2), ..errors }
     }
 
     fn draw(
@@ -134,10 +146,17 @@ impl Reference {
 
     /// As `shading.glsl` does, to within what matters for a difference.
     #[inline(always)]
-    fn shade(&self, &Fragment { depth, color, emissive, normal, lit, .. }: &Fragment) -> Pixel {
+    fn shade(
+        &self,
+        &Fragment { depth, color, emissive, normal, lit, opacity, .. }: &Fragment,
+    ) -> Pixel {
         let facing = if lit { normal.dot(self.toward_light).max(0.0) } else { 1.0 };
         let light = AMBIENT + (1.0 - AMBIENT) * facing;
-        Pixel { color: srgb::encode_quickly(color * light + emissive).extend(255.0), depth }
+        Pixel {
+            color: srgb::encode_quickly(color * light + emissive).extend(255.0),
+            depth,
+            opacity,
+        }
     }
 
     fn compare(&self, pixels: &[Pixel], step: usize) -> BlockErrors {
@@ -224,13 +243,15 @@ pub struct BlockErrors {
     /// The variance within a pixel, times the radius in pixels. That holds at any size, since the
     /// share of the pixels that edges cross goes as one over the radius.
     aliasing: f32,
+    /// The variance that the stand-in adds by dithering, summed over the samples.
+    dither: f32,
 }
 
 impl BlockErrors {
     /// Whether copies would look wrong from this direction, however small they were.
     #[cfg(feature = "levels")]
-    pub fn is_hopeless(&self) -> bool {
-        self.worst.last().is_some_and(|&worst| worst > EVERYWHERE_ALLOWANCE as f32)
+    pub fn is_hopeless(&self, limits: &Limits) -> bool {
+        self.worst.last().is_some_and(|&worst| worst > limits.whole_copies)
     }
 
     fn new(mut blocks: Vec<Block>, side: usize, aliasing: f32, packing: f32) -> Self {
@@ -248,7 +269,7 @@ impl BlockErrors {
             total.push(errors().sum());
             let across = blocks.len().isqrt() / 2;
             if across == 0 {
-                return Self { side, worst, total, covered, aliasing };
+                return Self { side, worst, total, covered, aliasing, dither: 0.0 };
             }
             let merged = |index: usize| {
                 let first = index / across * 4 * across + index % across * 2;
@@ -264,25 +285,29 @@ impl BlockErrors {
     }
 }
 
+/// How far off the mean of 8 by 8 pixels is on average, if each has this `variance`.
+fn block_noise(variance: f32) -> f32 {
+    0.8 * (variance / 64.0).sqrt()
+}
+
 /// The greatest radius in pixels that keeps the rule in all of `views`, which have one size.
 /// It is 0 if copies would look wrong however small they were, and may be infinite.
-///
-/// The mean error times the radius is also held to `max_drift`.
-pub fn max_radius(views: &[&BlockErrors], max_drift: f32) -> f32 {
+pub fn max_radius(views: &[&BlockErrors], limits: &Limits) -> f32 {
     let covered: f32 = views.iter().map(|view| view.covered).sum();
     let aliasing = views.iter().map(|view| view.aliasing).sum::<f32>() / views.len() as f32;
+    let dither = views.iter().map(|view| view.dither).sum::<f32>() / covered;
     let (sizes, mut passed) = (views[0].worst.len(), None);
     // At a radius of 4 pixels the whole image is one block for both parts, and so at any less.
     for size in (1..=sizes).rev() {
         let radius = (8 * views[0].side) as f32 / (MIN_BLOCK_SIDE << (size - 1)) as f32;
         let worst = views.iter().map(|view| view.worst[size.min(sizes - 1)]).fold(0.0, f32::max);
         let mean = views.iter().map(|view| view.total[size - 1]).sum::<f32>() / covered;
-        // Full detail is this far off too, as the mean of 64 pixels of one sample each.
-        let noise = 0.8 * (aliasing / radius.max(8.0) / 64.0).sqrt();
-        let local =
-            worst / if size + 1 >= sizes { EVERYWHERE_ALLOWANCE as f32 } else { MAX_BLOCK_ERROR };
-        let local = local.max(mean * radius / max_drift);
-        let share = local.max((mean.hypot(noise) - noise) / MAX_MEAN_ERROR);
+        // Full detail is this far off too. The dither in its variance is the rasteriser's alone.
+        let noise = block_noise((aliasing / radius.max(8.0) - dither).max(0.0));
+        let mean = mean.hypot(block_noise(dither));
+        let local = worst / if size + 1 >= sizes { limits.whole_copies } else { MAX_BLOCK_ERROR };
+        let local = local.max(mean * radius / limits.drift);
+        let share = local.max((mean.hypot(noise) - noise) / limits.mean);
         if share > 1.0 {
             return passed.map_or(0.0, |(radius, before, _)| {
                 radius * (1.0 + (1.0 - before) / (share - before))

@@ -12,7 +12,7 @@
 //! the same on the CPU, to measure it.
 
 use super::{
-    error::{Reference, max_radius, spread_direction},
+    error::{Limits, Reference, max_radius, spread_direction},
     raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize},
 };
 use crate::{picture::srgb, spatial::Aabb};
@@ -35,8 +35,13 @@ const WARP: f32 = 0.27;
 const MAX_LAYERS: usize = 4;
 /// A layer is kept if it, or a wider one, changes the mean colour by this many levels.
 const MIN_LAYER_CHANGE: f32 = 1.5;
+/// A texel averages only normals that are this close, which is about 45°.
+const MAX_NORMAL_DISTANCE: f32 = 0.75;
 /// The directions that it is measured from.
 const TEST_VIEWS: usize = 40;
+/// Wider than a level's. Part of an impostor's error is the noise of its texels, which differs from
+/// view to view and so averages out.
+const LIMITS: Limits = Limits { mean: 2.8, whole_copies: 16.0, drift: f32::INFINITY };
 
 #[derive(Clone, Copy, Default)]
 struct Texel {
@@ -105,7 +110,7 @@ impl Impostor {
             reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
         };
         let views: Vec<_> = (0..count).into_par_iter().map(compare).collect();
-        max_radius(&views.iter().collect::<Vec<_>>(), f32::INFINITY)
+        max_radius(&views.iter().collect::<Vec<_>>(), &LIMITS)
     }
 
     fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: Vec3) -> Vec<Option<Fragment>> {
@@ -134,6 +139,7 @@ impl Impostor {
                     .transform_point3((on_plane - parallax * shape.w).extend(shape.w))
                     .z,
                 lit: texel.lit,
+                opacity: 1.0,
             })
         };
         (0..viewport.side.pow(2)).map(fragment).collect()
@@ -283,15 +289,21 @@ fn bake_picture(
         let ((takes_tint, lit), height) = (kind(main), height(point(at, main)) / relief);
         let mut texel = Texel { takes_tint, lit, ..Texel::default() };
         for layer in (0..layers).rev() {
+            let fragment_at = |sample| resolver.fragment(sample, (2 << (2 * layer)) as f32);
+            let first = fragment_at(main);
+            texel.uv = first.uv;
             // Levels are averaged as they are, as a framebuffer's samples are.
             let (mut color, mut emissive, mut normal, mut count) =
                 (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO, 0.0);
             for (index, sample) in own().filter(|&(_, sample)| kind(sample) == (takes_tint, lit)) {
-                let fragment = resolver.fragment(sample, (2 << (2 * layer)) as f32);
+                let fragment = if index == at { first } else { fragment_at(sample) };
+                // The mean of unlike normals would catch no light from the side, where each does.
+                if fragment.normal.distance_squared(first.normal) > MAX_NORMAL_DISTANCE.powi(2) {
+                    continue;
+                }
                 color += srgb::encode_quickly(fragment.color);
                 emissive += srgb::encode_quickly(fragment.emissive);
                 (normal, count) = (normal + fragment.normal, count + 1.0);
-                texel.uv = if index == at { fragment.uv } else { texel.uv };
             }
             let levels = |sum: Vec3A| Vec3::from(sum / count + 0.5).as_u8vec3().to_array();
             let shape =

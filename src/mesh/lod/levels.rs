@@ -2,7 +2,7 @@
 
 use super::{
     DEFAULT_PIXEL_ERROR,
-    error::{BlockErrors, Reference, max_radius, spread_direction},
+    error::{BlockErrors, Limits, Reference, max_radius, spread_direction},
     neighbours,
     raster::Piece,
     simplify,
@@ -26,11 +26,10 @@ use std::{
 /// A level is never used beyond this many times the size that the simplifier's estimate allows,
 /// since details that fall between the samples go unmeasured.
 const MAX_GAIN_ON_ESTIMATE: f32 = 8.0;
-/// The most for a level's mean error, in levels, times its radius in pixels. It is what moving a
-/// white outline on black by an eighth of a pixel gives. The rule would allow much more of near
-/// copies, but those are few and so cheap to draw well. Fitted for an overall error of under 0.5 in
-/// the meadow benchmark.
-const MAX_DRIFT: f32 = 64.0;
+/// The drift is what moving a white outline on black by an eighth of a pixel gives. The rule would
+/// allow much more of near copies, but those are few and so cheap to draw well. It is fitted for an
+/// overall error of under 0.5 in the meadow benchmark.
+const LIMITS: Limits = Limits { mean: 2.2, whole_copies: 11.0, drift: 64.0 };
 /// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
 const SAMPLE_BUDGET: usize = 1 << 19;
 const SIDES: std::ops::RangeInclusive<usize> = 32..=512;
@@ -292,7 +291,7 @@ impl<'a> Scene<'a> {
                 reference.compare_mesh(&piece(&level.mesh), side / enough.clamp(side.min(64), side))
             };
             let errors: Vec<BlockErrors> =
-                chain.iter().map(compare).take_while(|it| !it.is_hopeless()).collect();
+                chain.iter().map(compare).take_while(|it| !it.is_hopeless(&LIMITS)).collect();
             report();
             errors
         };
@@ -303,10 +302,15 @@ impl<'a> Scene<'a> {
         let hopeful = views.iter().map(Vec::len).min().unwrap_or(0);
         for (number, level) in chain.into_iter().take(hopeful).enumerate().rev() {
             let measured =
-                max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), MAX_DRIFT);
+                max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), &LIMITS);
             let error = DEFAULT_PIXEL_ERROR * sphere.w / measured.min(radius_limit(&level));
             if error < kept.last().map_or(f32::INFINITY, |coarser| coarser.error) {
-                kept.push(Level { error, ..level });
+                // Triangles are blended in their order, so that is part of how a mesh looks.
+                let mesh = match self.surfaces[index].blend {
+                    Some(_) => level.mesh,
+                    None => simplify::optimize_vertex_cache(&level.mesh),
+                };
+                kept.push(Level { mesh, error });
             }
         }
         kept.reverse();

@@ -60,6 +60,7 @@ pub struct Fragment {
     pub uv: Vec2,
     pub depth: f32,
     pub lit: bool,
+    pub opacity: f32,
 }
 
 /// The nearest triangle at each sample, row by row, of those whose depth there `is_wanted`.
@@ -248,6 +249,8 @@ impl<'a> Resolver<'a> {
         let turned = self.normal_matrices[sample.piece as usize] * normal;
         let scale = (normal.length_squared() / turned.length_squared().max(1e-30)).sqrt();
         let normal = turned * if sample.is_back_face { -scale } else { scale };
-        Fragment { color, emissive, normal, uv: uv_at(uvs), depth: sample.depth, lit: surface.lit }
+        let (uv, alpha) = (uv_at(uvs), f32::from(first.color[3]) / 255.0);
+        let opacity = surface.blend.and_then(|_| surface.opacity_at(uv, alpha)).unwrap_or(1.0);
+        Fragment { color, emissive, normal, uv, depth: sample.depth, lit: surface.lit, opacity }
     }
 }

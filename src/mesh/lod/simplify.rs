@@ -142,7 +142,7 @@ fn simplify(
         SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive,
         Some(&mut error),
     );
-    let indices = meshopt::optimize_vertex_cache(&indices[..kept], source.vertices().len());
+    indices.truncate(kept);
     let vertex = |index: usize| {
         let [x, y, z, u, v, red, green, blue, alpha, glow @ ..] = all[index];
         let color = [red, green, blue, alpha].map(|level| (level * 255.0 + 0.5) as u8);
@@ -150,6 +150,14 @@ fn simplify(
         (Vertex { position, normal, uv: Vec2::new(u, v), color }, glow.into())
     };
     (compact(source, indices, flags, vertex), error)
+}
+
+/// The same triangles, in the order that reuses the most shaded vertices.
+pub fn optimize_vertex_cache(level: &Mesh) -> Mesh {
+    let count = level.vertices().len();
+    let indices = meshopt::optimize_vertex_cache(level.triangles().as_flattened(), count);
+    let vertex = |index: usize| (level.vertices()[index], level.emissive_uv(index));
+    compact(level, indices, &mut vec![SimplifyVertex::None; count], vertex)
 }
 
 /// A mesh of just the vertices of `source` that `indices` use. `vertex` gives each, with its

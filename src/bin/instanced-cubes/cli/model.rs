@@ -26,7 +26,7 @@ pub struct ModelArguments {
     /// The axis that is up in the file [default: y]
     #[arg(long, value_name = "AXIS", value_enum, ignore_case = true, help_heading = "Models")]
     pub up: Option<Axis>,
-    /// A PNG, JPEG or WebP file, for a model with UVs and no picture, or for --scene squares
+    /// A picture file, such as a PNG, for a model with UVs and no picture, or for --scene squares
     #[arg(long, value_name = "FILE", help_heading = "Models")]
     pub texture: Option<PathBuf>,
     /// Draw blended textures as cut-outs, so that foliage shares draws

@@ -50,7 +50,10 @@ pub fn run(options: &GlOptions) -> Result<()> {
                 ),
                 (
                     "GL_ARB_clip_control",
-                    feature(driver.clip_control, "thin layers may flicker far away"),
+                    feature(
+                        driver.clip_control,
+                        "depth is not reversed, and so less precise far away",
+                    ),
                 ),
                 (
                     "GPU timer",
