@@ -193,7 +193,7 @@ fn stream(
                 .zip(target.chunks_exact_mut(words))
                 .for_each(|(&item, words)| write(item, words));
         };
-        if count * words > 16 * CHUNK {
+        if count > 8 * CHUNK {
             jobs.collect::<Vec<_>>().into_par_iter().for_each(fill)
         } else {
             jobs.for_each(fill)
