@@ -155,7 +155,8 @@ fn default_counts_end_where_the_copies_no_longer_fit() {
         "buffers": [{"uri": "m.bin", "byteLength": 36}],
     });
     sandbox.write("m.gltf", file.to_string());
-    let bench = "bench --scene field --model m.gltf --modes individual --size 64x40";
+    // With time to spare, so that no count is left out for being slow.
+    let bench = "bench --scene field --model m.gltf --modes individual --size 64x40 --seconds 3000";
     sandbox.run(bench).succeeds().prints("Stopped before 100 models").prints("ms at 1");
     sandbox.run(&format!("{bench} --counts 100")).refuses("at most 94");
 }
