@@ -154,7 +154,10 @@ fn the_window_survives_any_size_and_being_hidden() {
     window.skip_frames(3);
     window.xdotool("windowunmap --sync $W");
     window.skip_frames(3);
-    window.xdotool("windowmap --sync $W windowsize --sync $W 701 333 windowfocus --sync $W key h");
+    window.xdotool("windowmap --sync $W windowsize --sync $W 701 333 windowfocus --sync $W");
+    // A key that is down as the focus arrives does not count as pressed.
+    window.skip_frames(3);
+    window.xdotool("key h");
     window.await_picture_of("--time 2 --size 701x333");
     window.exit().prints("0 errors");
 }
