@@ -28,8 +28,8 @@ int ic_nearest_view(vec3 toward_eye) {
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     vec3 turned = axis == 0 ? toward_eye : axis == 1 ? toward_eye.yzx : toward_eye.zxy;
     vec2 on_face = turned.yz / max(abs(turned.x), 1e-36);
-    // Close to the arc tangent, which makes the cells about equal in angle.
-    vec2 warped = on_face * (1.27 - 0.27 * abs(on_face));
+    // The cells are narrowest beside the axis planes, where a model's look changes fastest.
+    vec2 warped = sign(on_face) * sqrt(abs(on_face));
     ivec2 cell = clamp(ivec2((warped + 1.0) * (0.5 * float(IC_CELLS))), 0, IC_CELLS - 1);
     return ((2 * axis + int(turned.x < 0.0)) * IC_CELLS + cell.y) * IC_CELLS + cell.x;
 }

@@ -4,7 +4,7 @@
 //! A texel is an unlit patch of the surface, with its normal and its depth. So a pixel that reads
 //! it is covered, lit and depth-tested as if the triangles had been rasterised.
 //!
-//! A copy is seen from up to 7° off the nearest picture's direction. Two things make up for that.
+//! A copy is seen from up to 8° off the nearest picture's direction. Two things make up for that.
 //! Each picture lies in the plane that best fits the surface, which is exact for a flat one, and
 //! what is left of the depth shifts the texels by parallax.
 //!
@@ -22,13 +22,11 @@ use glam::{
 use rayon::prelude::*;
 
 /// The directions are the cells of a cube map, with this many along an edge. It is even, so that
-/// no cell straddles an axis plane, where the faces of boxy models turn edge-on.
-const CELLS: u32 = 10;
+/// no cell straddles an axis plane: see [`warp`].
+const CELLS: u32 = 12;
 pub const VIEWS: u32 = 6 * CELLS * CELLS;
 /// Pictures in each row of the atlas.
 const COLUMNS: u32 = 3 * CELLS;
-/// Makes the cells about equal in angle: see [`warp`].
-const WARP: f32 = 0.27;
 /// Textures are filtered in linear light, and so brighten with distance where they have fine and
 /// strong contrast. A model that has such textures gets up to this many layers of colours, each
 /// filtered four times as widely as the one before.
@@ -106,6 +104,8 @@ impl Impostor {
         let (count, side) = (TEST_VIEWS, 4 * self.side);
         let compare = |number: usize| {
             let direction = spread_direction(number, count);
+            // Spread as the cells are, so that edge-on views are among them.
+            let direction = (direction * direction.abs()).normalize();
             let reference = Reference::new([&own, neighbours], sphere, side, (direction, number));
             reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
         };
@@ -215,9 +215,11 @@ fn extra_words(Texel { uv, emissive: [red, green, blue], .. }: Texel, range: Vec
     [u32::from(uv.x) | u32::from(uv.y) << 16, u32::from_le_bytes([red, green, blue, 0])]
 }
 
-/// Close to the arc tangent, scaled to run from -1 to 1.
+/// From a face of the cube to its cells, each from -1 to 1. The cells are narrowest beside the axis
+/// planes. There the faces of a model turn edge-on, and so change fastest, and the copies in a
+/// regular array line up, and so all show the same sliver of one picture.
 fn warp(on_face: Vec2) -> Vec2 {
-    on_face * (1.0 + WARP - WARP * on_face.abs())
+    on_face.abs().map(f32::sqrt).copysign(on_face)
 }
 
 fn nearest_view(toward_eye: Vec3) -> u32 {
@@ -230,10 +232,11 @@ fn nearest_view(toward_eye: Vec3) -> u32 {
 
 fn direction_of(view: u32) -> Vec3 {
     let (face, cell) = ((view / (CELLS * CELLS)) as usize, UVec2::new(view, view / CELLS) % CELLS);
-    let angles = (2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0) * std::f32::consts::FRAC_PI_4;
+    let warped = 2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0;
+    let on_face = warped * warped.abs();
     let mut direction = Vec3::ZERO;
     for (offset, value) in
-        [[1.0, -1.0][face % 2], angles.x.tan(), angles.y.tan()].into_iter().enumerate()
+        [[1.0, -1.0][face % 2], on_face.x, on_face.y].into_iter().enumerate()
     {
         direction[(face / 2 + offset) % 3] = value;
     }
@@ -354,7 +357,7 @@ fn fit_plane(points: impl Iterator<Item = Vec3>) -> Vec3 {
 
 /// Each texel takes the mean of the heights around it, in which nearer ones count far more.
 fn smooth_heights(texels: &mut [Texel], side: usize) {
-    const WEIGHTS: [f32; 7] = [0.001, 0.03, 0.5, 1.0, 0.5, 0.03, 0.001];
+    const WEIGHTS: [f32; 7] = [0.0004, 0.012, 0.2, 1.0, 0.2, 0.012, 0.0004];
     let mut sums: Vec<_> = texels
         .iter()
         .map(|it| it.shape().map_or(Vec2::ZERO, |shape| Vec2::new(shape.w, 1.0)))
@@ -385,11 +388,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_direction_is_within_seven_degrees_of_the_picture_that_it_gets() {
+    fn each_direction_is_within_eight_degrees_of_the_picture_that_it_gets() {
         (0..VIEWS).for_each(|view| assert_eq!(nearest_view(direction_of(view)), view));
         for direction in (0..5000).map(|index| spread_direction(index, 5000)) {
             assert!(
-                direction.angle_between(direction_of(nearest_view(direction))) < 7f32.to_radians()
+                direction.angle_between(direction_of(nearest_view(direction))) < 8f32.to_radians()
             );
         }
     }
