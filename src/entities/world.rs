@@ -275,7 +275,7 @@ impl World {
         let (edits, spheres) =
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.sync(&edits, spheres);
-        self.resident.edits.append(&edits, spheres.len());
+        self.resident.note_edits(&edits, spheres.len());
         self.views.note_edits(&edits, spheres.len());
     }
 

@@ -65,19 +65,17 @@ impl Bvh {
         }
     }
 
-    /// The numbers in each leaf whose box, and every box around it, `is_wanted`. Gives up with
-    /// `None` once they are more than `limit`.
-    pub fn search(&self, limit: usize, is_wanted: impl Fn(Aabb) -> bool) -> Option<Vec<u32>> {
+    /// The numbers in each leaf whose box, and every box around it, `is_wanted`.
+    pub fn search(&self, is_wanted: impl Fn(Aabb) -> bool) -> Vec<u32> {
         let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
         while let Some(node) = waiting.pop().map(|id| self.node(id)) {
             match &node.content {
                 _ if !is_wanted(node.aabb) => {}
-                Content::Leaf(numbers) if found.len() + numbers.len() > limit => return None,
                 Content::Leaf(numbers) => found.extend(numbers),
                 Content::Branch(children) => waiting.extend(*children),
             }
         }
-        Some(found)
+        found
     }
 
     /// Calls `visit` with the numbers in each leaf that the ray enters before `limit`, roughly the
@@ -252,7 +250,7 @@ mod tests {
             tree.update(number, &spheres);
             if step % 500 == 0 {
                 let wanted = Aabb::of_sphere(Vec4::new(x - 500.0 * random.f32(), 0.0, 20.0, 15.0));
-                let found = tree.search(usize::MAX, |aabb| aabb.overlaps(wanted)).unwrap();
+                let found = tree.search(|aabb| aabb.overlaps(wanted));
                 for (&sphere, number) in spheres.iter().zip(0..) {
                     assert!(!Aabb::of_sphere(sphere).overlaps(wanted) || found.contains(&number));
                 }

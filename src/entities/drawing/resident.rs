@@ -13,6 +13,9 @@ pub const RECORDS_UNIT: u8 = 1;
 const MAX_GAP: usize = 4;
 /// A view of under one in this many instances is not worth the memory for them all.
 const MIN_SHARE: usize = 32;
+/// After a mass edit, this many views must be culled without another before records are sent here.
+/// It is more than one frame is likely to have, so a world that keeps moving never pays for that.
+const QUIET_VIEWS: u32 = 8;
 /// Small enough to stay in the cache between gathering and sending.
 const CHUNK: usize = 4096;
 
@@ -33,7 +36,10 @@ pub fn write_record(instances: &Instances, item: Item, words: &mut [u32]) {
 
 #[derive(Default)]
 pub struct ResidentRecords {
-    pub edits: Edits,
+    edits: Edits,
+    /// The views still to be culled before the last mass edit counts as past. `None` until the
+    /// first, which fills the world and says nothing of how busy it will be.
+    wait: Option<u32>,
     texture: Option<BufferTexture>,
     /// For each record, in whole texels.
     words: usize,
@@ -42,15 +48,34 @@ pub struct ResidentRecords {
 }
 
 impl ResidentRecords {
+    pub fn note_edits(&mut self, edits: &Edits, slots: usize) {
+        self.edits.append(edits, slots);
+        if matches!(edits, Edits::Many) {
+            self.wait = Some(self.wait.map_or(1, |_| QUIET_VIEWS));
+        }
+    }
+
+    /// Whether most instances have moved of late.
+    pub fn is_busy(&self) -> bool {
+        self.wait > Some(1)
+    }
+
     /// Works toward holding every record, for a view that would draw `wanted` of them from here,
     /// and says whether it now does. A frame sends about as much as it would have to without it,
     /// so that none stalls.
     pub fn sync(&mut self, gpu: &Gpu, instances: &Instances, wanted: usize) -> Result<bool> {
+        if let Some(wait @ 1..) = &mut self.wait {
+            *wait -= 1;
+            return Ok(false);
+        }
         let (slots, words) =
             (instances.spheres().len(), record_words(instances).next_multiple_of(4));
         let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
             .min(1 << 30);
-        if 4 * words * slots > limit || (self.sent == 0 && wanted * MIN_SHARE < slots) {
+        if wanted == 0
+            || 4 * words * slots > limit
+            || (self.sent == 0 && wanted * MIN_SHARE < slots)
+        {
             return Ok(false);
         }
         let buffer = match &self.texture {
@@ -85,7 +110,7 @@ impl ResidentRecords {
         for range in ranges {
             gathered.resize(range.len() * words, 0);
             for (slot, words) in range.clone().zip(gathered.chunks_exact_mut(words)) {
-                write_record(instances, Item { slot: slot as u32, part: Item::WHOLE }, words);
+                write_record(instances, Item::whole(slot as u32), words);
             }
             buffer.write([(range.start * words, &gathered[..])]);
         }

@@ -9,7 +9,7 @@ use crate::{
     Gpu, Result,
     entities::{
         storage::{Instances, Item},
-        visibility::{DrawList, Motion, Visible},
+        visibility::{DrawList, Visible},
     },
     gl::{
         Attribute::{Bits, Floats},
@@ -73,7 +73,6 @@ pub struct Shared<'a> {
     pub instances: &'a Instances,
     pub impostors: &'a Impostors,
     pub resident: &'a mut ResidentRecords,
-    pub motion: Motion,
 }
 
 impl ViewBuffers {
@@ -87,7 +86,7 @@ impl ViewBuffers {
 
     /// If the lists are `unchanged` since the last call, only records can differ.
     pub fn upload(&mut self, visible: &Visible, unchanged: bool, shared: Shared) -> Result<()> {
-        let Shared { gpu, assets, instances, impostors, resident, motion } = shared;
+        let Shared { gpu, assets, instances, impostors, resident } = shared;
         let geometry = |list: &DrawList| {
             let mesh =
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
@@ -105,8 +104,7 @@ impl ViewBuffers {
         };
         let wanted: usize =
             visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
-        let is_resident =
-            motion == Motion::Settled && wanted > 0 && resident.sync(gpu, instances, wanted)?;
+        let is_resident = resident.sync(gpu, instances, wanted)?;
 
         let words = |form| if form == Form::Slots { 1 } else { record_words(instances) };
         let (mut counts, mut sources) = ([0; 3], Form::ALL.map(|_| Vec::new()));
@@ -114,10 +112,12 @@ impl ViewBuffers {
             unchanged && is_resident && self.lists.iter().any(|list| list.form == Form::Slots);
         self.lists.clear();
         for list in &visible.lists {
-            let form = match motion {
-                _ if is_resident && suits_slots(&list) => Form::Slots,
-                Motion::Busy if list.is_impostor() => Form::MappedRecords,
-                _ => Form::Records,
+            let form = if is_resident && suits_slots(&list) {
+                Form::Slots
+            } else if resident.is_busy() && list.is_impostor() {
+                Form::MappedRecords
+            } else {
+                Form::Records
             };
             let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words(form))?;
             let impostor = list

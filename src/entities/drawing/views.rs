@@ -122,11 +122,11 @@ impl Views {
             }
             visible.cull(storage, index, view);
         }
-        let (instances, motion) = (&storage.instances, index.motion());
+        let instances = &storage.instances;
         buffers.upload(
             visible,
             is_unchanged,
-            Shared { gpu, assets, instances, impostors: &self.impostors, resident, motion },
+            Shared { gpu, assets, instances, impostors: &self.impostors, resident },
         )?;
         *version = Some((instances.version(), instances.prefab_version()));
         Ok(())

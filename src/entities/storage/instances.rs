@@ -25,6 +25,11 @@ pub struct Item {
 
 impl Item {
     pub const WHOLE: u32 = u32::MAX;
+
+    #[inline]
+    pub fn whole(slot: u32) -> Self {
+        Self { slot, part: Self::WHOLE }
+    }
 }
 
 /// A prefab's id, and two bits, in the four bytes that culling reads beside a sphere.

@@ -89,7 +89,7 @@ impl Storage {
             EntityKey::Plain { slot, generation, store } => {
                 let is_alive =
                     store == self.models.number() && self.instances.generation(slot) == generation;
-                is_alive.then_some(Item { slot, part: Item::WHOLE })
+                is_alive.then_some(Item::whole(slot))
             }
             EntityKey::Part { model, part } => self.find_part(model, part),
         }
@@ -100,8 +100,8 @@ impl Storage {
         let SpawnedModel { layout, slots, split, .. } = self.models.get(model).ok()?;
         let group = layout.group_of(part);
         Some(match (slots[group], layout.members(group)) {
-            (NO_SLOT, _) => Item { slot: *split.get(&part)?, part: Item::WHOLE },
-            (slot, [_]) => Item { slot, part: Item::WHOLE },
+            (NO_SLOT, _) => Item::whole(*split.get(&part)?),
+            (slot, [_]) => Item::whole(slot),
             (slot, members) => Item { slot, part: members.binary_search(&part).ok()? as u32 },
         })
     }

@@ -9,9 +9,9 @@ use super::{
 use crate::{
     entities::storage::{Instances, Item, State},
     mesh::lod::DEFAULT_PIXEL_ERROR,
-    spatial::{NO_SPHERE, Spheres4},
+    spatial::Spheres4,
 };
-use glam::{Vec3A, Vec4};
+use glam::{UVec4, Vec3A, Vec4};
 
 /// The list that an instance last went to, and the sizes for which others like it go there too.
 /// Nearly every instance of a large world finds its list in one of these.
@@ -30,7 +30,24 @@ impl Choice {
         Self { state: State::FREE, reach: 0.0, errors: [0.0; 2], run: 0, triangles: 0 };
     /// How many are kept, by the low bits of the state.
     const KEPT: usize = 64;
+
+    fn index(state: State) -> usize {
+        state.bits() as usize % Self::KEPT
+    }
 }
+
+/// For each mask of four lanes, those that are set, and how many they are.
+const PACKED_LANES: [([u8; 4], u8); 16] = {
+    let (mut table, mut bit) = ([([0; 4], 0); 16], 0);
+    while bit < 64 {
+        let (mask, lane) = (bit / 4, bit % 4);
+        let (lanes, count) = &mut table[mask];
+        lanes[*count as usize] = lane as u8;
+        *count += (mask >> lane & 1) as u8;
+        bit += 1;
+    }
+    table
+};
 
 pub struct Culler<'a> {
     pub frustum: Frustum,
@@ -62,23 +79,39 @@ impl<'a> Culler<'a> {
         chunk.clear();
         let (all, mut choices) = (self.instances.spheres(), [Choice::NONE; Choice::KEPT]);
         for first in (0..count).step_by(4) {
-            let sphere = |lane: usize| {
-                if first + lane < count { all[slot_at(first + lane) as usize] } else { NO_SPHERE }
-            };
-            let spheres =
-                Spheres4::new([sphere(0), sphere(1), sphere(2), sphere(3)], self.frustum.origin);
+            // The last slot fills the lanes that are left over, which are then masked.
+            let slots = [0, 1, 2, 3].map(|lane| slot_at((first + lane).min(count - 1)));
+            let spheres = Spheres4::new(slots.map(|slot| all[slot as usize]), self.frustum.origin);
             let (shown, cut) = self.frustum.test_spheres(&spheres);
+            let shown = shown & 15 >> (first + 4).saturating_sub(count);
             if shown == 0 {
                 continue;
             }
             // The length that a stand-in may stray by is least where the sphere is nearest.
             let nearest = spheres.dot(self.w_row.0).abs() - spheres.radius * self.w_row.1;
-            let (errors, radii) =
-                ((nearest * self.error_per_w).to_array(), spheres.radius.to_array());
+            let (errors, states) =
+                (nearest * self.error_per_w, slots.map(|slot| self.instances.state(slot)));
+
+            // Most often all four go to one list, which then takes no branch for each.
+            let choice = &choices[Choice::index(states[0])];
+            let allowed = errors / (spheres.radius - choice.reach);
+            let is_alike =
+                UVec4::from(states.map(State::bits)).cmpeq(UVec4::splat(choice.state.bits())).all();
+            let fits = allowed.cmpgt(Vec4::splat(choice.errors[0]))
+                & allowed.cmple(Vec4::splat(choice.errors[1]));
+            if is_alike & (shown & (cut | !fits.bitmask()) == 0) {
+                let (items, (lanes, count)) =
+                    (&mut chunk.runs[choice.run].items, PACKED_LANES[shown as usize % 16]);
+                items.extend(lanes.map(|lane| Item::whole(slots[lane as usize % 4])));
+                items.truncate(items.len() - 4 + count as usize);
+                chunk.full_detail_triangles += choice.triangles * u64::from(count);
+                continue;
+            }
+
+            let (errors, radii) = (errors.to_array(), spheres.radius.to_array());
             for lane in set_bits(shown.into()).map(|lane| lane as usize % 4) {
-                let (slot, is_cut) = (slot_at(first + lane), cut >> lane & 1 == 1);
-                let state = self.instances.state(slot);
-                let choice = &mut choices[state.bits() as usize % Choice::KEPT];
+                let (slot, state, is_cut) = (slots[lane], states[lane], cut >> lane & 1 == 1);
+                let choice = &mut choices[Choice::index(state)];
                 let allowed = errors[lane] / (radii[lane] - choice.reach);
                 let is_known = (choice.state == state)
                     & !is_cut
@@ -90,7 +123,7 @@ impl<'a> Culler<'a> {
                         .map(|it| *choice = it)
                         .is_some()
                 {
-                    chunk.runs[choice.run].items.push(Item { slot, part: Item::WHOLE });
+                    chunk.runs[choice.run].items.push(Item::whole(slot));
                     chunk.full_detail_triangles += choice.triangles;
                 }
             }
@@ -108,7 +141,7 @@ impl<'a> Culler<'a> {
         chunk: &mut Chunk,
     ) -> Option<Choice> {
         let (state, prefab) = (self.instances.state(slot), self.instances.prefab(slot));
-        let transform = || self.instances.record(Item { slot, part: Item::WHOLE }).transform();
+        let transform = || self.instances.record(Item::whole(slot)).transform();
         if prefab.key.flags.layers & self.layers == 0
             || (is_cut
                 && !self.frustum.intersects_oriented(prefab.aabb, &transform(), prefab.reach))
@@ -142,7 +175,7 @@ impl<'a> Culler<'a> {
     /// An instance that is too large for an impostor is culled and given levels part by part.
     fn classify_parts(&self, slot: u32, scale: f32, is_cut: bool, chunk: &mut Chunk) {
         let (state, prefab) = (self.instances.state(slot), self.instances.prefab(slot));
-        let transform = self.instances.record(Item { slot, part: Item::WHOLE }).transform();
+        let transform = self.instances.record(Item::whole(slot)).transform();
         for (part, number) in prefab.parts.iter().zip(0..) {
             let mesh = &part.batch.mesh;
             if is_cut

@@ -3,7 +3,7 @@
 use super::frustum::Frustum;
 use crate::{
     entities::storage::Edits,
-    spatial::{Bvh, NO_SPHERE, Ray},
+    spatial::{Bvh, NO_SPHERE, Ray, Spheres4},
 };
 use glam::Vec4;
 use rayon::prelude::*;
@@ -13,17 +13,10 @@ use rayon::prelude::*;
 const PASSES_PER_BUILD: u32 = 64;
 /// Gathering and sorting a slot from the tree costs this many times as much as testing it in a pass.
 const GATHER_COST: usize = 4;
+/// So many spheres are tested to tell what share of the world is in view.
+const SAMPLES: u32 = 128;
 /// The spheres that one thread tests a ray against at a time.
 const RAY_CHUNK: usize = 16_384;
-
-/// How much of the world has changed of late, which decides what is worth keeping.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Motion {
-    /// It has only just been filled.
-    Unknown,
-    Settled,
-    Busy,
-}
 
 #[derive(Default)]
 pub struct SpatialIndex {
@@ -56,23 +49,22 @@ impl SpatialIndex {
         self.searches = self.searches.saturating_add(1);
     }
 
-    pub fn motion(&self) -> Motion {
-        match (&self.tree, self.delay) {
-            (Some(_), _) => Motion::Settled,
-            (None, Some(PASSES_PER_BUILD)) => Motion::Busy,
-            (None, _) => Motion::Unknown,
-        }
-    }
-
-    /// The slots that may be in view, in order. `None` if a pass over all `count` is as quick.
-    pub fn candidates(&self, frustum: &Frustum, count: usize) -> Option<Vec<u32>> {
+    /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
+    pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
+        let (tree, count) = (self.tree.as_ref()?, spheres.len());
         // A pass runs on all cores, and a search on one. Few cores are ever of use to a small pass.
         let threads = if count > 16 * RAY_CHUNK { rayon::current_num_threads().min(8) } else { 1 };
-        let slots = self
-            .tree
-            .as_ref()?
-            .search(count / GATHER_COST / threads, |aabb| frustum.intersects(aabb))?;
-        Some(sorted(slots, count))
+        // Steps of the golden ratio fall in with no row of a regular array.
+        let sample = |number: u32| {
+            let share = u64::from(number.wrapping_mul(0x9e37_79b9));
+            spheres.get(((share * count as u64) >> 32) as usize).copied().unwrap_or(NO_SPHERE)
+        };
+        let shown = (0..SAMPLES).step_by(4).map(|first| {
+            let four = Spheres4::new([0, 1, 2, 3].map(|lane| sample(first + lane)), frustum.origin);
+            frustum.test_spheres(&four).0.count_ones() as usize
+        });
+        (shown.sum::<usize>() * GATHER_COST * threads < SAMPLES as usize)
+            .then(|| sorted(tree.search(|aabb| frustum.intersects(aabb)), count))
     }
 
     /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, roughly the

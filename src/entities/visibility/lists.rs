@@ -60,7 +60,7 @@ impl Visible {
     pub fn cull(&mut self, storage: &Storage, index: &SpatialIndex, view: &View) {
         let (culler, slots) =
             (Culler::new(&storage.instances, view), storage.instances.spheres().len());
-        let candidates = index.candidates(&culler.frustum, slots);
+        let candidates = index.candidates(&culler.frustum, storage.instances.spheres());
         let count = candidates.as_ref().map_or(slots, Vec::len);
         self.chunks.resize_with(count.div_ceil(CHUNK), Chunk::default);
         self.chunks.par_iter_mut().enumerate().with_min_len(MIN_CHUNKS).for_each(

@@ -12,6 +12,6 @@ mod lists;
 mod tests;
 mod view;
 
-pub use index::{Motion, SpatialIndex};
+pub use index::SpatialIndex;
 pub use lists::{DrawList, Visible};
 pub use view::View;

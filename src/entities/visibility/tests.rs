@@ -64,7 +64,8 @@ fn the_index_and_the_threads_change_no_list_and_no_ray() {
         );
         let view =
             View::new(&camera, UVec2::new(600, 400).into(), &Settings::default(), 255.0).unwrap();
-        indexed_rounds += usize::from(index.candidates(&view.frustum(), 75_000).is_some());
+        indexed_rounds +=
+            usize::from(index.candidates(&view.frustum(), storage.instances.spheres()).is_some());
 
         let [with_tree, without] = [&index, &SpatialIndex::default()].map(|index| {
             let (mut visible, mut met) = (Visible::default(), BTreeSet::new());

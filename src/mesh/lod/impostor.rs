@@ -235,9 +235,7 @@ fn direction_of(view: u32) -> Vec3 {
     let warped = 2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0;
     let on_face = warped * warped.abs();
     let mut direction = Vec3::ZERO;
-    for (offset, value) in
-        [[1.0, -1.0][face % 2], on_face.x, on_face.y].into_iter().enumerate()
-    {
+    for (offset, value) in [[1.0, -1.0][face % 2], on_face.x, on_face.y].into_iter().enumerate() {
         direction[(face / 2 + offset) % 3] = value;
     }
     direction.normalize()

@@ -225,7 +225,7 @@ impl<'a> Scene<'a> {
         let tree = Bvh::new(&chosen.iter().map(|&it| sphere(it)).collect::<Vec<_>>());
         let touched = |other: usize| {
             let (around, chosen, sphere) = (Aabb::of_sphere(sphere(other)), &chosen, &sphere);
-            let near = tree.search(usize::MAX, |aabb| aabb.overlaps(around)).unwrap_or_default();
+            let near = tree.search(|aabb| aabb.overlaps(around));
             let touches = move |&it: &usize| {
                 chosen[it] != other && Aabb::of_sphere(sphere(chosen[it])).overlaps(around)
             };

@@ -32,7 +32,7 @@ pub fn near<'a>(
     for (_, is_inside, mut piece, tree) in overlapping {
         if !is_inside && piece.triangles.len() > triangles {
             let is_near = |aabb: Aabb| aabb.transformed(&piece.transform).overlaps(wanted);
-            let numbers = tree().search(usize::MAX, is_near).unwrap_or_default();
+            let numbers = tree().search(is_near);
             piece.triangles =
                 numbers.iter().map(|&number| piece.triangles[number as usize]).collect();
         }
