@@ -36,7 +36,7 @@ const MIN_LAYER_CHANGE: f32 = 1.5;
 /// A texel averages only normals that are this close, which is about 45°.
 const MAX_NORMAL_DISTANCE: f32 = 0.75;
 /// The directions that it is measured from.
-const TEST_VIEWS: usize = 40;
+const TEST_VIEWS: usize = 30;
 /// Wider than a level's. Part of an impostor's error is the noise of its texels, which differs from
 /// view to view and so averages out.
 const LIMITS: Limits = Limits { mean: 2.8, whole_copies: 16.0, drift: f32::INFINITY };
@@ -101,16 +101,20 @@ impl Impostor {
         for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
             piece.surface.color *= srgb::to_linear(tint);
         }
-        let (count, side) = (TEST_VIEWS, 4 * self.side);
-        let compare = |number: usize| {
-            let direction = spread_direction(number, count);
-            // Spread as the cells are, so that edge-on views are among them.
-            let direction = (direction * direction.abs()).normalize();
-            let reference = Reference::new([&own, neighbours], sphere, side, (direction, number));
+        let compare = |(number, direction): (usize, Vec3)| {
+            let reference =
+                Reference::new([&own, neighbours], sphere, 4 * self.side, (direction, number));
             reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
         };
-        let views: Vec<_> = (0..count).into_par_iter().map(compare).collect();
-        max_radius(&views.iter().collect::<Vec<_>>(), &LIMITS)
+        // It must pass from all round, and again from directions that crowd toward edge-on views.
+        let spreads: [fn(Vec3) -> Vec3; 2] = [|even| even, |even| (even * even.abs()).normalize()];
+        let radii = spreads.map(|spread| {
+            let direction = |number| (number, spread(spread_direction(number, TEST_VIEWS)));
+            let views: Vec<_> =
+                (0..TEST_VIEWS).into_par_iter().map(direction).map(compare).collect();
+            max_radius(&views.iter().collect::<Vec<_>>(), &LIMITS)
+        });
+        radii[0].min(radii[1])
     }
 
     fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: Vec3) -> Vec<Option<Fragment>> {
