@@ -32,6 +32,7 @@ mod models;
 mod picking;
 mod settings;
 mod storage;
+mod threads;
 mod visibility;
 mod world;
 

@@ -106,13 +106,25 @@ impl ResidentRecords {
         ranges.extend((self.sent..end).step_by(CHUNK).map(|first| first..end.min(first + CHUNK)));
         self.sent = end;
 
-        let mut gathered = Vec::new();
-        for range in ranges {
-            gathered.resize(range.len() * words, 0);
-            for (slot, words) in range.clone().zip(gathered.chunks_exact_mut(words)) {
+        // Many short ranges share one gather and one bind.
+        let (mut gathered, mut rest) = (Vec::new(), &ranges[..]);
+        while !rest.is_empty() {
+            let mut count = 0;
+            let is_last = |range: &Range<usize>| {
+                count += range.len();
+                count >= CHUNK
+            };
+            let taken = rest.iter().position(is_last).map_or(rest.len(), |last| last + 1);
+            let batch = rest.split_off(..taken).unwrap_or_default();
+            gathered.resize(count * words, 0);
+            let slots = batch.iter().flat_map(Range::clone);
+            for (slot, words) in slots.zip(gathered.chunks_exact_mut(words)) {
                 write_record(instances, Item::whole(slot as u32), words);
             }
-            buffer.write([(range.start * words, &gathered[..])]);
+            let mut unsent = &gathered[..];
+            buffer.write(batch.iter().map(|range| {
+                (range.start * words, unsent.split_off(..range.len() * words).unwrap_or_default())
+            }));
         }
         Ok(self.sent == slots)
     }

@@ -9,6 +9,7 @@ use crate::{
     Gpu, Result,
     entities::{
         storage::{Instances, Item},
+        threads::{self, CHUNK},
         visibility::{DrawList, Visible},
     },
     gl::{
@@ -16,17 +17,14 @@ use crate::{
         Layout, Page, StreamBuffer, VertexArray,
     },
 };
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::rc::{Rc, Weak};
 
 /// A shorter list than this is sent as records, which are then under 54 kB.
-const MIN_INDEXED: usize = 1024;
-/// A software renderer fetches a resident record for each vertex. On larger meshes than this, that
-/// costs it more than sending the records does.
-const MAX_SOFTWARE_VERTICES: usize = 64;
-/// The items that one thread writes at a time.
-const CHUNK: usize = 16_384;
+const MIN_LONG_LIST: usize = 1024;
+/// A record is read again for every so many vertices. Up to here it may be slow to reach: in a
+/// texture on a software renderer, or in the host's memory on a GPU.
+const MAX_LIGHT_VERTICES: usize = 64;
 
 /// What an instance buffer holds for each item. The pixels are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,8 +34,8 @@ pub enum Form {
     /// Its slot among the resident records. This pays in the `scale` benchmark, where it sends a
     /// thirteenth as much.
     Slots,
-    /// Its record, written straight into the driver's memory. This is for impostors that all keep
-    /// moving, and pays in the `edits` benchmark.
+    /// Its record, written straight into the driver's memory. This is for impostors and light
+    /// meshes that all keep moving, and pays in the `edits` and `frames` benchmarks.
     MappedRecords,
 }
 
@@ -92,15 +90,14 @@ impl ViewBuffers {
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
             Some(&mesh.levels[list.key.level as usize].geometry)
         };
+        let is_light = |list: &DrawList| {
+            geometry(list).is_none_or(|mesh| mesh.vertex_count() <= MAX_LIGHT_VERTICES)
+        };
         let suits_slots = |list: &&DrawList| {
-            let is_fetch_slow = || {
-                gpu.capabilities().software
-                    && geometry(list).is_some_and(|it| it.vertex_count() > MAX_SOFTWARE_VERTICES)
-            };
-            list.range.len() >= MIN_INDEXED
+            list.range.len() >= MIN_LONG_LIST
                 && !list.has_parts
                 && !list.batch.material.raw
-                && !is_fetch_slow()
+                && (is_light(list) || !gpu.capabilities().software)
         };
         let wanted: usize =
             visible.lists.iter().filter(suits_slots).map(|list| list.range.len()).sum();
@@ -114,7 +111,7 @@ impl ViewBuffers {
         for list in &visible.lists {
             let form = if is_resident && suits_slots(&list) {
                 Form::Slots
-            } else if resident.is_busy() && list.is_impostor() {
+            } else if resident.is_busy() && list.range.len() >= MIN_LONG_LIST && is_light(list) {
                 Form::MappedRecords
             } else {
                 Form::Records
@@ -193,10 +190,6 @@ fn stream(
                 .zip(target.chunks_exact_mut(words))
                 .for_each(|(&item, words)| write(item, words));
         };
-        if count > 8 * CHUNK {
-            jobs.collect::<Vec<_>>().into_par_iter().for_each(fill)
-        } else {
-            jobs.for_each(fill)
-        }
+        threads::for_each(count, jobs, fill);
     })
 }

@@ -11,14 +11,14 @@ use super::{
 };
 use crate::{
     Result,
-    entities::handles::{EntityId, ModelId, Store},
+    entities::{
+        handles::{EntityId, ModelId, Store},
+        threads::CHUNK,
+    },
 };
 use glam::Affine3A;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-/// The fewest handles that are worth waking a thread.
-const MIN_HANDLES: usize = 16_384;
 
 /// The slot of an instance to move, and whether it has a transform of its own within its model.
 type Visitor<'a> = &'a mut dyn FnMut(u32, bool);
@@ -35,7 +35,7 @@ impl Storage {
         if has_models
             && ids
                 .par_iter()
-                .with_min_len(MIN_HANDLES)
+                .with_min_len(CHUNK)
                 .map(is_joined)
                 .try_reduce(|| false, |a, b| Ok(a | b))?
         {
@@ -100,7 +100,7 @@ impl Storage {
         // Taken out, so that an error or a panic leaves no stale entry behind.
         let mut sources = std::mem::take(&mut self.sources);
         sources.resize_with(slot_count, AtomicU32::default);
-        ids.par_iter().enumerate().with_min_len(MIN_HANDLES).try_for_each(|(index, &id)| {
+        ids.par_iter().enumerate().with_min_len(CHUNK).try_for_each(|(index, &id)| {
             instances_of(self, id, &mut |slot, has_local| {
                 _ = sources[slot as usize].fetch_max(source(index, has_local), Relaxed)
             })

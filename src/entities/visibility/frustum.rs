@@ -13,6 +13,10 @@ pub struct Frustum {
     pub origin: Vec3A,
     /// Each gives the distance to its inside.
     planes: [Vec4; 6],
+    /// The same four at a time, one in each row, to test one box against.
+    rows: [Mat4; 2],
+    /// The same with each coefficient in all lanes, to test four spheres against.
+    splats: [[Vec4; 4]; 6],
     /// Far from the world's origin, a position is only known this well.
     slack: f32,
 }
@@ -29,15 +33,21 @@ impl Frustum {
                     .unwrap_or(NO_PLANE)
             })
         });
-        Self { origin, planes, slack: origin.abs().max_element() * ROUNDING }
+        let rows = [0, 2].map(|first| {
+            Mat4::from_cols(planes[first], planes[first + 1], planes[first + 2], planes[first + 3])
+                .transpose()
+        });
+        let splats = planes.map(|plane| plane.to_array().map(Vec4::splat));
+        Self { origin, planes, rows, splats, slack: origin.abs().max_element() * ROUNDING }
     }
 
     /// A bit for each sphere that may be in view, and one for each of those that a plane cuts.
     #[inline(always)]
     pub fn test_spheres(&self, spheres: &Spheres4) -> (u32, u32) {
-        let [first, others @ ..] = self.planes;
-        let inside =
-            others.iter().fold(spheres.dot(first), |min, &plane| min.min(spheres.dot(plane)));
+        let distance =
+            |[x, y, z, w]: &[Vec4; 4]| spheres.x * x + spheres.y * y + (spheres.z * z + w);
+        let [first, others @ ..] = &self.splats;
+        let inside = others.iter().fold(distance(first), |min, plane| min.min(distance(plane)));
         let radius = spheres.radius + self.slack;
         let shown = inside.cmpge(-radius).bitmask();
         (shown, shown & inside.cmplt(radius).bitmask())
@@ -47,16 +57,18 @@ impl Frustum {
     pub fn intersects(&self, aabb: Aabb) -> bool {
         let (centre, half_size) = (aabb.centre(), aabb.half_size());
         let half_size = half_size + (centre.abs() + half_size) * ROUNDING;
-        self.reaches_inside(centre - self.origin, |normal| normal.abs().dot(half_size))
+        self.reaches_inside(centre - self.origin, |rows| rows.abs() * half_size.extend(0.0))
     }
 
     /// For a box that is transformed, and then grown by `margin`.
     pub fn intersects_oriented(&self, aabb: Aabb, transform: &Affine3A, margin: f32) -> bool {
         let centre = transform.matrix3 * aabb.centre() + (transform.translation - self.origin);
-        let (axes, half_size) =
-            (transform.matrix3.transpose(), aabb.half_size() * (1.0 + ROUNDING));
+        let half_size = aabb.half_size() * (1.0 + ROUNDING);
         let margin = margin + centre.abs().max_element() * ROUNDING;
-        self.reaches_inside(centre, |normal| (axes * normal).abs().dot(half_size) + margin)
+        self.reaches_inside(centre, |rows| {
+            let along = |axis| (*rows * transform.matrix3.col(axis).extend(0.0)).abs();
+            along(0) * half_size.x + along(1) * half_size.y + along(2) * half_size.z + margin
+        })
     }
 
     /// Whether any part of a triangle is inside. Its corners are taken from `origin`.
@@ -74,12 +86,11 @@ impl Frustum {
         !polygon.is_empty()
     }
 
-    /// `extent` gives how far a volume reaches from its centre, along a normal.
+    /// `extent` gives how far a volume reaches from its centre, along the normals of four planes.
     #[inline]
-    fn reaches_inside(&self, centre: Vec3A, extent: impl Fn(Vec3A) -> f32) -> bool {
-        let is_outside = |plane: &Vec4| {
-            plane.dot(centre.extend(1.0)) + extent(Vec3A::from_vec4(*plane)) < -self.slack
-        };
-        !self.planes.iter().any(is_outside)
+    fn reaches_inside(&self, centre: Vec3A, extent: impl Fn(&Mat4) -> Vec4) -> bool {
+        let [first, second] =
+            self.rows.each_ref().map(|rows| *rows * centre.extend(1.0) + extent(rows));
+        !first.min(second).cmplt(Vec4::splat(-self.slack)).any()
     }
 }

@@ -2,7 +2,10 @@
 
 use super::frustum::Frustum;
 use crate::{
-    entities::storage::Edits,
+    entities::{
+        storage::Edits,
+        threads::{self, CHUNK},
+    },
     spatial::{Bvh, NO_SPHERE, Ray, Spheres4},
 };
 use glam::Vec4;
@@ -15,8 +18,6 @@ const PASSES_PER_BUILD: u32 = 64;
 const GATHER_COST: usize = 4;
 /// So many spheres are tested to tell what share of the world is in view.
 const SAMPLES: u32 = 128;
-/// The spheres that one thread tests a ray against at a time.
-const RAY_CHUNK: usize = 16_384;
 
 #[derive(Default)]
 pub struct SpatialIndex {
@@ -52,8 +53,8 @@ impl SpatialIndex {
     /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
     pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
         let (tree, count) = (self.tree.as_ref()?, spheres.len());
-        // A pass runs on all cores, and a search on one. Few cores are ever of use to a small pass.
-        let threads = if count > 16 * RAY_CHUNK { rayon::current_num_threads().min(8) } else { 1 };
+        // A search runs on one core. A pass runs on all, until they wait for memory.
+        let threads = threads::useful_for(count).min(8);
         // Steps of the golden ratio fall in with no row of a regular array.
         let sample = |number: u32| {
             let share = u64::from(number.wrapping_mul(0x9e37_79b9));
@@ -91,7 +92,7 @@ impl SpatialIndex {
         }
         let hits_in = |(chunk, spheres): (usize, &[Vec4])| {
             let (first, (fours, rest), mut hits) =
-                ((chunk * RAY_CHUNK) as u32, spheres.as_chunks::<4>(), Vec::new());
+                ((chunk * CHUNK) as u32, spheres.as_chunks::<4>(), Vec::new());
             for (&four, slot) in fours.iter().zip((first..).step_by(4)) {
                 hits.extend(set_bits(ray.hits(four, start).into()).map(|lane| slot + lane));
             }
@@ -99,7 +100,7 @@ impl SpatialIndex {
             hits
         };
         let mut hits: Vec<u32> =
-            spheres.par_chunks(RAY_CHUNK).enumerate().flat_map_iter(hits_in).collect();
+            spheres.par_chunks(CHUNK).enumerate().flat_map_iter(hits_in).collect();
         hits.sort_by_cached_key(|&slot| {
             ray.entry_into(crate::spatial::Aabb::of_sphere(spheres[slot as usize])).to_bits()
         });

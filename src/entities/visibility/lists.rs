@@ -6,13 +6,11 @@ use super::{
     index::SpatialIndex,
     view::View,
 };
-use crate::entities::storage::{Batch, Item, PrefabId, Storage};
-use rayon::prelude::*;
+use crate::entities::{
+    storage::{Batch, Item, PrefabId, Storage},
+    threads::{self, CHUNK},
+};
 use std::{num::NonZeroU32, ops::Range};
-
-/// The slots that are culled at a time, and the fewest such chunks that are worth waking a thread.
-const CHUNK: usize = 16_384;
-const MIN_CHUNKS: usize = 4;
 
 pub struct DrawList {
     pub key: ListKey,
@@ -63,15 +61,13 @@ impl Visible {
         let candidates = index.candidates(&culler.frustum, storage.instances.spheres());
         let count = candidates.as_ref().map_or(slots, Vec::len);
         self.chunks.resize_with(count.div_ceil(CHUNK), Chunk::default);
-        self.chunks.par_iter_mut().enumerate().with_min_len(MIN_CHUNKS).for_each(
-            |(number, chunk)| {
-                let (first, count) = (number * CHUNK, CHUNK.min(count - number * CHUNK));
-                match &candidates {
-                    Some(slots) => culler.cull(chunk, count, |index| slots[first + index]),
-                    None => culler.cull(chunk, count, |index| (first + index) as u32),
-                }
-            },
-        );
+        threads::for_each(count, self.chunks.iter_mut().enumerate(), |(number, chunk)| {
+            let (first, count) = (number * CHUNK, CHUNK.min(count - number * CHUNK));
+            match &candidates {
+                Some(slots) => culler.cull(chunk, count, |index| slots[first + index]),
+                None => culler.cull(chunk, count, |index| (first + index) as u32),
+            }
+        });
         self.merge(storage);
         self.order(storage, view);
     }
@@ -119,14 +115,10 @@ impl Visible {
         runs.sort_by_key(|run| run.key);
         // What is left of the last frame is overwritten, so only growth has to be cleared.
         self.items.resize(runs.iter().map(|run| run.items.len()).sum(), Item::default());
-        let (is_large, mut rest) = (self.items.len() > 2 * MIN_CHUNKS * CHUNK, &mut self.items[..]);
-        let targets: Vec<_> = runs
-            .iter()
-            .map(|run| rest.split_off_mut(..run.items.len()).unwrap_or_default())
-            .collect();
+        let (count, mut rest) = (self.items.len(), &mut self.items[..]);
         let copies =
-            targets.into_par_iter().zip(&runs).with_min_len(if is_large { 1 } else { usize::MAX });
-        copies.for_each(|(target, run)| target.copy_from_slice(&run.items));
+            runs.iter().map(|run| (run, rest.split_off_mut(..run.items.len()).unwrap_or_default()));
+        threads::for_each(count, copies, |(run, target)| target.copy_from_slice(&run.items));
 
         for runs in runs.chunk_by(|a, b| a.key == b.key) {
             let (start, first) = (self.lists.last().map_or(0, |list| list.range.end), runs[0]);

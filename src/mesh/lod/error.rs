@@ -34,6 +34,8 @@ const AMBIENT: f32 = 0.1;
 pub struct Limits {
     /// For blocks of 8 by 8 pixels on average, beyond the noise of one sample a pixel.
     pub mean: f32,
+    /// For whole copies on average, with no allowance for noise: a regular array may have none.
+    pub bias: f32,
     /// For a block that holds whole copies.
     pub whole_copies: f32,
     /// For the mean times the radius in pixels.
@@ -307,7 +309,8 @@ pub fn max_radius(views: &[&BlockErrors], limits: &Limits) -> f32 {
         let mean = mean.hypot(block_noise(dither));
         let local = worst / if size + 1 >= sizes { limits.whole_copies } else { MAX_BLOCK_ERROR };
         let local = local.max(mean * radius / limits.drift);
-        let share = local.max((mean.hypot(noise) - noise) / limits.mean);
+        let bias = if size == sizes { mean / limits.bias } else { 0.0 };
+        let share = local.max(bias).max((mean.hypot(noise) - noise) / limits.mean);
         if share > 1.0 {
             return passed.map_or(0.0, |(radius, before, _)| {
                 radius * (1.0 + (1.0 - before) / (share - before))

@@ -39,7 +39,8 @@ const MAX_NORMAL_DISTANCE: f32 = 0.75;
 const TEST_VIEWS: usize = 30;
 /// Wider than a level's. Part of an impostor's error is the noise of its texels, which differs from
 /// view to view and so averages out.
-const LIMITS: Limits = Limits { mean: 2.8, whole_copies: 16.0, drift: f32::INFINITY };
+const LIMITS: Limits =
+    Limits { mean: 2.8, bias: f32::INFINITY, whole_copies: 16.0, drift: f32::INFINITY };
 
 #[derive(Clone, Copy, Default)]
 struct Texel {
@@ -359,7 +360,7 @@ fn fit_plane(points: impl Iterator<Item = Vec3>) -> Vec3 {
 
 /// Each texel takes the mean of the heights around it, in which nearer ones count far more.
 fn smooth_heights(texels: &mut [Texel], side: usize) {
-    const WEIGHTS: [f32; 7] = [0.0004, 0.012, 0.2, 1.0, 0.2, 0.012, 0.0004];
+    const WEIGHTS: [f32; 7] = [0.001, 0.02, 0.3, 1.0, 0.3, 0.02, 0.001];
     let mut sums: Vec<_> = texels
         .iter()
         .map(|it| it.shape().map_or(Vec2::ZERO, |shape| Vec2::new(shape.w, 1.0)))

@@ -29,7 +29,7 @@ const MAX_GAIN_ON_ESTIMATE: f32 = 8.0;
 /// The drift is what moving a white outline on black by an eighth of a pixel gives. The rule would
 /// allow much more of near copies, but those are few and so cheap to draw well. It is fitted for an
 /// overall error of under 0.5 in the meadow benchmark.
-const LIMITS: Limits = Limits { mean: 2.2, whole_copies: 11.0, drift: 64.0 };
+const LIMITS: Limits = Limits { mean: 2.2, bias: 2.5, whole_copies: 11.0, drift: 64.0 };
 /// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
 const SAMPLE_BUDGET: usize = 1 << 19;
 const SIDES: std::ops::RangeInclusive<usize> = 32..=512;
