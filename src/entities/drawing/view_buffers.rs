@@ -190,6 +190,7 @@ fn stream(
                 .zip(target.chunks_exact_mut(words))
                 .for_each(|(&item, words)| write(item, words));
         };
-        threads::for_each(count, jobs, fill);
+        // Four words take about as long to write as an instance does to cull.
+        threads::for_each(count * words.div_ceil(4), jobs, fill);
     })
 }

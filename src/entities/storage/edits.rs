@@ -29,10 +29,20 @@ impl Edits {
         }
     }
 
+    /// Lists each slot once, in order.
+    pub fn sort(&mut self) {
+        if let Self::Few(edited) = self {
+            edited.sort_unstable();
+            edited.dedup();
+        }
+    }
+
     pub fn append(&mut self, later: &Self, slots: usize) {
-        match later {
-            Self::Few(edited) => edited.iter().for_each(|&slot| self.push(slot, slots)),
-            Self::Many => *self = Self::Many,
+        match (&mut *self, later) {
+            (Self::Few(own), Self::Few(later)) if own.len() + later.len() <= Self::limit(slots) => {
+                own.extend(later)
+            }
+            _ => *self = Self::Many,
         }
     }
 }

@@ -159,7 +159,9 @@ impl Instances {
     }
 
     pub fn take_edits(&mut self) -> Edits {
-        std::mem::take(&mut self.edits)
+        let mut edits = std::mem::take(&mut self.edits);
+        edits.sort();
+        edits
     }
 
     #[inline]
