@@ -28,7 +28,7 @@ impl World {
             used.contains(&Some(index)).then(|| self.add_texture(picture)).transpose()
         };
         let textures = model.textures.iter().enumerate().map(upload).collect::<Result<Vec<_>>>()?;
-        let mut parts = Vec::new();
+        let mut parts = Vec::with_capacity(model.parts.len());
         for (index, part) in model.parts.iter().enumerate() {
             let material = Material {
                 color: part.color,

@@ -45,7 +45,7 @@ impl Vertex {
 pub struct Mesh {
     /// Clones share these, such as the one that a world keeps for picking.
     pub(super) vertices: Arc<Vec<Vertex>>,
-    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) triangles: Arc<Vec<[u32; 3]>>,
     /// One for each vertex, or none if the emissive texture is read at [`Vertex::uv`].
     pub(super) emissive_uvs: Vec<Vec2>,
     /// The library made it as a level of detail, so an impostor may take its place. Its normals
@@ -64,7 +64,7 @@ impl Mesh {
     pub(super) fn unchecked(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
         Self {
             vertices: vertices.into(),
-            triangles,
+            triangles: triangles.into(),
             emissive_uvs: Vec::new(),
             is_simplified: false,
         }

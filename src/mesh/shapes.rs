@@ -60,7 +60,8 @@ impl Mesh {
                 self.vertices_mut().push(Vertex::new(position, normal, uv));
                 if row < patches.y && column < patches.x {
                     let below = here + patches.x + 1;
-                    self.triangles.extend([[here, below, here + 1], [here + 1, below, below + 1]]);
+                    std::sync::Arc::make_mut(&mut self.triangles)
+                        .extend([[here, below, here + 1], [here + 1, below, below + 1]]);
                 }
             }
         }

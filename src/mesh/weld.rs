@@ -70,7 +70,7 @@ pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
         false => try_collect(0..mesh.vertices.len() as u32)?,
     };
     let mut welder = VertexWelder::new(mesh.vertices.len())?;
-    for triangle in &mut mesh.triangles {
+    for triangle in std::sync::Arc::make_mut(&mut mesh.triangles) {
         let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].position);
         let normal: Vec3 =
             (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();

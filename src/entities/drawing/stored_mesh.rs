@@ -12,6 +12,7 @@ use crate::{
 };
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use smallvec::SmallVec;
 use std::sync::{Arc, OnceLock};
 
 const VERTEX: Layout =
@@ -34,7 +35,7 @@ pub struct StoredLevel {
 pub struct StoredMesh {
     pub info: Arc<MeshInfo>,
     /// The full mesh first.
-    pub levels: Vec<StoredLevel>,
+    pub levels: SmallVec<[StoredLevel; 1]>,
     pub has_vertex_colors: bool,
     /// The material that it came with, if it is from a model.
     pub model_material: Option<MaterialId>,

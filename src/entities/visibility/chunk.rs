@@ -4,7 +4,7 @@ use crate::entities::storage::{Batch, Item, Prefab, PrefabId};
 use rustc_hash::FxHashMap;
 
 /// What the items of one list have in common. Lists are drawn in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ListKey {
     /// When the mesh and the material were added.
     pub ranks: [u32; 2],
@@ -22,6 +22,14 @@ impl ListKey {
         let (ranks, highlighted) =
             ([batch.mesh.rank, batch.material.rank], prefab.key.flags.highlighted);
         Self { ranks, mirrored, highlighted, impostor_side: 0, level }
+    }
+
+    /// All of it in one number, which is quicker to look up.
+    #[inline]
+    fn packed(self) -> u128 {
+        let Self { ranks: [mesh, material], mirrored, highlighted, impostor_side, level } = self;
+        let flags = u32::from_le_bytes([mirrored.into(), highlighted.into(), impostor_side, 0]);
+        bytemuck::cast([mesh, material, flags, level])
     }
 }
 
@@ -43,7 +51,7 @@ pub struct Chunk {
     /// The prefabs that are listed as impostors without having been measured.
     pub unmeasured: Vec<PrefabId>,
     pub full_detail_triangles: u64,
-    by_key: FxHashMap<ListKey, u32>,
+    by_key: FxHashMap<u128, usize>,
     spare: Vec<Vec<Item>>,
 }
 
@@ -56,15 +64,19 @@ impl Chunk {
     }
 
     /// The index of the run with this key, which a part of this prefab is about to join.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, key: ListKey, prefab: PrefabId, part: u32) -> usize {
-        *self.by_key.entry(key).or_insert_with(|| {
-            let mut items = self.spare.pop().unwrap_or_default();
-            // Lest every one of them grow, in its turn, to the length of the longest.
-            items.shrink_to(4 * items.len());
-            items.clear();
-            self.runs.push(Run { key, prefab, part, has_parts: false, items });
-            self.runs.len() as u32 - 1
-        }) as usize
+        self.by_key.get(&key.packed()).copied().unwrap_or_else(|| self.add_run(key, prefab, part))
+    }
+
+    #[cold]
+    fn add_run(&mut self, key: ListKey, prefab: PrefabId, part: u32) -> usize {
+        let mut items = self.spare.pop().unwrap_or_default();
+        // Lest every one of them grow, in its turn, to the length of the longest.
+        items.shrink_to(4 * items.len());
+        items.clear();
+        self.by_key.insert(key.packed(), self.runs.len());
+        self.runs.push(Run { key, prefab, part, has_parts: false, items });
+        self.runs.len() - 1
     }
 }

@@ -89,8 +89,7 @@ impl Frustum {
     /// `extent` gives how far a volume reaches from its centre, along the normals of four planes.
     #[inline]
     fn reaches_inside(&self, centre: Vec3A, extent: impl Fn(&Mat4) -> Vec4) -> bool {
-        let [first, second] =
-            self.rows.each_ref().map(|rows| *rows * centre.extend(1.0) + extent(rows));
-        !first.min(second).cmplt(Vec4::splat(-self.slack)).any()
+        let inside = |rows: &Mat4| *rows * centre.extend(1.0) + extent(rows);
+        !inside(&self.rows[0]).min(inside(&self.rows[1])).cmplt(Vec4::splat(-self.slack)).any()
     }
 }

@@ -179,7 +179,7 @@ fn compact(
     let with_emissive_uvs = if source.emissive_uvs().is_empty() { &[][..] } else { &kept };
     Mesh {
         vertices: kept.iter().map(|&old| vertex(old).0).collect::<Vec<_>>().into(),
-        triangles: indices.as_chunks().0.to_vec(),
+        triangles: indices.as_chunks().0.to_vec().into(),
         emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
         is_simplified: true,
     }
