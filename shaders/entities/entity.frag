@@ -10,13 +10,13 @@ uniform float ic_cutoff;
 
 flat in uint ic_packed_color;
 in float ic_facing;
+in float ic_upward;
+in vec3 ic_sun_position;
 in vec4 ic_linear_color;
 in vec3 ic_position;
 in vec3 ic_normal;
 in vec2 ic_uv;
 in vec2 ic_emissive_uv;
-
-out vec4 ic_pixel;
 
 void main() {
     // What the entity's colour is multiplied by, in linear light.
@@ -62,5 +62,7 @@ void main() {
 #else
     float side = 1.0;
 #endif
-    ic_pixel = ic_shade(ic_Point(color, emissive, side * ic_facing, ic_position, side * normalize(ic_normal), ic_uv));
+    ic_write(ic_Point(
+        color, emissive, true, side * ic_facing, side * ic_upward, ic_sun_position,
+        ic_position, side * normalize(ic_normal), ic_uv));
 }

@@ -2,6 +2,7 @@
 // An entity of the library. Grouped or not, it comes through here, so its pixels are the same.
 #include "color.glsl"
 #include "record.glsl"
+#include "sun_space.glsl"
 
 layout(location = 0) in vec3 ic_vertex_position;
 layout(location = 1) in vec3 ic_vertex_normal;
@@ -15,12 +16,16 @@ layout(location = 4) in vec2 ic_vertex_emissive_uv;
 // plain material reads only the first two, and the linker drops the rest.
 flat out uint ic_packed_color;
 out float ic_facing;
+out float ic_upward;
+out vec3 ic_sun_position;
 out vec4 ic_linear_color;
 out vec3 ic_position;
 out vec3 ic_normal;
 out vec2 ic_uv;
 out vec2 ic_emissive_uv;
 invariant gl_Position;
+
+const float IC_NORMAL_BIAS = 0.3; // In texels.
 
 void main() {
     ic_Record entity = ic_read_record();
@@ -34,6 +39,13 @@ void main() {
     ic_normal = normal * scale;
     ic_position = position + ic_origin;
     ic_facing = dot(ic_normal, ic_toward_light);
+    ic_upward = ic_normal.y;
+    ic_sun_position = mat3(ic_to_sun) * position;
+#ifdef IC_SHADOWS
+    // Lifted off the surface toward its sunny side, so that it does not shadow itself.
+    float texel = ic_first_texel_size * max(dot(ic_footprint_row, vec4(ic_sun_position, 1.0)), 0.0);
+    ic_sun_position += mat3(ic_to_sun) * ic_normal * (IC_NORMAL_BIAS * texel * clamp(16.0 * ic_facing, -1.0, 1.0));
+#endif
 
     ic_packed_color = entity.color;
     ic_linear_color = vec4(ic_decode(ic_vertex_color.rgb), ic_vertex_color.a);

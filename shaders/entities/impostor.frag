@@ -11,11 +11,11 @@ flat in vec4 ic_to_picture;
 flat in vec4 ic_middle_parallax;
 flat in vec4 ic_depth_plane;
 flat in vec3 ic_light;
+flat in vec3 ic_up;
 flat in vec3 ic_normal_scale;
+flat in mat4x3 ic_picture_to_sun;
 flat in mat4x3 ic_picture_to_world;
 flat in mat3 ic_normal_to_world;
-
-out vec4 ic_pixel;
 
 ivec2 ic_texel_at(vec2 point) {
     ivec2 first = ivec2(ic_first_texel & 65535u, ic_first_texel >> 16);
@@ -32,6 +32,9 @@ void main() {
 
     vec4 shape = (ic_unpack_bytes(words.x) - 128.0) / 127.0; // The normal, and the height.
     float depth = dot(ic_depth_plane, vec4(on_plane, shape.w, 1.0));
+#ifdef IC_CASTER
+    depth = max(depth, 1e-6); // It casts from however near the sun it is.
+#endif
     if (words.x == 0u || !(max(abs(point.x), abs(point.y)) < 1.0 && depth > 0.0 && depth < 1.0)) {
         discard;
     }
@@ -48,11 +51,14 @@ void main() {
 #endif
     // The normal keeps its length: a blend of unlike normals is short, and lit less.
     vec3 scaled = shape.xyz * ic_normal_scale;
-    float facing = dot(shape.xyz, ic_light) * sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
-    ic_pixel = ic_shade(ic_Point(
+    float rescale = sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
+    ic_write(ic_Point(
         vec4(color, 1.0),
         ic_decode(ic_unpack_bytes(more.y).rgb / 255.0),
-        is_lit ? facing : 1.0,
+        is_lit,
+        dot(shape.xyz, ic_light) * rescale,
+        dot(shape.xyz, ic_up) * rescale,
+        ic_picture_to_sun * vec4(point, shape.w, 1.0),
         ic_picture_to_world * vec4(point, shape.w, 1.0),
         normalize(ic_normal_to_world * shape.xyz),
         ic_uv_range.xy + ic_uv_range.zw * vec2(more.x & 65535u, more.x >> 16)));

@@ -2,6 +2,7 @@
 #include "color.glsl"
 #include "impostor.glsl"
 #include "record.glsl"
+#include "sun_space.glsl"
 
 uniform usamplerBuffer ic_frames; // For each picture, the transform from it to the model.
 uniform vec3 ic_centre;           // Of the model.
@@ -17,7 +18,9 @@ flat out vec4 ic_to_picture;       // A 2 by 2 matrix, from pixels to the pictur
 flat out vec4 ic_middle_parallax;  // The picture's middle in pixels, and its shift at a height of 1.
 flat out vec4 ic_depth_plane;      // From a point on the picture's plane, a height, and 1.
 flat out vec3 ic_light;            // In the model's coordinates, scaled by the normal matrix.
+flat out vec3 ic_up;               // Likewise.
 flat out vec3 ic_normal_scale;
+flat out mat4x3 ic_picture_to_sun;
 // Only a surface shader reads these.
 flat out mat4x3 ic_picture_to_world;
 flat out mat3 ic_normal_to_world;
@@ -85,7 +88,15 @@ void main() {
     ic_middle_parallax = vec4(ic_viewport.xy + at.xy * ic_viewport.zw, parallax);
     ic_depth_plane = ic_to_depth.x * vec4(slopes.xy, slopes.z - dot(slopes.xy, parallax), at.z);
     ic_depth_plane.w += ic_to_depth.y;
+    // Its depth is in steps, which must not shadow the surface that they stand for.
+    float step_size = 2.0 / float(ic_side) * max(length(axes[0]), length(axes[1]));
+#ifdef IC_CASTER
+    float slope = dot(abs(ic_depth_plane.xy * to_picture), vec2(1.0));
+    ic_depth_plane.w += slope + ic_to_depth.x * (ic_view_projection * vec4(-step_size * ic_toward_light, 0.0)).z;
+#endif
+    ic_picture_to_sun = mat3(ic_to_sun) * mat4x3(axes[0], axes[1], axes[2], middle + step_size * ic_toward_light);
     ic_light = ic_toward_light * normal_matrix;
+    ic_up = vec3(0.0, 1.0, 0.0) * normal_matrix;
     ic_normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));
     ic_picture_to_world = mat4x3(axes[0], axes[1], axes[2], middle + ic_origin);
     ic_normal_to_world = normal_matrix;

@@ -2,6 +2,7 @@
 
 in vec2 offset;
 flat in vec3 color;
+flat in vec3 rim_color;
 
 out vec4 pixel;
 
@@ -10,5 +11,5 @@ void main() {
     if (from_centre > 1.0) {
         discard;
     }
-    pixel = vec4(color * (1.0 - 0.35 * from_centre), 1.0);
+    pixel = vec4(mix(color, rim_color, from_centre), 1.0);
 }

@@ -1,8 +1,14 @@
 // What meshes and impostors share of a pixel's colour. The program defines the IC_ switches as the
 // material, the mesh and the settings ask. The prefix keeps every name apart from the caller's GLSL.
 #include "color.glsl"
+#include "fog.glsl"
+#include "shadow.glsl"
 
-uniform float ic_ambient; // Linear.
+// These four are linear. The last two are multiplied by the first already.
+uniform float ic_ambient;
+uniform vec3 ic_sun_color;
+uniform vec3 ic_sky_color;
+uniform vec3 ic_ground_color;
 uniform float ic_min_brightness;
 uniform vec4 ic_overlay;  // A colour, and how much of it.
 
@@ -14,13 +20,20 @@ vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv);
 #endif
 
 struct ic_Point {
-    vec4 color;    // sRGB, and the opacity.
-    vec3 emissive; // Linear.
-    float facing;  // The cosine between the normal and the light.
-    vec3 position; // These three are for a surface shader.
+    vec4 color;        // sRGB, and the opacity.
+    vec3 emissive;     // Linear.
+    bool is_lit;
+    float facing;      // The cosine between the normal and the sun.
+    float upward;      // The same for the sky.
+    vec3 sun_position; // See `sun_space.glsl`.
+    vec3 position;     // These three are for a surface shader.
     vec3 normal;
     vec2 uv;
 };
+
+#ifndef IC_CASTER
+out vec4 ic_pixel;
+#endif
 
 vec4 ic_shade(ic_Point point) {
     vec4 color = point.color;
@@ -32,23 +45,47 @@ vec4 ic_shade(ic_Point point) {
 #endif
 #ifdef IC_LIT
     float facing = max(point.facing, 0.0);
+#ifdef IC_SHADOWS
+    facing *= ic_sunlight(point.sun_position);
+#endif
+    facing = point.is_lit ? facing : 1.0;
 #ifdef IC_LIFT_DARK
     // It fades out at half the rate that the colour rises, so darker still shows as darker.
     float lift = max(ic_min_brightness - 0.5 * max(color.r, max(color.g, color.b)), 0.0);
 #endif
     // The light is summed linearly. Encoding it apart from the colour gives the same product under
     // a power curve, and leaves the brightness in full light and in shade exactly as it was set.
+#ifdef IC_LIGHT_COLORS
+    vec3 ambient = mix(ic_ground_color, ic_sky_color, 0.5 + 0.5 * point.upward);
+    color.rgb *= point.is_lit ? ic_encode(mix(ambient, ic_sun_color, facing)) : vec3(1.0);
+#else
     color.rgb *= ic_encode(vec3(mix(facing, 1.0, ic_ambient))).x;
+#endif
 #ifdef IC_LIFT_DARK
     // Its shadows stay shallow, so that they stand out from a dark background too.
     color.rgb += lift * mix(facing, 1.0, 0.6);
 #endif
 #endif
+#if defined(IC_EMISSIVE) || defined(IC_FOG)
+    vec3 light = ic_decode(clamp(color.rgb, 0.0, 1.0));
 #ifdef IC_EMISSIVE
-    color.rgb = ic_encode(ic_decode(clamp(color.rgb, 0.0, 1.0)) + point.emissive);
+    light += point.emissive;
+#endif
+#ifdef IC_FOG
+    light = ic_fog(min(light, 1.0), point.sun_position);
+#endif
+    color.rgb = ic_encode(light);
 #endif
 #ifndef IC_BLENDED
     color.a = 1.0;
 #endif
     return color;
+}
+
+// A caster has no colour, so the compiler keeps of all this only what may discard it.
+void ic_write(ic_Point point) {
+    vec4 color = ic_shade(point);
+#ifndef IC_CASTER
+    ic_pixel = color;
+#endif
 }

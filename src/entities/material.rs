@@ -30,6 +30,11 @@ pub struct Material {
     pub two_sided: bool,
     /// Off, it covers whatever was drawn before it, and hides nothing drawn later.
     pub depth_test: bool,
+    /// Off, the sun shines through it. It also does through a blended material, a raw shader, and
+    /// one without the depth test.
+    pub casts_shadows: bool,
+    /// Off, fog leaves it as it is, which suits a sky.
+    pub fog: bool,
     /// Custom GLSL, if any.
     pub shader: Shader,
     /// GLSL that moves the vertices. Its entities still group.
@@ -89,6 +94,8 @@ impl Default for Material {
             lit: true,
             two_sided: false,
             depth_test: true,
+            casts_shadows: true,
+            fog: true,
             shader: Shader::Standard,
             vertex_hook: None,
         }

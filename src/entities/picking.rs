@@ -93,7 +93,9 @@ impl World {
                     matrix3 * Vec3A::from(corner.position) + (translation - frustum.origin)
                 };
                 instances.prefab(item.slot).key.flags.pickable
-                    && mesh.corners().any(|it| frustum.intersects_triangle(it.map(placed)))
+                    && mesh
+                        .corners()
+                        .any(|it| !frustum.clip_triangle(it.map(placed), 0.0).is_empty())
             };
             found.extend(visible.items[list.range.clone()].iter().filter(reaches_in));
         }

@@ -1,6 +1,9 @@
 use super::{
     camera::Camera,
-    drawing::{Assets, Emitter, ParticleSystem, Renderer, ResidentRecords, UserUniform, Views},
+    drawing::{
+        Assets, Emitter, Impostors, Lighting, ParticleSystem, Pass, Renderer, ResidentRecords,
+        ShadowMaps, Sources, UserUniforms, ViewLists, Views,
+    },
     entity::Entity,
     explain::{self, DrawCounts, Single},
     handles::{EmitterId, MaterialId, MeshId, Store, TextureId},
@@ -17,7 +20,7 @@ use crate::{
     },
     mesh::{Level, Mesh},
 };
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 /// Meshes, materials and entities, and the renderer that draws them.
 ///
@@ -47,7 +50,9 @@ pub struct World {
     pub(super) index: SpatialIndex,
     resident: ResidentRecords,
     views: Views,
-    uniforms: BTreeMap<&'static str, UserUniform>,
+    impostors: Impostors,
+    shadow_maps: ShadowMaps,
+    uniforms: UserUniforms,
     emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
     drawn_with: Settings,
@@ -69,7 +74,9 @@ impl World {
             index: SpatialIndex::default(),
             resident: ResidentRecords::default(),
             views: Views::default(),
-            uniforms: BTreeMap::new(),
+            impostors: Impostors::default(),
+            shadow_maps: ShadowMaps::default(),
+            uniforms: UserUniforms::default(),
             emitters: Store::default(),
             drawn_with: Settings::default(),
             meter: None,
@@ -96,7 +103,7 @@ impl World {
     pub fn remove_mesh(&mut self, mesh: MeshId) -> Result<()> {
         self.require_unused(mesh)?;
         self.assets.meshes.remove(mesh)?;
-        self.views.forget_removed(&self.assets);
+        self.forget_removed();
         Ok(())
     }
 
@@ -115,7 +122,7 @@ impl World {
     /// Frees a texture. Fails while a material has it.
     pub fn remove_texture(&mut self, texture: TextureId) -> Result<()> {
         self.assets.remove_texture(texture)?;
-        self.views.forget_removed(&self.assets);
+        self.forget_removed();
         Ok(())
     }
 
@@ -148,8 +155,19 @@ impl World {
                     .release_material(material, |rank| self.storage.instances.prefabs.uses(rank));
             }
         }
-        self.views.forget_removed(&self.assets);
+        self.forget_removed();
         Ok(())
+    }
+
+    /// Call once a mesh or a texture has been removed.
+    fn forget_removed(&mut self) {
+        self.impostors.forget_removed(&self.assets);
+        self.all_lists().for_each(|lists| lists.buffers.forget_freed_pages());
+    }
+
+    /// Those of every camera and shadow map.
+    fn all_lists(&mut self) -> impl Iterator<Item = &mut ViewLists> {
+        self.views.lists_mut().chain(self.shadow_maps.lists_mut())
     }
 
     fn require_unused(&self, mesh: MeshId) -> Result<()> {
@@ -161,7 +179,7 @@ impl World {
 
     /// Sets a uniform of yours, in every vertex hook and custom shader that declares it.
     pub fn set_uniform(&mut self, name: &'static str, value: impl UniformValue + Copy + 'static) {
-        self.uniforms.insert(name, Box::new(move |program| program.set(name, value)));
+        self.uniforms.insert(name, value);
     }
 
     /// Adds a fountain, which is one instanced draw whatever the settings say.
@@ -209,56 +227,46 @@ impl World {
             return Err(Error::Invalid("the time must be finite".into()));
         }
         self.prepare();
-        let Self {
-            settings,
-            time,
-            gpu,
-            assets,
-            storage,
-            index,
-            resident,
-            views,
-            emitters,
-            uniforms,
-            ..
-        } = self;
-        self.drawn_with = *settings;
+        self.resident.count_render();
+        self.drawn_with = self.settings;
+        let drawn = self.draw_view(frame, camera, view).and_then(|()| {
+            let (time, grouping) = (self.time, self.settings.grouping);
+            self.emitters.values().try_for_each(|it| it.count_living(frame, time, grouping))
+        });
+        self.gpu.release_state();
+        drawn
+    }
+
+    fn draw_view(&mut self, frame: &mut Frame, camera: &Camera, view: View) -> Result<()> {
+        let Self { gpu, assets, storage, index, impostors, resident, emitters, .. } = self;
+        let (settings, time, uniforms) = (&self.settings, self.time, &self.uniforms);
+        let sources = &mut Sources { gpu, assets, storage, index, impostors, resident };
+        let lists = self.views.select(gpu, view)?;
+        lists.cull(view, sources)?;
+        let shadows = if settings.shadows {
+            self.shadow_maps.update(lists, sources, (settings, time, uniforms))?
+        } else {
+            self.shadow_maps.idle();
+            None
+        };
+
+        let lighting = &Lighting::new(settings, camera, &view, shadows);
         let is_left_handed = camera.is_left_handed();
         let camera = &if gpu.depth_is_reversed() { camera.with_reversed_depth() } else { *camera };
-        gpu.viewport(viewport);
-        let mut full_detail_triangles = emitters.values().map(ParticleSystem::triangles).sum();
-        let drawn = frame.scene_pass(|| {
-            if !views.select(gpu, view, storage.instances.version())? {
-                views.update(gpu, assets, storage, index, resident)?;
-            }
-            let (cached, instances) =
-                (views.current().expect("a view was just selected"), &storage.instances);
-            let renderer = Renderer {
-                gpu,
-                assets,
-                instances,
-                resident,
-                cached,
-                settings,
-                camera,
-                is_left_handed,
-                time: *time,
-                uniforms,
-            };
-            full_detail_triangles += cached.visible.full_detail_triangles;
+        let particles: u64 = emitters.values().map(ParticleSystem::triangles).sum();
+        frame.add_full_detail_triangles(lists.visible.full_detail_triangles + particles);
+        gpu.viewport(view.viewport);
+        frame.scene_pass(|| {
+            lists.upload(sources)?;
+            let view_projection = camera.view_projection_from(view.origin);
+            let pass = Pass::Color { camera, is_left_handed, lighting };
+            let renderer =
+                Renderer { sources, lists, settings, view_projection, pass, time, uniforms };
             let mut submitted = renderer.draw_opaque()?;
-            emitters.values().for_each(|emitter| emitter.draw(gpu, camera, *time));
+            emitters.values().for_each(|it| it.draw(gpu, (camera, &view), lighting, time));
             submitted.objects += renderer.draw_blended()?;
             Ok(submitted)
-        });
-        frame.add_full_detail_triangles(full_detail_triangles);
-        let counted = drawn.and_then(|()| {
-            emitters
-                .values()
-                .try_for_each(|fountain| fountain.count_living(frame, *time, settings.grouping))
-        });
-        gpu.release_state();
-        counted
+        })
     }
 
     pub(super) fn view_of(
@@ -276,7 +284,8 @@ impl World {
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.sync(&edits, spheres);
         self.resident.note_edits(&edits, spheres.len());
-        self.views.note_edits(&edits, spheres.len());
+        let slots = spheres.len();
+        self.all_lists().for_each(|lists| lists.edits.append(&edits, slots));
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.

@@ -57,5 +57,6 @@ uniform_values! {
     Vec2 => uniform_2_f32(v: v.x, v.y);
     Vec3 => uniform_3_f32(v: v.x, v.y, v.z);
     Vec4 => uniform_4_f32(v: v.x, v.y, v.z, v.w);
+    &[Vec4] => uniform_4_f32_slice(array: bytemuck::cast_slice(array));
     Mat4 => uniform_matrix_4_f32_slice(matrix: false, matrix.as_ref());
 }

@@ -66,7 +66,7 @@ impl Bvh {
     }
 
     /// The numbers in each leaf whose box, and every box around it, `is_wanted`.
-    pub fn search(&self, is_wanted: impl Fn(Aabb) -> bool) -> Vec<u32> {
+    pub fn search(&self, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
         let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
         while let Some(node) = waiting.pop().map(|id| self.node(id)) {
             match &node.content {

@@ -22,6 +22,21 @@ pub fn medians<const N: usize>(mut sample: impl FnMut(usize) -> Result<f64>) -> 
     Ok(samples.map(median))
 }
 
+/// The same for means, where some frames do work that others reuse. Each side has as many frames,
+/// so they follow one path.
+pub fn means<const N: usize>(mut sample: impl FnMut(usize) -> Result<f64>) -> Result<[f64; N]> {
+    const SECONDS: f64 = 1.0;
+    const MIN_FRAMES: f64 = 40.0;
+    let (started, mut sums, mut frames) = (Instant::now(), [0.0; N], 0.0);
+    while started.elapsed().as_secs_f64() < SECONDS || frames < MIN_FRAMES {
+        for (side, sum) in sums.iter_mut().enumerate() {
+            *sum += sample(side)?;
+        }
+        frames += 1.0;
+    }
+    Ok(sums.map(|sum| sum / frames))
+}
+
 pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]

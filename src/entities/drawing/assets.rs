@@ -11,9 +11,11 @@ use crate::{
         handles::{MaterialId, MeshId, Store, TextureId},
         material::{Material, MaterialKey},
         storage::{Batch, Catalog, MaterialInfo},
+        visibility::Triangles,
     },
     gl::{GeometryPool, Program},
     mesh::{Level, Mesh},
+    spatial::Bvh,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -65,8 +67,17 @@ impl Assets {
             blended: material.blend.is_some(),
             raw: material.is_raw(),
             ignores_depth: !material.depth_test,
-            glsl_hash: FxBuildHasher
-                .hash_one((&material.shader, hook.map(|it| (&it.glsl, it.reach.to_bits())))),
+            casts_shadows: material.casts_shadows
+                && material.blend.is_none()
+                && !material.is_raw()
+                && material.depth_test,
+            receives_shadows: material.lit && !material.is_raw(),
+            has_custom_glsl: material.has_custom_glsl(),
+            glsl_hash: FxBuildHasher.hash_one((
+                &material.shader,
+                material.fog,
+                hook.map(|it| (&it.glsl, it.reach.to_bits())),
+            )),
         };
         let stored = StoredMaterial {
             material: material.clone(),
@@ -151,5 +162,11 @@ impl Catalog for Assets {
         let (mesh, material) =
             (self.meshes.get(mesh_id)?.info.clone(), self.materials.get(material_id)?.info);
         Ok(Batch { mesh_id, material_id, mesh, material })
+    }
+}
+
+impl Triangles for Assets {
+    fn mesh(&self, id: MeshId) -> Option<(&Mesh, &Bvh)> {
+        self.meshes.get(id).ok().map(|mesh| (&mesh.full, mesh.triangle_tree()))
     }
 }

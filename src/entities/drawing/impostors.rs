@@ -26,8 +26,6 @@ pub struct StoredImpostor {
     pub uv_range: Option<Vec4>,
     pub is_emissive: bool,
     pub layers: u32,
-    /// In pixels, with nothing near it.
-    max_radius: f32,
 }
 
 /// All that a bake depends on of one part.
@@ -40,8 +38,10 @@ struct PartKey {
 }
 
 /// A lone part's colour is applied as it is drawn, so all colours of it share one impostor.
-fn part_keys(assets: &Assets, prefab: &Prefab) -> Result<Vec<PartKey>> {
-    let keys = prefab.parts.iter().map(|part| {
+fn part_keys(assets: &Assets, prefab: &Prefab, for_shadows: bool) -> Result<Vec<PartKey>> {
+    let parts =
+        prefab.parts.iter().filter(|part| part.batch.material.casts_shadows || !for_shadows);
+    let keys = parts.map(|part| {
         let own = &assets.materials.get(part.batch.material_id)?.material;
         let color = if prefab.parts.len() == 1 { [255; 3] } else { own.color };
         // Any surface shader needs the UVs.
@@ -50,7 +50,14 @@ fn part_keys(assets: &Assets, prefab: &Prefab) -> Result<Vec<PartKey>> {
         } else {
             Shader::Surface(String::new())
         };
-        let material = Material { color, shader, vertex_hook: None, ..own.clone() };
+        let material = Material {
+            color,
+            shader,
+            vertex_hook: None,
+            casts_shadows: true,
+            fog: true,
+            ..own.clone()
+        };
         Ok(PartKey {
             mesh: part.batch.mesh_id,
             material,
@@ -65,6 +72,8 @@ struct Entry {
     parts: Vec<PartKey>,
     side: u8,
     impostor: Rc<StoredImpostor>,
+    /// In pixels, with nothing near it. One that has only cast shadows is not measured.
+    max_radius: Option<f32>,
 }
 
 /// By the mesh of the first part. Each is kept until a mesh or a texture of its own is removed.
@@ -72,53 +81,68 @@ struct Entry {
 pub struct Impostors(FxHashMap<MeshId, Vec<Entry>>);
 
 impl Impostors {
-    /// That of a prefab which has been [measured](Self::measure).
-    pub fn get(&self, assets: &Assets, prefab: &Prefab) -> Result<Rc<StoredImpostor>> {
-        Ok(self
-            .find(&part_keys(assets, prefab)?, prefab.impostor.side)
-            .expect("it was baked when it was measured"))
+    /// That of a prefab, or `for_shadows` of the parts that cast them. It is baked if it is new.
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        assets: &Assets,
+        prefab: &Prefab,
+        for_shadows: bool,
+    ) -> Result<Rc<StoredImpostor>> {
+        let (parts, side) = (part_keys(assets, prefab, for_shadows)?, prefab.impostor.side);
+        if let Some(known) = self.find(&parts, side) {
+            return Ok(known.impostor.clone());
+        }
+        let baked =
+            with_pieces(assets, &parts, &[], prefab, |[pieces, _]| Ok(bake(pieces, &parts, side)))?;
+        Ok(self.entry(gpu, &baked, parts, side)?.impostor.clone())
     }
 
-    fn find(&self, parts: &[PartKey], side: u8) -> Option<Rc<StoredImpostor>> {
-        let entry = self
-            .0
-            .get(&parts[0].mesh)?
-            .iter()
-            .find(|entry| entry.side == side && entry.parts == parts)?;
-        Some(entry.impostor.clone())
+    fn find(&self, parts: &[PartKey], side: u8) -> Option<&Entry> {
+        self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.side == side && entry.parts == parts)
     }
 
-    /// Bakes a prefab's impostor if it is new, on all cores. Returns the greatest radius in pixels at
-    /// which that keeps the picture: by itself, and among the surfaces around it in its model.
+    /// Uploads `baked` if it is new.
+    fn entry(
+        &mut self,
+        gpu: &Gpu,
+        baked: &Impostor,
+        parts: Vec<PartKey>,
+        side: u8,
+    ) -> Result<&mut Entry> {
+        let entries = self.0.entry(parts[0].mesh).or_default();
+        let known = entries.iter().position(|entry| entry.side == side && entry.parts == parts);
+        let index = known.unwrap_or(entries.len());
+        if known.is_none() {
+            let impostor = upload(gpu, baked, &parts)?.into();
+            entries.push(Entry { parts, side, impostor, max_radius: None });
+        }
+        Ok(&mut entries[index])
+    }
+
+    /// Returns the greatest radius in pixels at which a prefab's impostor keeps the picture: by
+    /// itself, and among the surfaces around it in its model. Only the GPU keeps an impostor, so
+    /// one that has to be measured is baked, on all cores.
     pub fn measure(&mut self, gpu: &Gpu, assets: &Assets, prefab: &Prefab) -> Result<f32> {
         let (parts, around, side) =
-            (part_keys(assets, prefab)?, surroundings(assets, prefab), prefab.impostor.side);
-        let known = self.find(&parts, side).map(|impostor| impostor.max_radius);
+            (part_keys(assets, prefab, false)?, surroundings(assets, prefab), prefab.impostor.side);
+        let known = self.find(&parts, side).and_then(|entry| entry.max_radius);
         if let Some(alone) = known.filter(|&alone| alone == 0.0 || around.is_empty()) {
             return Ok(alone);
         }
-        let mut new = None;
-        let max_radius = with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
-            let takes_tint: Vec<_> = parts.iter().map(|part| part.takes_tint).collect();
-            let baked = Impostor::bake(pieces, &takes_tint, side.into());
-            let alone =
-                known.unwrap_or_else(|| baked.max_radius([pieces, &[]], prefab.sphere, [255; 3]));
-            new = known.is_none().then(|| upload(gpu, &baked, &parts, alone)).transpose()?;
-            if alone == 0.0 || neighbours.is_empty() {
-                return Ok(alone);
-            }
-            Ok(baked
-                .max_radius([pieces, neighbours], prefab.sphere, tint_in_context(assets, prefab)?)
-                .min(alone))
-        })?;
-        if let Some(impostor) = new {
-            self.0.entry(parts[0].mesh).or_default().push(Entry {
-                parts,
-                side,
-                impostor: impostor.into(),
-            });
-        }
-        Ok(max_radius)
+        let tint = tint_in_context(assets, prefab)?;
+        let (baked, alone, in_context) =
+            with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
+                let baked = bake(pieces, &parts, side);
+                let measure =
+                    |around, tint| baked.max_radius([pieces, around], prefab.sphere, tint);
+                let alone = known.unwrap_or_else(|| measure(&[], [255; 3]));
+                let is_settled = alone == 0.0 || neighbours.is_empty();
+                let in_context = if is_settled { alone } else { measure(neighbours, tint) };
+                Ok((baked, alone, in_context))
+            })?;
+        self.entry(gpu, &baked, parts, side)?.max_radius = Some(alone);
+        Ok(alone.min(in_context))
     }
 
     /// Call once a mesh or a texture has been removed.
@@ -134,12 +158,12 @@ impl Impostors {
     }
 }
 
-fn upload(
-    gpu: &Gpu,
-    baked: &Impostor,
-    parts: &[PartKey],
-    max_radius: f32,
-) -> Result<StoredImpostor> {
+fn bake(pieces: &[Piece], parts: &[PartKey], side: u8) -> Impostor {
+    let takes_tint: Vec<_> = parts.iter().map(|part| part.takes_tint).collect();
+    Impostor::bake(pieces, &takes_tint, side.into())
+}
+
+fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey]) -> Result<StoredImpostor> {
     let is_emissive = parts.iter().any(|part| part.material.emissive != [0; 3]);
     let uv_range =
         (is_emissive || parts[0].material.shader != Shader::Standard).then(|| baked.uv_range());
@@ -151,7 +175,6 @@ fn upload(
         uv_range,
         is_emissive,
         layers: baked.layers,
-        max_radius,
     })
 }
 

@@ -2,17 +2,26 @@
 
 mod assets;
 mod impostors;
+mod lighting;
 mod particles;
 mod programs;
 mod renderer;
 mod resident;
+mod shadow_maps;
 mod stored_mesh;
 mod stored_texture;
+mod uniforms;
 mod view_buffers;
+mod view_lists;
 mod views;
 
 pub use assets::Assets;
+pub use impostors::Impostors;
+pub use lighting::Lighting;
 pub use particles::{Emitter, ParticleSystem};
-pub use renderer::{Renderer, UserUniform};
+pub use renderer::{Pass, Renderer};
 pub use resident::ResidentRecords;
+pub use shadow_maps::ShadowMaps;
+pub use uniforms::UserUniforms;
+pub use view_lists::{Sources, ViewLists};
 pub use views::Views;

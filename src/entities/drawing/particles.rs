@@ -1,9 +1,12 @@
 //! Fountains of particles that live wholly on the GPU.
 
-use super::renderer::unit_color;
+use super::{
+    lighting::{LightSwitches, Lighting},
+    renderer::unit_color,
+};
 use crate::{
     Error, Gpu, Result,
-    entities::camera::Camera,
+    entities::{camera::Camera, visibility::View},
     gl::{
         BoundProgram, Cull, Depth, Geometry, Primitive, Program, Recipe, VertexArray, query::Frame,
     },
@@ -111,7 +114,13 @@ impl ParticleSystem {
         })
     }
 
-    pub fn draw(&self, gpu: &Gpu, camera: &Camera, time: f64) {
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        (camera, view): (&Camera, &View),
+        lighting: &Lighting,
+        time: f64,
+    ) {
         let _pass = gpu.pass("particles");
         gpu.depth(Depth::TestAndWrite);
         gpu.blend(false);
@@ -122,6 +131,10 @@ impl ParticleSystem {
         let place = glam::DMat4::from_translation(self.emitter.position.as_dvec3());
         program.set("view", (camera.view.as_dmat4() * place).as_mat4());
         program.set("projection", camera.projection);
+        let has_fog = lighting.switches().has_fog;
+        lighting.set_uniforms(&program, LightSwitches { has_fog, ..LightSwitches::default() });
+        program.set("has_fog", has_fog);
+        program.set("from_origin", self.emitter.position - view.origin);
         program.set("size", self.emitter.size);
         program.set("launch_color", unit_color(self.emitter.colors[0]));
         program.set("landing_color", unit_color(self.emitter.colors[1]));

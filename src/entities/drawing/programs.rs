@@ -1,5 +1,6 @@
 //! The variants of the entity shaders, each linked when it is first needed.
 
+use super::lighting::LightSwitches;
 use crate::{
     Gpu, Result,
     entities::material::{Material, Shader, VertexHook},
@@ -26,7 +27,9 @@ pub struct Variant {
     pub is_emissive: bool,
     /// A highlight, or a level's colour, is laid over it.
     pub has_overlay: bool,
-    pub lifts_dark: bool,
+    pub light: LightSwitches,
+    /// It writes only depth, into a shadow map.
+    pub is_caster: bool,
 }
 
 fn recipe(material: &Material, variant: Variant) -> Recipe {
@@ -52,7 +55,11 @@ fn recipe(material: &Material, variant: Variant) -> Recipe {
         ("IC_MATERIAL_COLOR", variant.has_color),
         ("IC_EMISSIVE", variant.is_emissive),
         ("IC_OVERLAY", variant.has_overlay),
-        ("IC_LIFT_DARK", variant.lifts_dark),
+        ("IC_LIFT_DARK", variant.light.lifts_dark),
+        ("IC_LIGHT_COLORS", variant.light.has_colors),
+        ("IC_SHADOWS", variant.light.has_shadows),
+        ("IC_FOG", variant.light.has_fog),
+        ("IC_CASTER", variant.is_caster),
         ("IC_VERTEX_HOOK", hook.is_some()),
         ("IC_SURFACE_SHADER", surface.is_some()),
         ("IC_LIT", !is_mesh || material.lit),

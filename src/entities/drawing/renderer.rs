@@ -1,24 +1,25 @@
 //! Issues the draws of one view's lists.
 
 use super::{
-    assets::Assets,
     impostors::{FRAMES_UNIT, StoredImpostor},
+    lighting::{LightSwitches, Lighting},
     programs::Variant,
-    resident::{RECORDS_UNIT, ResidentRecords},
+    resident::RECORDS_UNIT,
+    uniforms::UserUniforms,
     view_buffers::Form,
-    views::CachedView,
+    view_lists::{Sources, ViewLists},
 };
 use crate::{
-    Gpu, Result,
+    Result,
     entities::{
         camera::Camera, handles::MaterialId, material::Material, settings::Settings,
-        storage::Instances, visibility::DrawList,
+        visibility::DrawList,
     },
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
     picture::srgb,
 };
 use glam::{Mat4, U8Vec3, U8Vec4, Vec2, Vec3, Vec4};
-use std::{collections::BTreeMap, ops::Range};
+use std::ops::Range;
 
 const EMISSIVE_UNIT: u8 = 3;
 
@@ -34,22 +35,24 @@ const LEVEL_COLORS: [[u8; 3]; 8] = [
     [230, 110, 255],
 ];
 
-/// Sets one of the caller's own uniforms.
-pub type UserUniform = Box<dyn Fn(&BoundProgram)>;
+#[derive(Clone, Copy)]
+pub enum Pass<'a> {
+    /// The camera gives depth as the framebuffer takes it.
+    Color { camera: &'a Camera, is_left_handed: bool, lighting: &'a Lighting<'a> },
+    /// Depth alone, into a shadow map.
+    Casters,
+}
 
-/// Draws one frame's entities.
+/// Draws the entities of one view.
 pub struct Renderer<'a> {
-    pub gpu: &'a Gpu,
-    pub assets: &'a Assets,
-    pub instances: &'a Instances,
-    pub resident: &'a ResidentRecords,
-    pub cached: &'a CachedView,
+    pub sources: &'a Sources<'a>,
+    pub lists: &'a ViewLists,
     pub settings: &'a Settings,
-    /// It gives depth as the framebuffer takes it.
-    pub camera: &'a Camera,
-    pub is_left_handed: bool,
+    /// For positions that are taken from the view's origin.
+    pub view_projection: Mat4,
+    pub pass: Pass<'a>,
     pub time: f64,
-    pub uniforms: &'a BTreeMap<&'static str, UserUniform>,
+    pub uniforms: &'a UserUniforms,
 }
 
 /// A material, whether the entities are mirrored, and which of its programs they need.
@@ -65,11 +68,11 @@ struct BoundMaterial {
 
 impl Renderer<'_> {
     pub fn draw_opaque(&self) -> Result<Submitted> {
-        let _pass = self.gpu.pass("opaque");
+        let _pass = self.sources.gpu.pass("opaque");
         let (mut submitted, mut bound, grouping) =
             (Submitted::default(), None, self.settings.grouping);
         for (index, list) in
-            self.cached.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended())
+            self.lists.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended())
         {
             let (count, size) = (
                 list.range.len(),
@@ -88,8 +91,8 @@ impl Renderer<'_> {
 
     /// Returns how many it drew.
     pub fn draw_blended(&self) -> Result<u64> {
-        let _pass = self.gpu.pass("blended");
-        let (visible, mut bound) = (&self.cached.visible, None);
+        let _pass = self.sources.gpu.pass("blended");
+        let (visible, mut bound) = (&self.lists.visible, None);
         for run in visible.blended.chunk_by(|a, b| a.0 == b.0) {
             let start = visible.lists[run[0].0].range.start;
             self.draw_list(
@@ -108,14 +111,14 @@ impl Renderer<'_> {
         draws: impl Iterator<Item = Range<usize>>,
         bound: &mut Option<BoundMaterial>,
     ) -> Result<()> {
-        let (list, buffers) =
-            (&self.cached.visible.lists[index], &self.cached.buffers.lists[index]);
-        let (mesh, is_mesh) = (self.assets.meshes.get(list.batch.mesh_id)?, !list.is_impostor());
+        let (list, buffers) = (&self.lists.visible.lists[index], &self.lists.buffers.lists[index]);
+        let (mesh, is_mesh) =
+            (self.sources.assets.meshes.get(list.batch.mesh_id)?, !list.is_impostor());
         let overlay = self.overlay(list);
         let variant = Variant {
             is_impostor: !is_mesh,
             is_indexed: buffers.form == Form::Slots,
-            has_data: self.instances.has_data(),
+            has_data: self.sources.storage.instances.has_data(),
             has_vertex_colors: is_mesh && mesh.has_vertex_colors,
             has_emissive_uvs: is_mesh && !mesh.full.emissive_uvs().is_empty(),
             has_long_normals: is_mesh && mesh.levels[list.key.level as usize].is_simplified,
@@ -123,7 +126,11 @@ impl Renderer<'_> {
             has_color: is_mesh || list.key.level == 0,
             is_emissive: buffers.impostor.as_ref().is_some_and(|impostor| impostor.is_emissive),
             has_overlay: overlay.is_some(),
-            lifts_dark: self.settings.least_brightness > 0.0,
+            light: match self.pass {
+                Pass::Color { lighting, .. } => lighting.switches(),
+                Pass::Casters => LightSwitches::default(),
+            },
+            is_caster: matches!(self.pass, Pass::Casters),
             is_premultiplied: false,
         };
         let state = (list.batch.material_id, list.key.mirrored, variant);
@@ -140,17 +147,19 @@ impl Renderer<'_> {
         });
         if let Some(impostor) = &buffers.impostor {
             self.bind_impostor(&program.still_bound(), impostor, list);
-            self.gpu.program_point_size(true);
+            self.sources.gpu.program_point_size(true);
             draws.for_each(|range| array.draw_records(in_buffer(range)));
-            self.gpu.program_point_size(false);
+            self.sources.gpu.program_point_size(false);
             return Ok(());
         }
         let raw = list.batch.material.raw.then(|| program.still_bound());
         for range in draws {
             if let Some(program) = &raw {
                 let record = self
+                    .sources
+                    .storage
                     .instances
-                    .record(self.cached.visible.items[list.range.start + range.start]);
+                    .record(self.lists.visible.items[list.range.start + range.start]);
                 program.set("model", Mat4::from(record.transform()));
                 program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
             }
@@ -177,8 +186,8 @@ impl Renderer<'_> {
         state: MaterialState,
         previous: Option<&BoundMaterial>,
     ) -> Result<BoundMaterial> {
-        let (gpu, (id, mirrored, mut variant)) = (self.gpu, state);
-        let stored = self.assets.materials.get(id)?;
+        let (gpu, (id, mirrored, mut variant)) = (self.sources.gpu, state);
+        let stored = self.sources.assets.materials.get(id)?;
         let (material, is_mesh) = (&stored.material, !variant.is_impostor);
         let blend = material.blend.filter(|_| is_mesh);
         let depth = match (material.depth_test, blend) {
@@ -188,7 +197,8 @@ impl Renderer<'_> {
         };
         let cull = Cull {
             back_faces: !material.two_sided,
-            clockwise_front: self.is_left_handed != mirrored,
+            clockwise_front: matches!(self.pass, Pass::Color { is_left_handed: true, .. })
+                != mirrored,
         };
         let fixed_function = (depth, blend.is_some(), cull);
         if previous.is_none_or(|previous| previous.fixed_function != fixed_function) {
@@ -197,21 +207,24 @@ impl Renderer<'_> {
             gpu.cull(cull);
         }
         if let Some(id) = material.emissive_texture.filter(|_| is_mesh) {
-            self.assets
+            self.sources
+                .assets
                 .textures
                 .get(id)?
                 .straight
                 .bind_to_with(EMISSIVE_UNIT, material.emissive_sampling);
         }
         if let Some(id) = material.texture.filter(|_| is_mesh) {
-            let texture = self.assets.textures.get(id)?;
+            let texture = self.sources.assets.textures.get(id)?;
             texture.form_for(material).bind_with(material.sampling);
             variant.is_premultiplied = texture.is_premultiplied_for(material);
         }
+        variant.light.has_shadows &= !is_mesh || material.lit;
+        variant.light.has_fog &= material.fog;
         variant.has_color &= material.color != [255; 3];
         variant.is_emissive |= is_mesh && material.emissive != [0; 3];
 
-        let program = self.assets.program(gpu, stored, variant)?;
+        let program = self.sources.assets.program(gpu, stored, variant)?;
         if previous.is_none_or(|previous| !previous.program.is(&program)) {
             self.set_frame_uniforms(&program.bind(), material, variant);
         }
@@ -242,28 +255,27 @@ impl Renderer<'_> {
     /// Those that are the same for every material that shares the program.
     fn set_frame_uniforms(&self, program: &BoundProgram, material: &Material, variant: Variant) {
         let (view, toward_light) =
-            (&self.cached.view, -self.settings.light_direction.normalize_or_zero());
+            (&self.lists.view, -self.settings.light_direction.normalize_or_zero());
         if material.has_custom_glsl() {
-            self.uniforms.values().for_each(|set| set(program));
+            self.uniforms.set(program);
         }
-        if material.is_raw() {
-            program.set("view_projection", self.camera.view_projection());
-            program.set("toward_light", toward_light);
-            return program.set("ambient", self.settings.ambient);
+        if let Pass::Color { camera, lighting, .. } = self.pass {
+            if material.is_raw() {
+                program.set("view_projection", camera.view_projection());
+                program.set("toward_light", toward_light);
+                return program.set("ambient", self.settings.ambient);
+            }
+            lighting.set_uniforms(program, variant.light);
         }
-        program.set("ic_view_projection", self.camera.view_projection_from(view.origin));
+        program.set("ic_view_projection", self.view_projection);
         program.set("ic_origin", view.origin);
         program.set("ic_toward_light", toward_light);
-        program.set("ic_ambient", srgb::decode(self.settings.ambient));
         if variant.is_indexed {
-            self.resident.bind();
+            self.sources.resident.bind();
             program.set("ic_records", i32::from(RECORDS_UNIT));
         }
         if variant.is_emissive {
             program.set("ic_emissive_texture", i32::from(EMISSIVE_UNIT));
-        }
-        if variant.lifts_dark {
-            program.set("ic_min_brightness", self.settings.least_brightness);
         }
         if material.vertex_hook.is_some() {
             program.set("ic_time", self.time as f32);
@@ -275,10 +287,13 @@ impl Renderer<'_> {
             program.set("ic_viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
             program.set(
                 "ic_to_depth",
-                if self.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) },
+                if self.sources.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) },
             );
             // A pixel whose centre shows the impostor must have all of its samples in the point.
-            program.set("ic_point_margin", if self.gpu.is_multisampled() { 1.125 } else { 0.125 });
+            program.set(
+                "ic_point_margin",
+                if self.sources.gpu.is_multisampled() { 1.125 } else { 0.125 },
+            );
         }
     }
 
@@ -287,7 +302,10 @@ impl Renderer<'_> {
         impostor.atlas.bind();
         program.set("ic_side", i32::from(list.key.impostor_side));
         program.set("ic_layers", impostor.layers as i32);
-        program.set("ic_centre", self.instances.prefabs[list.prefab].sphere.truncate());
+        program.set(
+            "ic_centre",
+            self.sources.storage.instances.prefabs[list.prefab].sphere.truncate(),
+        );
         program.set("ic_uv_range", impostor.uv_range.unwrap_or_default());
     }
 }

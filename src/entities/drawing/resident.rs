@@ -13,9 +13,9 @@ pub const RECORDS_UNIT: u8 = 1;
 const MAX_GAP: usize = 4;
 /// A view of under one in this many instances is not worth the memory for them all.
 const MIN_SHARE: usize = 32;
-/// After a mass edit, this many views must be culled without another before records are sent here.
-/// It is more than one frame is likely to have, so a world that keeps moving never pays for that.
-const QUIET_VIEWS: u32 = 8;
+/// After a mass edit, this many renders must pass without another before records are sent here. It
+/// is more than one frame is likely to have, so a world that keeps moving never pays for that.
+const QUIET_RENDERS: u32 = 9;
 /// Small enough to stay in the cache between gathering and sending.
 const CHUNK: usize = 4096;
 
@@ -37,7 +37,7 @@ pub fn write_record(instances: &Instances, item: Item, words: &mut [u32]) {
 #[derive(Default)]
 pub struct ResidentRecords {
     edits: Edits,
-    /// The views still to be culled before the last mass edit counts as past. `None` until the
+    /// The renders still to come before the last mass edit counts as past. `None` until the
     /// first, which fills the world and says nothing of how busy it will be.
     wait: Option<u32>,
     texture: Option<BufferTexture>,
@@ -51,8 +51,13 @@ impl ResidentRecords {
     pub fn note_edits(&mut self, edits: &Edits, slots: usize) {
         self.edits.append(edits, slots);
         if matches!(edits, Edits::Many) {
-            self.wait = Some(self.wait.map_or(1, |_| QUIET_VIEWS));
+            self.wait = Some(self.wait.map_or(2, |_| QUIET_RENDERS));
         }
+    }
+
+    /// Call as each render starts.
+    pub fn count_render(&mut self) {
+        self.wait = self.wait.map(|wait| wait.saturating_sub(1));
     }
 
     /// Whether most instances have moved of late.
@@ -64,8 +69,7 @@ impl ResidentRecords {
     /// and says whether it now does. A frame sends about as much as it would have to without it,
     /// so that none stalls.
     pub fn sync(&mut self, gpu: &Gpu, instances: &Instances, wanted: usize) -> Result<bool> {
-        if let Some(wait @ 1..) = &mut self.wait {
-            *wait -= 1;
+        if self.wait > Some(0) {
             return Ok(false);
         }
         let (slots, words) =

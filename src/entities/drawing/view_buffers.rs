@@ -2,13 +2,13 @@
 
 use super::{
     assets::Assets,
-    impostors::{Impostors, StoredImpostor},
+    impostors::StoredImpostor,
     resident::{ResidentRecords, record_words, write_record},
 };
 use crate::{
     Gpu, Result,
     entities::{
-        storage::{Instances, Item},
+        storage::{Instances, Item, Prefab},
         threads::{self, CHUNK},
         visibility::{DrawList, Visible},
     },
@@ -64,15 +64,6 @@ pub struct ViewBuffers {
     arrays: FxHashMap<ArrayKey, (Option<Weak<Page>>, Rc<VertexArray>)>,
 }
 
-/// What all views share.
-pub struct Shared<'a> {
-    pub gpu: &'a Gpu,
-    pub assets: &'a Assets,
-    pub instances: &'a Instances,
-    pub impostors: &'a Impostors,
-    pub resident: &'a mut ResidentRecords,
-}
-
 impl ViewBuffers {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let [records, slots, mapped] = Form::ALL.map(|form| {
@@ -83,8 +74,13 @@ impl ViewBuffers {
     }
 
     /// If the lists are `unchanged` since the last call, only records can differ.
-    pub fn upload(&mut self, visible: &Visible, unchanged: bool, shared: Shared) -> Result<()> {
-        let Shared { gpu, assets, instances, impostors, resident } = shared;
+    pub fn upload(
+        &mut self,
+        (gpu, assets, instances): (&Gpu, &Assets, &Instances),
+        (visible, unchanged): (&Visible, bool),
+        resident: &mut ResidentRecords,
+        mut impostor_of: impl FnMut(&Prefab) -> Result<Rc<StoredImpostor>>,
+    ) -> Result<()> {
         let geometry = |list: &DrawList| {
             let mesh =
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
@@ -119,7 +115,7 @@ impl ViewBuffers {
             let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words(form))?;
             let impostor = list
                 .is_impostor()
-                .then(|| impostors.get(assets, &instances.prefabs[list.prefab]))
+                .then(|| impostor_of(&instances.prefabs[list.prefab]))
                 .transpose()?;
             self.lists.push(ListBuffers { form, first: counts[form as usize], array, impostor });
             counts[form as usize] += list.range.len();

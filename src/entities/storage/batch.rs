@@ -39,7 +39,10 @@ pub struct MaterialInfo {
     pub blended: bool,
     pub raw: bool,
     pub ignores_depth: bool,
-    /// Equal for materials with the same GLSL of the caller's.
+    pub casts_shadows: bool,
+    pub receives_shadows: bool,
+    pub has_custom_glsl: bool,
+    /// Equal for materials with the same GLSL of the caller's, and that are alike in fog.
     pub glsl_hash: u64,
 }
 

@@ -74,10 +74,10 @@ pub struct PrefabPart {
 pub struct ImpostorUse {
     /// That of its pictures, or 0 if it has none.
     pub side: u8,
-    /// The greatest radius in pixels, at the default `lod_error`.
-    pub max_radius: f32,
-    /// Until it is, `max_radius` only says where it would be of use.
-    pub is_measured: bool,
+    /// The greatest radius in pixels at which it is quicker, at the default `lod_error`.
+    pub useful_radius: f32,
+    /// The greatest at which it keeps the picture, once that is known.
+    pub measured_radius: Option<f32>,
 }
 
 pub struct Prefab {
@@ -89,6 +89,8 @@ pub struct Prefab {
     /// How far beyond those its vertices may be moved, in the world.
     pub reach: f32,
     pub triangles: usize,
+    /// Whether any of its parts does.
+    pub casts_shadows: bool,
     pub impostor: ImpostorUse,
     /// A model, and a part of it, in which it stands among other surfaces.
     pub context: Option<(Arc<Layout>, u32)>,
@@ -125,6 +127,7 @@ impl Prefab {
             sphere: aabb.centre().extend(radius),
             reach: if material.raw { UNBOUNDED } else { material.reach.unwrap_or(0.0) },
             triangles: parts.iter().map(|part| part.batch.mesh.triangles[0]).sum(),
+            casts_shadows: parts.iter().any(|part| part.batch.material.casts_shadows),
             impostor: ImpostorUse::default(),
             context: None,
             impostor_gain: (0.0, 0),
@@ -188,8 +191,8 @@ impl Prefab {
         if side != usize::from(self.impostor.side) {
             self.impostor = ImpostorUse {
                 side: side as u8,
-                max_radius: radius.min(side as f32 / 2.0),
-                is_measured: false,
+                useful_radius: radius.min(side as f32 / 2.0),
+                measured_radius: None,
             };
         }
     }

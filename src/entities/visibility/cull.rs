@@ -7,7 +7,7 @@ use super::{
     view::View,
 };
 use crate::{
-    entities::storage::{Instances, Item, State},
+    entities::storage::{ImpostorUse, Instances, Item, State},
     mesh::lod::DEFAULT_PIXEL_ERROR,
     spatial::Spheres4,
 };
@@ -53,6 +53,7 @@ pub struct Culler<'a> {
     pub frustum: Frustum,
     instances: &'a Instances,
     layers: u32,
+    is_suns: bool,
     /// Gives clip w, and how fast that grows with distance.
     w_row: (Vec4, f32),
     /// The length that `lod_error` pixels are where clip w is 1.
@@ -68,6 +69,7 @@ impl<'a> Culler<'a> {
             frustum: view.frustum(),
             instances,
             layers: view.layers,
+            is_suns: view.is_suns(),
             w_row: (w_row, w_row.truncate().length()),
             error_per_w: view.lod_error / view.pixels_per_unit(),
             min_impostor_error: view.lod_error / view.max_impostor_radius,
@@ -143,6 +145,7 @@ impl<'a> Culler<'a> {
         let (state, prefab) = (self.instances.state(slot), self.instances.prefab(slot));
         let transform = || self.instances.record(Item::whole(slot)).transform();
         if prefab.key.flags.layers & self.layers == 0
+            || (self.is_suns && !prefab.casts_shadows)
             || (is_cut
                 && !self.frustum.intersects_oriented(prefab.aabb, &transform(), prefab.reach))
         {
@@ -151,11 +154,14 @@ impl<'a> Culler<'a> {
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
         let (allowed, mut key) =
             (error / radius, ListKey::new(batch, prefab, state.is_mirrored(), 0));
-        let impostor_error =
-            (DEFAULT_PIXEL_ERROR / prefab.impostor.max_radius).max(self.min_impostor_error);
+        // Measuring judges an impostor's colours, which a shadow has no use for.
+        let ImpostorUse { useful_radius, measured_radius, .. } = prefab.impostor;
+        let measured_radius = if self.is_suns { Some(useful_radius) } else { measured_radius };
+        let max_radius = measured_radius.map_or(useful_radius, |it| it.min(useful_radius));
+        let impostor_error = (DEFAULT_PIXEL_ERROR / max_radius).max(self.min_impostor_error);
         let errors = if allowed > impostor_error {
             (key.impostor_side, key.level) = (prefab.impostor.side, prefab.compound_number());
-            chunk.unmeasured.extend((!prefab.impostor.is_measured).then_some(state.prefab()));
+            chunk.unmeasured.extend(measured_radius.is_none().then_some(state.prefab()));
             [impostor_error, f32::INFINITY]
         } else if prefab.parts.len() > 1 {
             self.classify_parts(slot, radius / prefab.sphere.w, is_cut, chunk);
@@ -178,6 +184,9 @@ impl<'a> Culler<'a> {
         let transform = self.instances.record(Item::whole(slot)).transform();
         for (part, number) in prefab.parts.iter().zip(0..) {
             let mesh = &part.batch.mesh;
+            if self.is_suns && !part.batch.material.casts_shadows {
+                continue;
+            }
             if is_cut
                 && !self.frustum.intersects_oriented(
                     mesh.aabb,

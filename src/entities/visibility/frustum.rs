@@ -1,10 +1,11 @@
 //! Whether a volume can be in view.
 
-use crate::spatial::{Aabb, Spheres4};
+use crate::spatial::{Aabb, Polygon, Spheres4, clip_polygon};
 use glam::{Affine3A, Mat4, Vec3A, Vec4};
 
 /// Everything is far inside it.
 const NO_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::MAX);
+const NEAR: usize = 4;
 /// A float's rounding, as a share of its value, with room to spare.
 const ROUNDING: f32 = 1e-6;
 
@@ -19,12 +20,19 @@ pub struct Frustum {
     splats: [[Vec4; 4]; 6],
     /// Far from the world's origin, a position is only known this well.
     slack: f32,
+    /// Smaller spheres count as out of view.
+    min_radius: f32,
 }
 
 impl Frustum {
-    /// Without a matrix, it holds everything.
-    pub fn new(origin: Vec3A, view_projection: Option<Mat4>) -> Self {
-        let planes = view_projection.map_or([NO_PLANE; 6], |matrix| {
+    /// Without a matrix, it holds everything. With a `min_caster_radius` it is the sun's, and has no
+    /// near plane.
+    pub fn new(
+        origin: Vec3A,
+        view_projection: Option<Mat4>,
+        min_caster_radius: Option<f32>,
+    ) -> Self {
+        let mut planes = view_projection.map_or([NO_PLANE; 6], |matrix| {
             std::array::from_fn(|index| {
                 let plane = matrix.row(3) + matrix.row(index / 2) * [1.0, -1.0][index % 2];
                 // A far plane at infinity has no normal.
@@ -33,12 +41,22 @@ impl Frustum {
                     .unwrap_or(NO_PLANE)
             })
         });
+        if min_caster_radius.is_some() {
+            planes[NEAR] = NO_PLANE;
+        }
         let rows = [0, 2].map(|first| {
             Mat4::from_cols(planes[first], planes[first + 1], planes[first + 2], planes[first + 3])
                 .transpose()
         });
         let splats = planes.map(|plane| plane.to_array().map(Vec4::splat));
-        Self { origin, planes, rows, splats, slack: origin.abs().max_element() * ROUNDING }
+        Self {
+            origin,
+            planes,
+            rows,
+            splats,
+            min_radius: min_caster_radius.unwrap_or(0.0),
+            slack: origin.abs().max_element() * ROUNDING,
+        }
     }
 
     /// A bit for each sphere that may be in view, and one for each of those that a plane cuts.
@@ -49,7 +67,8 @@ impl Frustum {
         let [first, others @ ..] = &self.splats;
         let inside = others.iter().fold(distance(first), |min, plane| min.min(distance(plane)));
         let radius = spheres.radius + self.slack;
-        let shown = inside.cmpge(-radius).bitmask();
+        let shown =
+            (inside.cmpge(-radius) & spheres.radius.cmpge(Vec4::splat(self.min_radius))).bitmask();
         (shown, shown & inside.cmplt(radius).bitmask())
     }
 
@@ -71,19 +90,19 @@ impl Frustum {
         })
     }
 
-    /// Whether any part of a triangle is inside. Its corners are taken from `origin`.
-    pub fn intersects_triangle(&self, corners: [Vec3A; 3]) -> bool {
-        // Sutherland and Hodgman's clipping.
-        let mut polygon = smallvec::SmallVec::<[Vec3A; 9]>::from_slice(&corners);
-        for plane in self.planes.into_iter().filter(|&plane| plane != NO_PLANE) {
-            let unclipped = std::mem::take(&mut polygon);
-            for (&from, &to) in unclipped.iter().zip(unclipped.iter().cycle().skip(1)) {
-                let [a, b] = [from, to].map(|point| plane.dot(point.extend(1.0)));
-                polygon.extend((a >= 0.0).then_some(from));
-                polygon.extend(((a >= 0.0) != (b >= 0.0)).then(|| from.lerp(to, a / (a - b))));
-            }
-        }
-        !polygon.is_empty()
+    /// Whether all of a box that is transformed is inside.
+    pub fn contains_oriented(&self, aabb: Aabb, transform: &Affine3A) -> bool {
+        // A box of negative size reaches inside each plane only if its outermost corner does.
+        self.intersects_oriented(Aabb { min: aabb.max, max: aabb.min }, transform, 0.0)
+    }
+
+    /// The part of a triangle that is inside, or within `margin` of that. Its corners are taken from
+    /// `origin`.
+    pub fn clip_triangle(&self, corners: [Vec3A; 3], margin: f32) -> Polygon {
+        clip_polygon(
+            Polygon::from_slice(&corners),
+            self.planes.map(|plane| plane + Vec4::W * margin),
+        )
     }
 
     /// `extent` gives how far a volume reaches from its centre, along the normals of four planes.

@@ -33,6 +33,11 @@ impl DrawList {
         self.batch.material.blended && !self.is_impostor()
     }
 
+    /// An impostor may have lit parts, whatever its first is.
+    pub fn receives_shadows(&self) -> bool {
+        self.batch.material.receives_shadows || self.is_impostor()
+    }
+
     /// The most of its items in one draw, with grouping on.
     pub fn draw_size(&self, max_instances: NonZeroU32) -> usize {
         if self.is_blended() || self.batch.material.raw { 1 } else { max_instances.get() as usize }

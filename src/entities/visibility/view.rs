@@ -22,6 +22,8 @@ pub struct View {
     pub layers: u32,
     /// In pixels: what the driver's widest point can hold.
     pub max_impostor_radius: f32,
+    /// `Some` for the sun's view, which lists what casts a shadow and has at least this radius.
+    pub min_caster_radius: Option<f32>,
 }
 
 impl View {
@@ -31,9 +33,7 @@ impl View {
         settings: &Settings,
         max_point_size: f32,
     ) -> Result<Self> {
-        if !(0.0..f32::INFINITY).contains(&settings.lod_error) {
-            return Err(Error::Invalid("`lod_error` must be finite, and 0 or more".into()));
-        }
+        settings.validate()?;
         let whole = camera.precise_view_projection();
         let is_far = camera.view.w_axis.truncate().length() > FAR_FROM_ORIGIN;
         let origin = is_far
@@ -49,7 +49,8 @@ impl View {
             view_projection,
             viewport,
             culling: settings.culling,
-            lod_error: settings.lod_error,
+            lod_error: settings.lod_error * settings.supersampling.get() as f32,
+            min_caster_radius: None,
             layers: settings.layers,
             // A point must hold the picture's corners, whichever way they turn.
             max_impostor_radius: max_point_size / 3.5,
@@ -57,7 +58,30 @@ impl View {
     }
 
     pub fn frustum(&self) -> Frustum {
-        Frustum::new(self.origin.into(), self.culling.then_some(self.view_projection))
+        Frustum::new(
+            self.origin.into(),
+            self.culling.then_some(self.view_projection),
+            self.min_caster_radius,
+        )
+    }
+
+    pub fn is_suns(&self) -> bool {
+        self.min_caster_radius.is_some()
+    }
+
+    /// The least clip w of anything in view.
+    pub fn min_w(&self) -> f32 {
+        // Unprojecting gives one over a corner's w.
+        let row = self.view_projection.as_dmat4().inverse().row(3);
+        (row.truncate().abs().element_sum() + row.w).recip() as f32
+    }
+
+    /// For a perspective view: its eye, and a vector along each of its four edges.
+    pub fn edges(&self) -> (Vec3, [Vec3; 4]) {
+        let inverse = self.view_projection.as_dmat4().inverse();
+        let eye = inverse.z_axis.truncate() / inverse.z_axis.w;
+        let edge = |(x, y)| (inverse.project_point3(DVec3::new(x, y, 0.0)) - eye).as_vec3();
+        (eye.as_vec3(), [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(edge))
     }
 
     /// Homogeneous: from a point p, `xyz - w * p` points toward the camera.

@@ -2,6 +2,7 @@
 
 mod frame;
 mod gl;
+mod light;
 mod model;
 mod parser;
 mod run;

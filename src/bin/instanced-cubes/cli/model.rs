@@ -1,6 +1,6 @@
 //! The options that say how a model is read and seen.
 
-use super::values;
+use super::{light::LightArguments, values};
 use crate::scenes::{CopiesSettings, Detail, ModelFile, SceneSettings, unit};
 use glam::DVec3;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ pub enum Axis {
 #[derive(clap::Args)]
 pub struct ModelArguments {
     /// The direction that the camera looks from [default for the wave: 27,25,-32]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::eye, allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true, help_heading = "Camera")]
     pub eye: Option<DVec3>,
     /// Magnify by Z [default: 1]
     #[arg(long, value_name = "Z", value_parser = values::zoom, help_heading = "Camera")]
@@ -35,6 +35,9 @@ pub struct ModelArguments {
     /// The colour behind the models, such as #ffffff or 255,255,255
     #[arg(long, value_name = "COLOUR", value_parser = values::color, help_heading = "Models")]
     pub background: Option<[u8; 3]>,
+
+    #[command(flatten)]
+    pub light: LightArguments,
 }
 
 impl ModelArguments {
@@ -49,7 +52,7 @@ impl ModelArguments {
         default_count: u32,
     ) -> CopiesSettings {
         let count = named_count.unwrap_or(default_count);
-        let Self { eye, zoom, lod_error, up, texture, cutout, background } = self;
+        let Self { eye, zoom, lod_error, up, texture, cutout, background, light } = self;
         let usual = Detail::default();
         CopiesSettings {
             file: path.map(|path| ModelFile {
@@ -65,6 +68,7 @@ impl ModelArguments {
             eye: eye.map(unit),
             zoom: zoom.unwrap_or(1.0),
             background,
+            light: (&light).into(),
         }
     }
 }

@@ -77,7 +77,9 @@ impl SceneArguments {
     /// Refuses an option that the chosen scene would ignore.
     fn check(&self) -> Result<()> {
         use SceneName::{Field, Groups, Models, Squares, Wave};
-        let ModelArguments { eye, zoom, lod_error, up, texture, cutout, background } = &self.look;
+        let ModelArguments { eye, zoom, lod_error, up, texture, cutout, background, light } =
+            &self.look;
+        let entities = &[Groups, Models, Field, Squares][..];
         let of_file = [
             ("--up", up.is_some(), COPIES),
             ("--cutout", *cutout, COPIES),
@@ -96,6 +98,9 @@ impl SceneArguments {
             ("--count", self.count.is_some(), COPIES),
             ("--lod-error", lod_error.is_some(), COPIES),
             ("--background", background.is_some(), COPIES),
+            ("--shadows", light.shadows.is_some(), entities),
+            ("--sun", light.sun.is_some(), entities),
+            ("--fog", light.fog.is_some(), entities),
         ]
         .into_iter()
         .chain(of_file)
@@ -119,9 +124,12 @@ impl SceneArguments {
 
     pub fn into_options(self) -> Result<ShowOptions> {
         self.check()?;
+        let light = (&self.look.light).into();
         let scene = match self.scene {
             SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
-            SceneName::Groups => SceneSettings::Groups { particles: self.particles.unwrap_or(0) },
+            SceneName::Groups => {
+                SceneSettings::Groups { particles: self.particles.unwrap_or(0), light }
+            }
             SceneName::Models => SceneSettings::Models(self.look.into_settings(
                 self.model,
                 self.count,
@@ -132,7 +140,7 @@ impl SceneArguments {
                 self.count,
                 field::DEFAULT_COUNT,
             )),
-            SceneName::Squares => SceneSettings::Squares { texture: self.look.texture },
+            SceneName::Squares => SceneSettings::Squares { texture: self.look.texture, light },
         };
         Ok(self.frame.showing(scene))
     }

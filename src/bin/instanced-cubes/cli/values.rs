@@ -53,6 +53,10 @@ pub fn lod_error(text: &str) -> Parsed<f32> {
     within(text, "pixels,", 0.0..=1000.0)
 }
 
+pub fn fog(text: &str) -> Parsed<f32> {
+    within(text, "a distance", 0.0..=1e9)
+}
+
 pub fn fps(text: &str) -> Parsed<f64> {
     within(text, "a number", 0.1..=1000.0)
 }
@@ -77,7 +81,7 @@ fn vector(text: &str) -> Option<DVec3> {
     Some(DVec3::from_array(parts.try_into().ok()?))
 }
 
-pub fn eye(text: &str) -> Parsed<DVec3> {
+pub fn direction(text: &str) -> Parsed<DVec3> {
     let direction = vector(text).filter(|&direction| direction != DVec3::ZERO);
     direction.ok_or_else(|| "expected X,Y,Z: three finite numbers, not all 0".into())
 }
@@ -124,6 +128,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 pub fn technique() -> impl TypedValueParser<Value = TechniqueChoice> {
     one_of(TechniqueChoice::ALL.map(|choice| (choice, choice.name(), choice.summary())))
+}
+
+pub fn switch() -> impl TypedValueParser<Value = bool> {
+    one_of([(true, "on", ""), (false, "off", "")])
 }
 
 pub fn mode() -> impl TypedValueParser<Value = Mode> {

@@ -26,7 +26,7 @@ pub fn find_fault(
     let (color, share) = commonest_color(&picture, background);
     let has_lost_colors = match scene {
         // A close view of the wave, or a texture of the user's, can be of any one colour.
-        SceneSettings::Wave(_) | SceneSettings::Squares { texture: Some(_) } => false,
+        SceneSettings::Wave(_) | SceneSettings::Squares { texture: Some(_), .. } => false,
         SceneSettings::Groups { .. } | SceneSettings::Squares { .. } => share == 1.0,
         // So can a model. It then changes when it is coloured by its level, which it does not under
         // a shader that ignores its inputs. Half leaves room for a sky that is still right.

@@ -50,7 +50,12 @@ impl DetailReference {
         let capture = |renderer: &mut FrameRenderer, size, samples| -> Result<Picture> {
             let target = target_for(gpu, &self.scene, size)?;
             let width_share = width as f32 / frame.x as f32;
-            let request = FrameRequest { samples, width_share, ..FrameRequest::new(&target, time) };
+            let request = FrameRequest {
+                allows_shadows: false,
+                samples,
+                width_share,
+                ..FrameRequest::new(&target, time)
+            };
             let (_, picture) = renderer.capture(&request)?;
             renderer.release_targets();
             Ok(picture)

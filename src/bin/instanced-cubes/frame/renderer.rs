@@ -49,6 +49,8 @@ pub struct FrameRequest<'a> {
     pub time: f64,
     pub mode: Mode,
     pub samples: Samples,
+    /// See [`DrawRequest::allows_shadows`].
+    pub allows_shadows: bool,
     pub overlay: OverlayStyle,
     pub panel: Option<&'a Panel>,
     /// The query that counts them can slow the frame down.
@@ -67,6 +69,7 @@ impl<'a> FrameRequest<'a> {
             time,
             mode: Mode::Instanced,
             samples: Samples::One,
+            allows_shadows: true,
             overlay: OverlayStyle::None,
             panel: None,
             count_primitives: true,
@@ -123,7 +126,15 @@ impl FrameRenderer {
         let scale = samples.per_side();
         let Some(drawn) = scene.draw(
             &mut frame,
-            &DrawRequest { size, scale, width_share, time, mode, is_cancelled },
+            &DrawRequest {
+                allows_shadows: request.allows_shadows,
+                size,
+                scale,
+                width_share,
+                time,
+                mode,
+                is_cancelled,
+            },
         )?
         else {
             return Ok(false);

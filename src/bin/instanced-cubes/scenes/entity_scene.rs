@@ -6,6 +6,7 @@ use super::{
 };
 use crate::text::{counted, table};
 use anyhow::Result;
+use glam::Vec3;
 use instanced_cubes::{Camera, Gpu, World, entities, gl::query::Frame};
 use std::collections::BTreeMap;
 
@@ -23,17 +24,36 @@ impl Default for Detail {
     }
 }
 
+/// What the user asked of the light, in place of the scene's own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Light {
+    pub shadows: Option<bool>,
+    pub toward_sun: Option<Vec3>,
+    pub fog_distance: Option<f32>,
+}
+
 pub struct EntityScene {
     gpu: Gpu,
     background: [u8; 3],
     detail: Detail,
+    light: Light,
+    /// Whether it has shadows unless the user says.
+    pub has_shadows: bool,
     levels_are_off: bool,
     pub world: World,
 }
 
 impl EntityScene {
-    pub fn new(gpu: &Gpu, background: [u8; 3], detail: Detail) -> Self {
-        Self { gpu: gpu.clone(), background, detail, levels_are_off: false, world: World::new(gpu) }
+    pub fn new(gpu: &Gpu, background: [u8; 3], detail: Detail, light: Light) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            background,
+            detail,
+            light,
+            has_shadows: false,
+            levels_are_off: false,
+            world: World::new(gpu),
+        }
     }
 
     pub fn input(&mut self, input: Input) {
@@ -57,9 +77,16 @@ impl EntityScene {
         request: &DrawRequest,
         camera: &Camera,
     ) -> Result<Option<Drawn>> {
-        self.world.settings.grouping = request.mode == Mode::Instanced;
-        self.world.settings.culling = self.detail.culling;
-        self.world.settings.lod_error = self.lod_error() * request.scale as f32;
+        let (lod_error, settings) = (self.lod_error(), &mut self.world.settings);
+        let Light { shadows, toward_sun, fog_distance } = self.light;
+        settings.grouping = request.mode == Mode::Instanced;
+        settings.culling = self.detail.culling;
+        settings.lod_error = lod_error;
+        settings.supersampling = request.scale.try_into()?;
+        settings.shadows = request.allows_shadows && shadows.unwrap_or(self.has_shadows);
+        settings.light_direction = toward_sun.map_or(settings.light_direction, |toward| -toward);
+        settings.fog_distance = fog_distance.unwrap_or(settings.fog_distance);
+        settings.fog_color = self.background;
         self.world.time = request.time;
         self.gpu.clear(self.background);
         self.world.draw(frame, camera, (request.size * request.scale).into())?;

@@ -1,7 +1,7 @@
 //! Crates and orbs that are never told to group, after Blitz3D+'s `RenderInstancedDraws` sample.
 
 use super::{
-    entity_scene::{Detail, EntityScene},
+    entity_scene::{Detail, EntityScene, Light},
     input::{Input, Key},
     scene::{DrawRequest, Drawn, Mode, Scene},
 };
@@ -33,8 +33,8 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(gpu: &Gpu, particles: u32) -> Result<Self> {
-        let mut scene = EntityScene::new(gpu, [20, 30, 50], Detail::default());
+    pub fn new(gpu: &Gpu, particles: u32, light: Light) -> Result<Self> {
+        let mut scene = EntityScene::new(gpu, [20, 30, 50], Detail::default(), light);
         let world = &mut scene.world;
         world.settings.light_direction =
             Quat::from_rotation_y(-FRAC_PI_4) * Quat::from_rotation_x(FRAC_PI_4) * Vec3::Z;

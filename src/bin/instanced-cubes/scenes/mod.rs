@@ -15,7 +15,7 @@ mod viewer;
 pub mod wave;
 
 pub use copies::{CopiesSettings, MAX_COPIES, ModelFile};
-pub use entity_scene::Detail;
+pub use entity_scene::{Detail, Light};
 pub use input::{Input, Key};
 pub use palette::BACKGROUND;
 pub use scene::{DrawRequest, Drawn, Mode, Scene, TechniqueUsed};

@@ -36,6 +36,8 @@ pub struct DrawRequest<'a> {
     pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
+    /// Off, it is drawn without shadows, as the picture rule takes it.
+    pub allows_shadows: bool,
     /// A slow frame may ask this whether it is still wanted.
     pub is_cancelled: &'a dyn Fn() -> bool,
 }

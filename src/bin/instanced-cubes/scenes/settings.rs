@@ -2,6 +2,7 @@
 
 use super::{
     copies::CopiesSettings,
+    entity_scene::Light,
     field::{self, Field},
     groups::{self, Groups},
     models::Models,
@@ -19,22 +20,24 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 pub enum SceneSettings {
     Wave(wave::Settings),
-    Groups { particles: u32 },
+    Groups { particles: u32, light: Light },
     Models(CopiesSettings),
     Field(CopiesSettings),
     Viewer(CopiesSettings),
-    Squares { texture: Option<PathBuf> },
+    Squares { texture: Option<PathBuf>, light: Light },
 }
 
 impl SceneSettings {
     pub fn build(&self, gpu: &Gpu) -> Result<Box<dyn Scene>> {
         Ok(match self {
             Self::Wave(settings) => Box::new(Wave::new(gpu, *settings)?),
-            Self::Groups { particles } => Box::new(Groups::new(gpu, *particles)?),
+            Self::Groups { particles, light } => Box::new(Groups::new(gpu, *particles, *light)?),
             Self::Models(settings) => Box::new(Models::scene(gpu, settings)?),
             Self::Field(settings) => Box::new(Field::scene(gpu, settings)?),
             Self::Viewer(settings) => Box::new(Viewer::scene(gpu, settings)?),
-            Self::Squares { texture } => Box::new(Squares::new(gpu, texture.as_deref())?),
+            Self::Squares { texture, light } => {
+                Box::new(Squares::new(gpu, texture.as_deref(), *light)?)
+            }
         })
     }
 

@@ -1,7 +1,7 @@
 //! Eleven textured squares in one draw, after the XNA "Hardware Instancing" tutorial.
 
 use super::{
-    entity_scene::{Detail, EntityScene},
+    entity_scene::{Detail, EntityScene, Light},
     palette::rainbow,
     scene::{DrawRequest, Drawn, Mode, Scene},
 };
@@ -26,11 +26,11 @@ pub struct Squares {
 }
 
 impl Squares {
-    pub fn new(gpu: &Gpu, file: Option<&Path>) -> Result<Self> {
+    pub fn new(gpu: &Gpu, file: Option<&Path>, light: Light) -> Result<Self> {
         let picture = file.map_or_else(|| Ok(pinwheel()), Picture::load)?;
         // The tutorial draws all eleven, although the last ones lie off screen.
         let mut scene =
-            EntityScene::new(gpu, [0; 3], Detail { culling: false, ..Detail::default() });
+            EntityScene::new(gpu, [0; 3], Detail { culling: false, ..Detail::default() }, light);
         let world = &mut scene.world;
         let texture = Some(world.add_texture(&picture)?);
         let flat = Material {

@@ -17,7 +17,7 @@ use instanced_cubes::{Camera, Gpu, entities::DrawCounts};
 const USUAL_EYE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
 /// The room around a model, which is loaded to fit a sphere of radius 1.
 const MARGIN: f32 = 0.01;
-/// In the camera's coordinates, so that whichever side shows is lit.
+/// In the coordinates of the first camera, so that the side which shows first is lit.
 const LIGHT_DIRECTION: Vec3 = Vec3::new(0.35, -0.5, -0.8);
 
 pub struct Viewer {
@@ -36,8 +36,11 @@ impl Viewer {
         copies.spawn(0, Affine3A::from_translation(-min.midpoint(max)), [255; 3])?;
         let stray_ratio = main.map(|_| diagonal / min.distance(max));
         let margin = MARGIN / stray_ratio.unwrap_or(1.0);
-        let camera = FittedCamera::new((max - min) / 2.0, margin, USUAL_EYE, settings)
+        let mut camera = FittedCamera::new((max - min) / 2.0, margin, USUAL_EYE, settings)
             .with_strays(main.map_or(0.0, |_| diagonal));
+        let to_world = camera.camera(1.0).view.transpose();
+        copies.scene.world.settings.light_direction = to_world.transform_vector3(LIGHT_DIRECTION);
+        copies.scene.has_shadows = true;
         Ok(CopiesScene::new(
             copies,
             Self { camera, stray_ratio, has_reversed_depth: gpu.capabilities().clip_control },
@@ -52,7 +55,6 @@ impl Arrangement for Viewer {
             true => self.camera.camera(aspect_ratio),
             false => self.camera.camera_for_fixed_point_depth(aspect_ratio, world),
         };
-        world.settings.light_direction = camera.view.transpose().transform_vector3(LIGHT_DIRECTION);
         Ok(camera)
     }
 

@@ -172,6 +172,7 @@ impl<'a> Player<'a> {
         };
         let help = self.renderer.scene.key_help();
         let is_whole = self.renderer.render(&FrameRequest {
+            allows_shadows: true,
             target: self.target,
             size: self.size,
             width_share: 1.0,

@@ -209,10 +209,10 @@ fn check_draws(
         ref scene => {
             // Particles stay instanced in either mode.
             apart.instanced_draws
-                <= matches!(scene, SceneSettings::Groups { particles: 1.. }).into()
+                <= matches!(scene, SceneSettings::Groups { particles: 1.., .. }).into()
                 && together.submitted_draws == apart.instances
                 && (together.triangles, together.primitives) == (apart.triangles, apart.primitives)
-                && (together.draws < apart.draws)
+                && (together.draw_calls < apart.draw_calls)
                     == (together.instance_groups > apart.instanced_draws)
         }
     };

@@ -1,4 +1,4 @@
-use crate::scenes::entity_scene::Detail;
+use crate::scenes::entity_scene::{Detail, Light};
 use glam::DVec3;
 use std::path::PathBuf;
 
@@ -12,6 +12,7 @@ pub struct CopiesSettings {
     /// A generated shape may be as fine as suits this many copies.
     pub shaped_for: u32,
     pub detail: Detail,
+    pub light: Light,
     /// The direction to look from, of length 1, in place of the scene's own.
     pub eye: Option<DVec3>,
     pub zoom: f64,

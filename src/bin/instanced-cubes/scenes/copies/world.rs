@@ -41,8 +41,12 @@ impl Copies {
     /// It has the user's model for a template, or else none yet.
     pub fn new(gpu: &Gpu, settings: &CopiesSettings, usual_background: [u8; 3]) -> Result<Self> {
         let background = settings.background;
-        let mut scene =
-            EntityScene::new(gpu, background.unwrap_or(usual_background), settings.detail);
+        let mut scene = EntityScene::new(
+            gpu,
+            background.unwrap_or(usual_background),
+            settings.detail,
+            settings.light,
+        );
         let (mut templates, mut count) = (Vec::new(), settings.count);
         scene.world.settings.ambient = 0.42;
         if let Some(file) = &settings.file {

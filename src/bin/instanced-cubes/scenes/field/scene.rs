@@ -33,9 +33,13 @@ impl Field {
         }
         scatter(&mut copies, terrain, count)?;
 
+        copies.scene.has_shadows = true;
         let world = &mut copies.scene.world;
-        world.settings.ambient = 0.45;
-        world.settings.light_direction = Vec3::new(-0.75, -0.6, -0.2);
+        let light = &mut world.settings;
+        (light.light_direction, light.sun_color) = (Vec3::new(-0.75, -0.3, -0.2), [255, 236, 200]);
+        (light.ambient, light.sky_color, light.ground_color) =
+            (0.6, [190, 205, 255], [150, 140, 110]);
+        light.fog_distance = 1.5 * terrain.side;
         // Added last and so drawn last, when the depth test can skip what the copies hide.
         let ground = Entity::new(
             world.add_mesh(&terrain.mesh()?)?,
@@ -43,7 +47,13 @@ impl Field {
         );
         world.spawn(ground)?;
         if settings.background.is_none() {
-            let glowing = Material { lit: false, two_sided: true, ..Material::default() };
+            let glowing = Material {
+                lit: false,
+                two_sided: true,
+                casts_shadows: false,
+                fog: false,
+                ..Material::default()
+            };
             let sky = Entity::new(world.add_mesh(&terrain::sky()?)?, world.add_material(&glowing)?);
             world.spawn(Entity {
                 transform: Affine3A::from_scale(Vec3::splat(8.0 * terrain.side)),
