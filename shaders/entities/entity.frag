@@ -63,6 +63,6 @@ void main() {
     float side = 1.0;
 #endif
     ic_write(ic_Point(
-        color, emissive, true, side * ic_facing, side * ic_upward, ic_sun_position,
+        color, emissive, true, side * ic_facing, side * ic_upward, ic_sun_position, 1.0 / gl_FragCoord.w,
         ic_position, side * normalize(ic_normal), ic_uv));
 }

@@ -25,7 +25,7 @@ out vec2 ic_uv;
 out vec2 ic_emissive_uv;
 invariant gl_Position;
 
-const float IC_NORMAL_BIAS = 0.3; // In texels.
+uniform float ic_normal_bias; // Where clip w is 1.
 
 void main() {
     ic_Record entity = ic_read_record();
@@ -41,11 +41,6 @@ void main() {
     ic_facing = dot(ic_normal, ic_toward_light);
     ic_upward = ic_normal.y;
     ic_sun_position = mat3(ic_to_sun) * position;
-#ifdef IC_SHADOWS
-    // Lifted off the surface toward its sunny side, so that it does not shadow itself.
-    float texel = ic_first_texel_size * max(dot(ic_footprint_row, vec4(ic_sun_position, 1.0)), 0.0);
-    ic_sun_position += mat3(ic_to_sun) * ic_normal * (IC_NORMAL_BIAS * texel * clamp(16.0 * ic_facing, -1.0, 1.0));
-#endif
 
     ic_packed_color = entity.color;
     ic_linear_color = vec4(ic_decode(ic_vertex_color.rgb), ic_vertex_color.a);
@@ -57,4 +52,9 @@ void main() {
     ic_emissive_uv = ic_vertex_uv;
 #endif
     gl_Position = ic_view_projection * vec4(position, 1.0);
+#ifdef IC_SHADOWS
+    // Lifted off the surface toward its sunny side, so that it does not shadow itself.
+    float lift = ic_normal_bias * gl_Position.w * clamp(16.0 * ic_facing, -1.0, 1.0);
+    ic_sun_position += mat3(ic_to_sun) * ic_normal * lift;
+#endif
 }

@@ -14,6 +14,7 @@ flat in vec3 ic_light;
 flat in vec3 ic_up;
 flat in vec3 ic_normal_scale;
 flat in mat4x3 ic_picture_to_sun;
+flat in float ic_w;
 flat in mat4x3 ic_picture_to_world;
 flat in mat3 ic_normal_to_world;
 
@@ -59,6 +60,7 @@ void main() {
         dot(shape.xyz, ic_light) * rescale,
         dot(shape.xyz, ic_up) * rescale,
         ic_picture_to_sun * vec4(point, shape.w, 1.0),
+        ic_w,
         ic_picture_to_world * vec4(point, shape.w, 1.0),
         normalize(ic_normal_to_world * shape.xyz),
         ic_uv_range.xy + ic_uv_range.zw * vec2(more.x & 65535u, more.x >> 16)));

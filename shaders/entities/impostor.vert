@@ -21,6 +21,7 @@ flat out vec3 ic_light;            // In the model's coordinates, scaled by the 
 flat out vec3 ic_up;               // Likewise.
 flat out vec3 ic_normal_scale;
 flat out mat4x3 ic_picture_to_sun;
+flat out float ic_w;
 // Only a surface shader reads these.
 flat out mat4x3 ic_picture_to_world;
 flat out mat3 ic_normal_to_world;
@@ -95,6 +96,7 @@ void main() {
     ic_depth_plane.w += slope + ic_to_depth.x * (ic_view_projection * vec4(-step_size * ic_toward_light, 0.0)).z;
 #endif
     ic_picture_to_sun = mat3(ic_to_sun) * mat4x3(axes[0], axes[1], axes[2], middle + step_size * ic_toward_light);
+    ic_w = clip.w;
     ic_light = ic_toward_light * normal_matrix;
     ic_up = vec3(0.0, 1.0, 0.0) * normal_matrix;
     ic_normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));

@@ -26,6 +26,7 @@ struct ic_Point {
     float facing;      // The cosine between the normal and the sun.
     float upward;      // The same for the sky.
     vec3 sun_position; // See `sun_space.glsl`.
+    float w;           // Clip w.
     vec3 position;     // These three are for a surface shader.
     vec3 normal;
     vec2 uv;
@@ -46,7 +47,7 @@ vec4 ic_shade(ic_Point point) {
 #ifdef IC_LIT
     float facing = max(point.facing, 0.0);
 #ifdef IC_SHADOWS
-    facing *= ic_sunlight(point.sun_position);
+    facing *= ic_sunlight(point.sun_position, point.w);
 #endif
     facing = point.is_lit ? facing : 1.0;
 #ifdef IC_LIFT_DARK

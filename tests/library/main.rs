@@ -3,6 +3,7 @@
 mod context;
 mod damaged_files;
 mod editing;
+mod generated;
 mod gl_state;
 mod gltf;
 mod gltf_materials;
@@ -24,4 +25,5 @@ mod particles;
 mod picking;
 mod picture_files;
 mod picture_rule;
+mod shadow_rule;
 mod wrappers;

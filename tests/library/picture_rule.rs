@@ -2,12 +2,12 @@
 //!
 //! `PICTURE_RULE_SCENES=500 cargo test --release picture_rule -- --nocapture` is a long run.
 
-use crate::harness::*;
+use crate::{generated::*, harness::*};
 use fastrand::Rng;
 use instanced_cubes::{
     Camera, Mesh, Picture, Sampling, World,
     glam::{Affine3A, Mat4, Quat, UVec2, Vec2, Vec3, camera::rh},
-    mesh::{Model, Part, Placement, Vertex},
+    mesh::{Model, Part, Placement},
     picture_rule::OVERALL_ALLOWANCE,
 };
 use std::f32::consts::{PI, TAU};
@@ -15,10 +15,6 @@ use std::f32::consts::{PI, TAU};
 const FRAME: UVec2 = UVec2::new(256, 160);
 const KINDS: [fn(&mut Rng) -> Model; 9] =
     [shell, labelled_can, roads, facade, panel, fence, mirrored_uvs, bush, lamp];
-
-fn between(random: &mut Rng, from: f32, to: f32) -> f32 {
-    from * (to / from).powf(random.f32())
-}
 
 /// Bright or dark in each channel, so that a wrong surface shows.
 fn vivid(random: &mut Rng) -> [u8; 3] {
@@ -35,40 +31,6 @@ fn add(model: &mut Model, mesh: Mesh, color: [u8; 3], transform: Affine3A) -> &m
     model.placements.push(placement);
     model.parts.push(part);
     model.parts.last_mut().unwrap()
-}
-
-fn merged(meshes: impl IntoIterator<Item = (Mesh, Affine3A)>) -> Mesh {
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-    for (mesh, transform) in meshes {
-        let first = vertices.len() as u32;
-        triangles.extend(mesh.triangles().iter().map(|corners| corners.map(|it| first + it)));
-        vertices.extend(mesh.vertices().iter().map(|&vertex| Vertex {
-            position: transform.transform_point3(vertex.position),
-            normal: (transform.matrix3.inverse().transpose() * vertex.normal).normalize(),
-            ..vertex
-        }));
-    }
-    Mesh::new(vertices, triangles).unwrap()
-}
-
-fn with_uvs(mesh: &Mesh, uv: impl Fn(&Vertex) -> Vec2) -> Mesh {
-    let vertices = mesh.vertices().iter().map(|vertex| Vertex { uv: uv(vertex), ..*vertex });
-    Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap()
-}
-
-fn ball(patches: u32, radius: f32) -> Mesh {
-    Mesh::surface(UVec2::new(2 * patches, patches), |uv| {
-        let normal =
-            Quat::from_rotation_y(TAU * uv.x.fract()) * Quat::from_rotation_x(PI * uv.y) * Vec3::Y;
-        (normal * radius, normal)
-    })
-}
-
-fn tube(sides: u32, radius: f32, height: f32) -> Mesh {
-    Mesh::surface(UVec2::new(sides, 2), |uv| {
-        let normal = Quat::from_rotation_y(TAU * uv.x.fract()) * Vec3::Z;
-        (normal * radius + Vec3::Y * height * (0.5 - uv.y), normal)
-    })
 }
 
 fn scaled(size: [f32; 3], y: f32) -> Affine3A {

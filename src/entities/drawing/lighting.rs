@@ -79,7 +79,7 @@ impl<'a> Lighting<'a> {
             program.set("ic_to_sun", self.to_sun);
         }
         if let Some(shadows) = self.shadows.as_ref().filter(|_| switches.has_shadows) {
-            shadows.set_uniforms(program, self.to_sun);
+            shadows.set_uniforms(program);
         }
         if switches.has_fog {
             let measure = self.parallel_sight.map_or(Vec4::W, |sight| sight.extend(0.0));

@@ -10,17 +10,21 @@ use crate::{
     Gpu, Result,
     entities::{
         settings::Settings,
-        visibility::{Cascades, DEPTH_TEXELS, MAX_CASCADES, View, Visible, Window},
+        visibility::{Cascades, DEPTH_TEXELS, View, Visible, Window},
     },
     gl::{BoundProgram, DepthArray, ShaderSet},
 };
-use glam::{UVec2, UVec3, Vec3Swizzles, Vec4};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 
 const SHADOW_UNIT: u8 = 4;
 /// A window that needs more texels along a side gets larger ones.
 const MAX_SIDE: u32 = 4096;
 /// A lookup reads texels up to one away on each axis, and GL biases by the steeper axis alone.
-const SLOPE_BIAS: f32 = 2.0;
+const SLOPE_BIAS: f32 = 1.5;
+/// These two keep a surface from shadowing itself at a crease, or where its caster is a coarser
+/// level of detail. They are in texels, and are fitted to the sweep in `tests/library/shadow_rule.rs`.
+const DEPTH_BIAS: f32 = 1.0;
+const NORMAL_BIAS: f32 = 0.3;
 
 /// All that a map depends on besides its lists.
 #[derive(PartialEq)]
@@ -41,7 +45,7 @@ struct Layer {
 #[derive(Default)]
 pub struct ShadowMaps {
     depths: Option<DepthArray>,
-    /// A cascade's layer follows from the size of its texels, so it keeps it as others come and go.
+    /// One for each cascade.
     layers: Vec<Layer>,
     /// What is in view, for a frame that does not cull.
     in_view: Visible,
@@ -51,12 +55,11 @@ pub struct ShadowMaps {
 /// What a shader needs to find a point in the maps.
 pub struct ShadowLookup<'a> {
     depths: &'a DepthArray,
-    /// For each cascade, where the view's origin is in its map, and the texels in a length of 1.
+    /// As in `shadow.glsl`.
     cascades: Vec<Vec4>,
-    first_layer: usize,
-    footprint_row: Vec4,
-    /// The size of a texel of the first cascade.
-    first_texel: f32,
+    scale: Vec3,
+    texel_per_w: f32,
+    farthest_texel: f32,
 }
 
 impl ShadowMaps {
@@ -87,7 +90,7 @@ impl ShadowMaps {
         }
         let visible = if camera.view.culling { &camera.visible } else { &self.in_view };
         let max_side = MAX_SIDE.min(gpu.capabilities().max_texture_side);
-        let Cascades { windows, first_exponent, footprint_row } = Cascades::new(
+        let Cascades { windows, texel_per_w, farthest_texel } = Cascades::new(
             &view,
             (visible, &sources.storage.instances, sources.assets),
             settings,
@@ -98,14 +101,14 @@ impl ShadowMaps {
         };
         self.reserve(gpu, area, windows.len())?;
         let Self { depths: Some(depths), layers, .. } = self else { return Ok(None) };
-        let first_layer = first_exponent.rem_euclid(layers.len() as i32) as usize;
+        let scale = depths.size().with_z(DEPTH_TEXELS).as_vec3().recip();
 
         // Nothing is nearer to the sun than this, so whatever reads such a cascade is lit.
-        let mut cascades = vec![Vec4::NEG_Z * DEPTH_TEXELS as f32; windows.len()];
+        let mut cascades = vec![Vec4::NEG_Z; windows.len()];
         for (number, window) in windows.into_iter().enumerate() {
             let Some(window) = window else { continue };
-            let (index, sun) = ((first_layer + number) % layers.len(), window.view(&view));
-            let Layer { lists, drawn_from } = &mut layers[index];
+            let sun = window.view(&view);
+            let Layer { lists, drawn_from } = &mut layers[number];
             let lists = match lists {
                 Some(lists) => lists,
                 None => lists.insert(ViewLists::new(gpu, sun)?),
@@ -121,6 +124,28 @@ impl ShadowMaps {
             let inputs = Inputs { window, shaders: gpu.shaders(), custom };
             if has_changed || before.as_ref() != Some(&inputs) {
                 lists.upload(sources)?;
+                /*DBG*/
+                if std::env::var("CAS").is_ok() {
+                    println!(
+                        "{number} {} {} imp {} tris {}",
+                        window.texel,
+                        window.area(),
+                        lists
+                            .visible
+                            .lists
+                            .iter()
+                            .filter(|l| l.is_impostor())
+                            .map(|l| l.range.len())
+                            .sum::<usize>(),
+                        lists
+                            .visible
+                            .lists
+                            .iter()
+                            .filter(|l| !l.is_impostor())
+                            .map(|l| l.range.len() * l.batch.mesh.triangles[l.key.level as usize])
+                            .sum::<usize>()
+                    );
+                }
                 let renderer = Renderer {
                     sources,
                     lists,
@@ -130,15 +155,15 @@ impl ShadowMaps {
                     time,
                     uniforms,
                 };
-                depths.draw_into(index as u32, window.area(), SLOPE_BIAS, || {
+                depths.draw_into(number as u32, window.area(), SLOPE_BIAS, || {
                     renderer.draw_opaque()
                 })?;
             }
             *drawn_from = Some(inputs);
-            cascades[number] = window.texel_at(view.origin).extend(window.texel.recip() as f32);
+            let origin = window.texel_at(view.origin) - Vec3::Z * DEPTH_BIAS;
+            cascades[number] = (origin * scale).extend(window.texel.recip() as f32);
         }
-        let first_texel = (first_exponent as f32).exp2();
-        Ok(Some(ShadowLookup { depths, cascades, first_layer, footprint_row, first_texel }))
+        Ok(Some(ShadowLookup { depths, cascades, scale, texel_per_w, farthest_texel }))
     }
 
     /// The sides are powers of two, so that lookups round alike however large they have grown.
@@ -156,17 +181,13 @@ impl ShadowMaps {
 }
 
 impl ShadowLookup<'_> {
-    /// `to_sun` turns the positions that the shader has into those of the maps.
-    pub fn set_uniforms(&self, program: &BoundProgram, to_sun: glam::Mat4) {
-        const _: () = assert!(MAX_CASCADES == 12, "shadow.glsl has room for 12");
-        let size = self.depths.size();
+    pub fn set_uniforms(&self, program: &BoundProgram) {
         self.depths.bind();
         program.set("ic_shadow_maps", i32::from(SHADOW_UNIT));
+        program.set("ic_shadow_scale", self.scale);
         program.set("ic_cascades", &self.cascades[..]);
-        program.set("ic_footprint_row", to_sun * self.footprint_row);
-        program.set("ic_first_texel_size", self.first_texel);
-        program.set("ic_shadow_scale", size.xy().extend(DEPTH_TEXELS).as_vec3().recip());
-        let layers = [self.first_layer, size.z as usize, self.cascades.len() - 1];
-        program.set("ic_shadow_layers", glam::Vec3::from(layers.map(|it| it as f32)));
+        program.set("ic_footprint_per_w", self.texel_per_w / self.farthest_texel);
+        program.set("ic_min_footprint", 0.5f32.powi(self.cascades.len() as i32 - 1));
+        program.set("ic_normal_bias", NORMAL_BIAS * self.texel_per_w);
     }
 }

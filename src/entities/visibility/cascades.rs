@@ -13,11 +13,11 @@ use crate::{
     entities::{settings::Settings, storage::Instances},
     mesh::lod::DEFAULT_PIXEL_ERROR,
 };
-use glam::{DMat3, DMat4, DVec3, I64Vec3, Mat4, UVec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DMat3, DMat4, DVec3, I64Vec3, Mat4, UVec2, Vec3, Vec3Swizzles};
 
-/// As in `shadow.glsl`. With more, the nearest share the first: that takes a view in which the
+/// As in `shadow.glsl`. With more, the nearest share one: that takes a view in which the
 /// farthest surface is 2,000 times as far as the nearest.
-pub const MAX_CASCADES: usize = 12;
+const MAX_CASCADES: usize = 12;
 /// The pixels that a texel takes on screen at a cascade's near end. It takes half that at the far end.
 const MAX_TEXEL_PIXELS: f32 = 2.8;
 /// The texels from a map's near plane to its far one. In 16 bits, each is eight steps of depth.
@@ -27,8 +27,8 @@ pub const DEPTH_TEXELS: u32 = 8192;
 const WINDOW_STEP: DVec3 = DVec3::new(64.0, 64.0, 256.0);
 /// The texels around a receiver that its lookups may reach.
 const WINDOW_MARGIN: f64 = 4.0;
-/// A shadow's outline is blurred over a texel, so a caster's may stray further than a colour's.
-const LOD_ERROR_GAIN: f32 = 1.5;
+/// A shadow's outline is blurred over a texel, so a level's may stray further than a colour's.
+const LOD_ERROR_GAIN: f32 = 2.0;
 /// A caster with a smaller radius than this many texels is left out. Its shadow would be a speck.
 const MIN_CASTER_TEXELS: f32 = 0.75;
 
@@ -65,8 +65,8 @@ impl Window {
         let limit = DVec3::new(max_side.into(), max_side.into(), DEPTH_TEXELS.into());
         let texels = std::iter::successors(Some(texel), |texel| Some(2.0 * texel));
         texels.take(if extent.is_empty() { 0 } else { 64 }).find_map(|texel| {
-            let from = ((min / texel - WINDOW_MARGIN) / WINDOW_STEP).floor() * WINDOW_STEP;
-            let size = ((max / texel + WINDOW_MARGIN) / WINDOW_STEP).ceil() * WINDOW_STEP - from;
+            let from = ((min / texel - WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0)))).floor() * (WINDOW_STEP * f64::from(k("STEP", 1.0)));
+            let size = ((max / texel + WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0)))).ceil() * (WINDOW_STEP * f64::from(k("STEP", 1.0))) - from;
             let (min, fits) =
                 (from.as_i64vec3(), size.cmple(limit).all() && size.min_element() > 0.0);
             fits.then_some(Self { rotation, texel, min, size: size.as_i64vec3() })
@@ -93,7 +93,7 @@ impl Window {
             viewport: self.area().into(),
             culling: true,
             min_caster_radius: Some(MIN_CASTER_TEXELS * self.texel as f32),
-            lod_error: camera.lod_error.min(DEFAULT_PIXEL_ERROR) * LOD_ERROR_GAIN,
+            lod_error: camera.lod_error.min(DEFAULT_PIXEL_ERROR) * k("GAIN", LOD_ERROR_GAIN), /*DBG*/
             ..*camera
         }
     }
@@ -109,12 +109,12 @@ impl Window {
 
 #[derive(Default)]
 pub struct Cascades {
-    /// Nearest first. `None` where nothing is in view.
+    /// The farthest first, which changes least often. `None` where nothing is in view.
     pub windows: Vec<Option<Window>>,
-    /// The first one's texel is two to this power, unless its window would be too large.
-    pub first_exponent: i32,
-    /// From a position taken from the view's origin to a number whose logarithm is its cascade.
-    pub footprint_row: Vec4,
+    /// The largest texel that is fine enough where clip w is 1.
+    pub texel_per_w: f32,
+    /// That of the farthest, unless its window would be too large.
+    pub farthest_texel: f32,
 }
 
 impl Cascades {
@@ -125,7 +125,8 @@ impl Cascades {
         settings: &Settings,
         max_side: u32,
     ) -> Self {
-        let per_w = MAX_TEXEL_PIXELS * settings.supersampling.get() as f32 / view.pixels_per_unit();
+        let per_w = k("TEX", MAX_TEXEL_PIXELS) * settings.supersampling.get() as f32
+            / view.pixels_per_unit();
         let Some(finest) = Some(view.min_w() * per_w).filter(|texel| texel.is_normal()) else {
             return Self::default();
         };
@@ -148,9 +149,12 @@ impl Cascades {
             Window::around(extent, view.origin, rotation, texel, max_side)
         };
         Self {
-            windows: (first..=last).map(window).collect(),
-            first_exponent: exponent as i32 + first as i32,
-            footprint_row: rows.w_axis / (1u64 << first) as f32,
+            windows: (first..=last).rev().map(window).collect(),
+            texel_per_w: per_w,
+            farthest_texel: texel * (1u64 << last) as f32,
         }
     }
 }
+fn k(n: &str, d: f32) -> f32 {
+    std::env::var(n).map_or(d, |s| s.parse().unwrap())
+} /*DBG*/

@@ -58,8 +58,8 @@ pub struct Culler<'a> {
     w_row: (Vec4, f32),
     /// The length that `lod_error` pixels are where clip w is 1.
     error_per_w: f32,
-    /// In radii. Where less than this is allowed, an impostor would be too large for a point.
-    min_impostor_error: f32,
+    lod_error: f32,
+    max_impostor_radius: f32,
 }
 
 impl<'a> Culler<'a> {
@@ -72,7 +72,8 @@ impl<'a> Culler<'a> {
             is_suns: view.is_suns(),
             w_row: (w_row, w_row.truncate().length()),
             error_per_w: view.lod_error / view.pixels_per_unit(),
-            min_impostor_error: view.lod_error / view.max_impostor_radius,
+            lod_error: view.lod_error,
+max_impostor_radius: view.max_impostor_radius,
         }
     }
 
@@ -154,14 +155,17 @@ impl<'a> Culler<'a> {
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
         let (allowed, mut key) =
             (error / radius, ListKey::new(batch, prefab, state.is_mirrored(), 0));
-        // Measuring judges an impostor's colours, which a shadow has no use for.
         let ImpostorUse { useful_radius, measured_radius, .. } = prefab.impostor;
-        let measured_radius = if self.is_suns { Some(useful_radius) } else { measured_radius };
-        let max_radius = measured_radius.map_or(useful_radius, |it| it.min(useful_radius));
-        let impostor_error = (DEFAULT_PIXEL_ERROR / max_radius).max(self.min_impostor_error);
+        // Measuring judges an impostor's colours, which a shadow has no use for.
+        let impostor_error = match self.is_suns {
+            true => self.lod_error / useful_radius,
+            false => DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(useful_radius).min(useful_radius),
+        };
+        let impostor_error = impostor_error.max(self.lod_error / self.max_impostor_radius);
         let errors = if allowed > impostor_error {
             (key.impostor_side, key.level) = (prefab.impostor.side, prefab.compound_number());
-            chunk.unmeasured.extend(measured_radius.is_none().then_some(state.prefab()));
+            let needs_measuring = measured_radius.is_none() && !self.is_suns;
+ chunk.unmeasured.extend(needs_measuring.then_some(state.prefab()));
             [impostor_error, f32::INFINITY]
         } else if prefab.parts.len() > 1 {
             self.classify_parts(slot, radius / prefab.sphere.w, is_cut, chunk);

@@ -14,7 +14,7 @@ mod receivers;
 mod tests;
 mod view;
 
-pub use cascades::{Cascades, DEPTH_TEXELS, MAX_CASCADES, Window, sun_rotation};
+pub use cascades::{Cascades, DEPTH_TEXELS, Window, sun_rotation};
 pub use index::SpatialIndex;
 pub use lists::{DrawList, Visible};
 pub use receivers::Triangles;
