@@ -19,40 +19,41 @@ in vec2 ic_uv;
 in vec2 ic_emissive_uv;
 
 void main() {
-    // What the entity's colour is multiplied by, in linear light.
-    vec4 paint = vec4(1.0);
-#ifdef IC_MATERIAL_COLOR
-    paint.rgb = ic_material_color;
-#endif
+    vec4 color = ic_unpack_bytes(ic_packed_color) / 255.0;
 #ifdef IC_VERTEX_COLORS
-    paint *= ic_linear_color;
+    vec4 albedo = ic_linear_color;
+#else
+    vec4 albedo = vec4(ic_decode(color.rgb), 1.0);
 #endif
-    float coverage = paint.a;
+#ifdef IC_CUTOUT
+    float coverage = albedo.a;
+#ifdef IC_PREMULTIPLIED
+    // Not from a mipmap: those average a leaf's alpha away, and a far tree would dissolve.
+    coverage *= textureLod(ic_base_color_texture, ic_uv, 0.0).a;
+#endif
+#endif
+#ifdef IC_MATERIAL_COLOR
+    albedo.rgb *= ic_material_color;
+#endif
 #ifdef IC_TEXTURED
     vec4 texel = texture(ic_base_color_texture, ic_uv);
 #ifdef IC_PREMULTIPLIED
     texel.rgb /= max(texel.a, 1.0 / 255.0);
 #endif
-    paint *= texel;
+    albedo *= texel;
 #endif
     vec3 emissive = ic_emissive;
 #ifdef IC_EMISSIVE_TEXTURED
     emissive *= texture(ic_emissive_texture, ic_emissive_uv).rgb;
 #endif
-
 #ifdef IC_CUTOUT
-#ifdef IC_PREMULTIPLIED
-    // Not from a mipmap: those average a leaf's alpha away, and a far tree would dissolve.
-    coverage *= textureLod(ic_base_color_texture, ic_uv, 0.0).a;
-#endif
     if (coverage < ic_cutoff) {
         discard;
     }
 #endif
 
-    vec4 color = ic_unpack_bytes(ic_packed_color) / 255.0;
 #if defined(IC_MATERIAL_COLOR) || defined(IC_VERTEX_COLORS) || defined(IC_TEXTURED)
-    color = vec4(ic_encode(ic_decode(color.rgb) * paint.rgb), color.a * paint.a);
+    color = vec4(ic_encode(albedo.rgb), color.a * albedo.a);
 #endif
 #ifdef IC_BLENDED
     color.a *= ic_opacity;
@@ -63,6 +64,7 @@ void main() {
     float side = 1.0;
 #endif
     ic_write(ic_Point(
-        color, emissive, true, side * ic_facing, side * ic_upward, ic_sun_position, 1.0 / gl_FragCoord.w,
+        color, albedo.rgb, emissive, true, side * ic_facing, side * ic_upward,
+        ic_sun_position, 1.0 / gl_FragCoord.w, ic_clearness_at(ic_sun_position),
         ic_position, side * normalize(ic_normal), ic_uv));
 }

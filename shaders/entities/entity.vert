@@ -18,7 +18,7 @@ flat out uint ic_packed_color;
 out float ic_facing;
 out float ic_upward;
 out vec3 ic_sun_position;
-out vec4 ic_linear_color;
+out vec4 ic_linear_color; // The vertex's times the entity's.
 out vec3 ic_position;
 out vec3 ic_normal;
 out vec2 ic_uv;
@@ -43,7 +43,8 @@ void main() {
     ic_sun_position = mat3(ic_to_sun) * position;
 
     ic_packed_color = entity.color;
-    ic_linear_color = vec4(ic_decode(ic_vertex_color.rgb), ic_vertex_color.a);
+    vec3 tint = ic_decode(ic_unpack_bytes(entity.color).rgb / 255.0);
+    ic_linear_color = vec4(tint * ic_decode(ic_vertex_color.rgb), ic_vertex_color.a);
     ic_data = entity.data;
     ic_uv = ic_vertex_uv;
 #ifdef IC_EMISSIVE_UVS

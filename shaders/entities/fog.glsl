@@ -4,8 +4,8 @@ uniform vec3 ic_fog_eye;
 // orthographic camera measures along its axis.
 uniform vec4 ic_fog_measure;
 
-// Takes and returns linear light. The position is as `sun_space.glsl` says.
-vec3 ic_fog(vec3 light, vec3 position) {
+// The share of a point's light that gets through the fog. The position is as `sun_space.glsl` says.
+float ic_clearness_at(vec3 position) {
     vec3 sight = position - ic_fog_eye;
-    return mix(ic_fog_color, light, exp2(-max(dot(ic_fog_measure, vec4(sight, length(sight))), 0.0)));
+    return exp2(-max(dot(ic_fog_measure, vec4(sight, length(sight))), 0.0));
 }

@@ -15,6 +15,7 @@ flat in vec3 ic_up;
 flat in vec3 ic_normal_scale;
 flat in mat4x3 ic_picture_to_sun;
 flat in float ic_w;
+flat in float ic_clearness;
 flat in mat4x3 ic_picture_to_world;
 flat in mat3 ic_normal_to_world;
 
@@ -44,7 +45,7 @@ void main() {
     bool is_lit = (words.y & 0x1000000u) != 0u;
     bool takes_tint = (words.y & 0x2000000u) != 0u;
     vec3 tint = vec3(ivec3(takes_tint ? ic_packed_tint : 0x3fffffffu) >> ivec3(0, 10, 20) & 1023);
-    vec3 color = ic_encode_root(ic_unpack_bytes(words.y).rgb * tint * (1.0 / (255.0 * 1023.0)));
+    vec3 root = ic_unpack_bytes(words.y).rgb * tint * (1.0 / (255.0 * 1023.0));
     uvec2 more = uvec2(0u);
 #if defined(IC_EMISSIVE) || defined(IC_SURFACE_SHADER)
     int layers_down = ic_layers - int(ic_packed_tint >> 30);
@@ -54,13 +55,15 @@ void main() {
     vec3 scaled = shape.xyz * ic_normal_scale;
     float rescale = sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
     ic_write(ic_Point(
-        vec4(color, 1.0),
+        vec4(ic_encode_root(root), 1.0),
+        root * root,
         ic_decode(ic_unpack_bytes(more.y).rgb / 255.0),
         is_lit,
         dot(shape.xyz, ic_light) * rescale,
         dot(shape.xyz, ic_up) * rescale,
         ic_picture_to_sun * vec4(point, shape.w, 1.0),
         ic_w,
+        ic_clearness,
         ic_picture_to_world * vec4(point, shape.w, 1.0),
         normalize(ic_normal_to_world * shape.xyz),
         ic_uv_range.xy + ic_uv_range.zw * vec2(more.x & 65535u, more.x >> 16)));

@@ -1,5 +1,6 @@
 #version 330 core
 #include "color.glsl"
+#include "fog.glsl"
 #include "impostor.glsl"
 #include "record.glsl"
 #include "sun_space.glsl"
@@ -22,6 +23,7 @@ flat out vec3 ic_up;               // Likewise.
 flat out vec3 ic_normal_scale;
 flat out mat4x3 ic_picture_to_sun;
 flat out float ic_w;
+flat out float ic_clearness;
 // Only a surface shader reads these.
 flat out mat4x3 ic_picture_to_world;
 flat out mat3 ic_normal_to_world;
@@ -97,6 +99,7 @@ void main() {
 #endif
     ic_picture_to_sun = mat3(ic_to_sun) * mat4x3(axes[0], axes[1], axes[2], middle + step_size * ic_toward_light);
     ic_w = clip.w;
+    ic_clearness = ic_clearness_at(mat3(ic_to_sun) * middle);
     ic_light = ic_toward_light * normal_matrix;
     ic_up = vec3(0.0, 1.0, 0.0) * normal_matrix;
     ic_normal_scale = vec3(length(normal_matrix[0]), length(normal_matrix[1]), length(normal_matrix[2]));

@@ -24,9 +24,9 @@ void main() {
     color = mix(launch_color, landing_color, self.progress);
     rim_color = 0.65 * color;
     if (has_fog) {
-        vec3 position = mat3(ic_to_sun) * (from_origin + self.position);
-        color = ic_encode(ic_fog(ic_decode(color), position));
-        rim_color = ic_encode(ic_fog(ic_decode(rim_color), position));
+        float clearness = ic_clearness_at(mat3(ic_to_sun) * (from_origin + self.position));
+        color = ic_encode(mix(ic_fog_color, ic_decode(color), clearness));
+        rim_color = ic_encode(mix(ic_fog_color, ic_decode(rim_color), clearness));
     }
 
     vec4 corner = view * vec4(self.position, 1.0) + vec4(0.5 * size * offset, 0.0, 0.0);

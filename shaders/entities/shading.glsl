@@ -21,12 +21,14 @@ vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv);
 
 struct ic_Point {
     vec4 color;        // sRGB, and the opacity.
+    vec3 albedo;       // The same in linear light. Only the form that is used is worked out.
     vec3 emissive;     // Linear.
     bool is_lit;
     float facing;      // The cosine between the normal and the sun.
     float upward;      // The same for the sky.
     vec3 sun_position; // See `sun_space.glsl`.
     float w;           // Clip w.
+    float clearness;   // See `fog.glsl`.
     vec3 position;     // These three are for a surface shader.
     vec3 normal;
     vec2 uv;
@@ -37,44 +39,52 @@ out vec4 ic_pixel;
 #endif
 
 vec4 ic_shade(ic_Point point) {
+    // The colour so far, in both forms.
     vec4 color = point.color;
+    vec3 light = point.albedo;
 #ifdef IC_SURFACE_SHADER
     color = surface(color, point.position, point.normal, point.uv);
 #endif
 #ifdef IC_OVERLAY
     color = mix(color, vec4(ic_overlay.rgb, 1.0), ic_overlay.a);
 #endif
+#if defined(IC_SURFACE_SHADER) || defined(IC_OVERLAY)
+    light = ic_decode(clamp(color.rgb, 0.0, 1.0));
+#endif
+
 #ifdef IC_LIT
     float facing = max(point.facing, 0.0);
 #ifdef IC_SHADOWS
     facing *= ic_sunlight(point.sun_position, point.w);
 #endif
     facing = point.is_lit ? facing : 1.0;
-#ifdef IC_LIFT_DARK
     // It fades out at half the rate that the colour rises, so darker still shows as darker.
     float lift = max(ic_min_brightness - 0.5 * max(color.r, max(color.g, color.b)), 0.0);
-#endif
-    // The light is summed linearly. Encoding it apart from the colour gives the same product under
-    // a power curve, and leaves the brightness in full light and in shade exactly as it was set.
 #ifdef IC_LIGHT_COLORS
     vec3 ambient = mix(ic_ground_color, ic_sky_color, 0.5 + 0.5 * point.upward);
-    color.rgb *= point.is_lit ? ic_encode(mix(ambient, ic_sun_color, facing)) : vec3(1.0);
+    light *= point.is_lit ? mix(ambient, ic_sun_color, facing) : vec3(1.0);
+    color.rgb = ic_encode(light);
 #else
+    // The light is summed linearly. Encoding it apart from the colour gives the same product under
+    // a power curve, and leaves the brightness in full light and in shade exactly as it was set.
     color.rgb *= ic_encode(vec3(mix(facing, 1.0, ic_ambient))).x;
 #endif
 #ifdef IC_LIFT_DARK
     // Its shadows stay shallow, so that they stand out from a dark background too.
     color.rgb += lift * mix(facing, 1.0, 0.6);
 #endif
+#if defined(IC_LIFT_DARK) || !defined(IC_LIGHT_COLORS)
+    light = ic_decode(clamp(color.rgb, 0.0, 1.0));
 #endif
-#if defined(IC_EMISSIVE) || defined(IC_FOG)
-    vec3 light = ic_decode(clamp(color.rgb, 0.0, 1.0));
+#endif
+
 #ifdef IC_EMISSIVE
-    light += point.emissive;
+    light = min(light + point.emissive, 1.0);
 #endif
 #ifdef IC_FOG
-    light = ic_fog(min(light, 1.0), point.sun_position);
+    light = mix(ic_fog_color, light, point.clearness);
 #endif
+#if defined(IC_EMISSIVE) || defined(IC_FOG)
     color.rgb = ic_encode(light);
 #endif
 #ifndef IC_BLENDED

@@ -11,7 +11,10 @@ use instanced_cubes::{
     glam::{Affine3A, Quat, UVec2, Vec2, Vec3, camera::rh},
     mesh::Vertex,
 };
-use std::{collections::HashMap, f32::consts::{FRAC_PI_2, TAU}};
+use std::{
+    collections::HashMap,
+    f32::consts::{FRAC_PI_2, TAU},
+};
 
 const FRAME: UVec2 = UVec2::new(256, 160);
 /// The sun grazes a triangle if it is under 6° above it, by its plane or by its normals. A white
@@ -91,8 +94,9 @@ impl Scene {
     fn answer(&mut self, camera: &Camera, pixel: UVec2, toward_sun: Vec3) -> Option<Answer> {
         let seen = self.truth.pick(camera, FRAME, pixel.as_vec2() + 0.5).unwrap()?;
         let Entity { mesh, transform, .. } = self.truth.get(seen.entity).unwrap();
-        let [a, b, c] = self.meshes[&mesh].triangles()[seen.triangle]
-            .map(|index| transform.matrix3 * self.meshes[&mesh].vertices()[index as usize].position);
+        let [a, b, c] = self.meshes[&mesh].triangles()[seen.triangle].map(|index| {
+            transform.matrix3 * self.meshes[&mesh].vertices()[index as usize].position
+        });
         let sine = (b - a).cross(c - a).normalize().dot(toward_sun).abs();
 
         let (unit, toward_sun) = (f64::from(self.unit), toward_sun.as_dvec3().normalize());
@@ -188,7 +192,9 @@ fn tally(answers: &[Option<Answer>], [plain, shadowed]: [Picture; 2]) -> [[u32; 
         let around = |at: u32, size: u32| at.saturating_sub(margin)..size.min(at + margin + 1);
         let agrees = |u, v| answer(u, v).is_some_and(|other| other.is_dark == is_dark);
         let [before, after] = [&plain, &shadowed].map(|picture| f32::from(picture.pixel(x, y)[1]));
-        if before > GRAZED_LEVEL.into() && around(y, FRAME.y).all(|v| around(x, FRAME.x).all(|u| agrees(u, v))) {
+        if before > GRAZED_LEVEL.into()
+            && around(y, FRAME.y).all(|v| around(x, FRAME.x).all(|u| agrees(u, v)))
+        {
             let is_wrong = if is_dark { after > 0.5 * before } else { after < 0.85 * before };
             let [wrong, all] = &mut counts[usize::from(is_dark)];
             (*wrong, *all) = (*wrong + u32::from(is_wrong), *all + 1);
@@ -202,7 +208,25 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
     let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let first = number("SHADOW_RULE_FIRST").unwrap_or(0);
     let (mut studio, _) = Studio::new();
-    /*DBG*/ if let Ok(v) = std::env::var("SH") { let _ = World::new(&studio.gpu); studio.gpu.use_shaders(std::fs::read_dir(v).unwrap().map(|f| { let p = f.unwrap().path(); (format!("entities/{}", p.file_name().unwrap().to_str().unwrap()), std::fs::read_to_string(p).unwrap()) }).collect()).unwrap(); }
+    /*DBG*/
+    if let Ok(v) = std::env::var("SH") {
+        let _ = World::new(&studio.gpu);
+        studio
+            .gpu
+            .use_shaders(
+                std::fs::read_dir(v)
+                    .unwrap()
+                    .map(|f| {
+                        let p = f.unwrap().path();
+                        (
+                            format!("entities/{}", p.file_name().unwrap().to_str().unwrap()),
+                            std::fs::read_to_string(p).unwrap(),
+                        )
+                    })
+                    .collect(),
+            )
+            .unwrap();
+    }
     let (mut failures, mut totals) = (Vec::new(), [[0; 2]; 2]);
     for seed in first..first + number("SHADOW_RULE_SCENES").unwrap_or(6) {
         let random = &mut Rng::with_seed(seed);
@@ -210,8 +234,13 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
         let (unit, offset) =
             [(1.0, 0.0), (1000.0, 0.0), (0.001, 0.0), (1.0, 1e5)][seed as usize % 4];
         let frame = at(offset, 0.0, -offset) * Affine3A::from_scale(Vec3::splat(unit));
-        let mut scene =
-            Scene { drawn: World::new(&studio.gpu), truth: World::new(&studio.gpu), meshes: HashMap::new(), frame, unit };
+        let mut scene = Scene {
+            drawn: World::new(&studio.gpu),
+            truth: World::new(&studio.gpu),
+            meshes: HashMap::new(),
+            frame,
+            unit,
+        };
         populate(&mut scene, random);
         scene.drawn.set_uniform("unit", unit);
         (scene.drawn.time, scene.drawn.settings.ambient) = (TIME.into(), 0.0);
@@ -232,18 +261,15 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
                 studio.picture(&mut scene.drawn)
             });
             let pixels = (0..FRAME.y).flat_map(|y| (0..FRAME.x).map(move |x| UVec2::new(x, y)));
-            let answers: Vec<_> = pixels
-                .map(|pixel| {
-                    scene.answer(&studio.camera, pixel, toward_sun)
-                })
-                .collect();
+            let answers: Vec<_> =
+                pixels.map(|pixel| scene.answer(&studio.camera, pixel, toward_sun)).collect();
             /*DBG*/
             if number("DUMP") == Some(view as u64) {
                 Picture::from_fn(FRAME * UVec2::new(6, 3), |x, y| {
                     let (x, y) = (x / 3, y / 3);
                     if x < 256 {
                         pictures[1].pixel(x, y)
-                    } else if answers[(y * 256 + x - 256) as usize] .is_some_and(|a| a.is_dark) {
+                    } else if answers[(y * 256 + x - 256) as usize].is_some_and(|a| a.is_dark) {
                         [60, 0, 0, 255]
                     } else {
                         pictures[0].pixel(x - 256, y)

@@ -65,8 +65,13 @@ impl Window {
         let limit = DVec3::new(max_side.into(), max_side.into(), DEPTH_TEXELS.into());
         let texels = std::iter::successors(Some(texel), |texel| Some(2.0 * texel));
         texels.take(if extent.is_empty() { 0 } else { 64 }).find_map(|texel| {
-            let from = ((min / texel - WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0)))).floor() * (WINDOW_STEP * f64::from(k("STEP", 1.0)));
-            let size = ((max / texel + WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0)))).ceil() * (WINDOW_STEP * f64::from(k("STEP", 1.0))) - from;
+            let from = ((min / texel - WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0))))
+                .floor()
+                * (WINDOW_STEP * f64::from(k("STEP", 1.0)));
+            let size = ((max / texel + WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0))))
+                .ceil()
+                * (WINDOW_STEP * f64::from(k("STEP", 1.0)))
+                - from;
             let (min, fits) =
                 (from.as_i64vec3(), size.cmple(limit).all() && size.min_element() > 0.0);
             fits.then_some(Self { rotation, texel, min, size: size.as_i64vec3() })

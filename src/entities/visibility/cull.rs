@@ -73,7 +73,7 @@ impl<'a> Culler<'a> {
             w_row: (w_row, w_row.truncate().length()),
             error_per_w: view.lod_error / view.pixels_per_unit(),
             lod_error: view.lod_error,
-max_impostor_radius: view.max_impostor_radius,
+            max_impostor_radius: view.max_impostor_radius,
         }
     }
 
@@ -159,13 +159,15 @@ max_impostor_radius: view.max_impostor_radius,
         // Measuring judges an impostor's colours, which a shadow has no use for.
         let impostor_error = match self.is_suns {
             true => self.lod_error / useful_radius,
-            false => DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(useful_radius).min(useful_radius),
+            false => {
+                DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(useful_radius).min(useful_radius)
+            }
         };
         let impostor_error = impostor_error.max(self.lod_error / self.max_impostor_radius);
         let errors = if allowed > impostor_error {
             (key.impostor_side, key.level) = (prefab.impostor.side, prefab.compound_number());
             let needs_measuring = measured_radius.is_none() && !self.is_suns;
- chunk.unmeasured.extend(needs_measuring.then_some(state.prefab()));
+            chunk.unmeasured.extend(needs_measuring.then_some(state.prefab()));
             [impostor_error, f32::INFINITY]
         } else if prefab.parts.len() > 1 {
             self.classify_parts(slot, radius / prefab.sphere.w, is_cut, chunk);

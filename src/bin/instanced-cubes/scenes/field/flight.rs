@@ -10,15 +10,15 @@ use instanced_cubes::Camera;
 use std::f32::consts::TAU;
 
 const UNITS_PER_SECOND: f32 = 9.0;
-const CRUISING_HEIGHT: f32 = 9.0;
+const CRUISING_HEIGHT: f32 = 8.5;
 const LEAST_HEIGHT: f32 = 1.0;
 const FIELD_OF_VIEW: f32 = 50f32.to_radians();
 /// No point of a copy is higher than this above the ground under it, even on a slope.
-const TALLEST_COPY: f32 = 6.0;
+const TALLEST_COPY: f32 = 7.0;
 /// The cosine of the terrain's steepest slope, rounded down.
 const SLOPE_COSINE: f32 = 0.7;
 const CLOSEST_NEAR_PLANE: f32 = 0.5;
-const PITCH: f64 = -0.17;
+const PITCH: f64 = -0.13;
 /// The loop's radius, in sides of the terrain.
 const LOOP_RADIUS: f32 = 0.22;
 
@@ -77,7 +77,7 @@ impl Flight {
         let (angle, terrain) = (TAU * turns, self.terrain);
         let (ground, height) = (
             Vec2::new(angle.cos(), -angle.sin()) * LOOP_RADIUS * terrain.side,
-            CRUISING_HEIGHT + 0.008 * terrain.side,
+            CRUISING_HEIGHT + 0.003 * terrain.side,
         );
         let eye = Vec3::new(ground.x, terrain.height(ground) + height, ground.y).as_dvec3();
         let toward_eye =

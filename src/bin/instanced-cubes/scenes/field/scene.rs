@@ -18,6 +18,10 @@ use instanced_cubes::{Camera, Entity, Gpu, Material};
 use std::f32::consts::TAU;
 
 pub const DEFAULT_COUNT: u32 = 100_000;
+/// About 24° above the horizon.
+const SUN_DIRECTION: Vec3 = Vec3::new(-0.75, -0.35, -0.2);
+/// The haze scales with the ground, down to this for a few copies.
+const MIN_FOG_DISTANCE: f32 = 400.0;
 
 pub struct Field {
     count: u32,
@@ -36,10 +40,10 @@ impl Field {
         copies.scene.has_shadows = true;
         let world = &mut copies.scene.world;
         let light = &mut world.settings;
-        (light.light_direction, light.sun_color) = (Vec3::new(-0.75, -0.3, -0.2), [255, 236, 200]);
+        (light.light_direction, light.sun_color) = (SUN_DIRECTION, [255, 242, 212]);
         (light.ambient, light.sky_color, light.ground_color) =
-            (0.6, [190, 205, 255], [150, 140, 110]);
-        light.fog_distance = 1.5 * terrain.side;
+            (0.62, [186, 208, 255], [170, 160, 130]);
+        light.fog_distance = (1.5 * terrain.side).max(MIN_FOG_DISTANCE);
         // Added last and so drawn last, when the depth test can skip what the copies hide.
         let ground = Entity::new(
             world.add_mesh(&terrain.mesh()?)?,

@@ -8,7 +8,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 const AREA_FOR_A_COPY: f32 = 9.0;
 const PATCHES: u32 = 96;
 
-pub const HORIZON: [u8; 3] = [236, 164, 132];
+pub const HORIZON: [u8; 3] = [216, 214, 212];
 
 /// A square of hills in a shallow bowl, so that the far ones show over the near.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Terrain {
             let slope = |step: Vec2| self.point(uv + step * 0.002) - self.point(uv - step * 0.002);
             (self.point(uv), slope(Vec2::Y).cross(slope(Vec2::X)).normalize())
         });
-        painted(&sheet, |vertex| mix([66, 104, 58], [132, 134, 70], patchiness(vertex.uv)))
+        painted(&sheet, |vertex| mix([104, 146, 66], [190, 184, 88], patchiness(vertex.uv)))
     }
 
     fn point(self, uv: Vec2) -> Vec3 {
@@ -63,7 +63,7 @@ pub fn patchiness(uv: Vec2) -> f32 {
         + 0.2 * (uv.y * 53.0 + uv.x * 11.0).sin()
 }
 
-/// The inside of a dome of radius 1, at dusk.
+/// The inside of a dome of radius 1, in the evening.
 pub fn sky() -> Result<Mesh> {
     let dome = Mesh::surface(UVec2::new(16, 12), |uv| {
         // Finer toward the horizon, where the colour changes fastest.
@@ -72,8 +72,8 @@ pub fn sky() -> Result<Mesh> {
         (Vec3::new(ring * x, height, ring * z), Vec3::Y)
     });
     painted(&dome, |vertex| {
-        let glow = mix(HORIZON, [104, 92, 140], vertex.position.y * 7.0 - 0.2);
-        mix(glow, [18, 26, 58], vertex.position.y * 4.6 - 0.35)
+        let glow = mix(HORIZON, [142, 174, 214], vertex.position.y * 7.0 - 0.25);
+        mix(glow, [46, 84, 156], vertex.position.y * 4.0 - 0.5)
     })
 }
 
