@@ -72,7 +72,7 @@ impl Renderer<'_> {
         let (mut submitted, mut bound, grouping) =
             (Submitted::default(), None, self.settings.grouping);
         for (index, list) in
-            self.lists.visible.lists.iter().enumerate().filter(|(_, list)| !list.is_blended())
+            self.lists.drawn().lists.iter().enumerate().filter(|(_, list)| !list.is_blended())
         {
             let (count, size) = (
                 list.range.len(),
@@ -92,7 +92,7 @@ impl Renderer<'_> {
     /// Returns how many it drew.
     pub fn draw_blended(&self) -> Result<u64> {
         let _pass = self.sources.gpu.pass("blended");
-        let (visible, mut bound) = (&self.lists.visible, None);
+        let (visible, mut bound) = (&self.lists.drawn(), None);
         for run in visible.blended.chunk_by(|a, b| a.0 == b.0) {
             let start = visible.lists[run[0].0].range.start;
             self.draw_list(
@@ -111,7 +111,7 @@ impl Renderer<'_> {
         draws: impl Iterator<Item = Range<usize>>,
         bound: &mut Option<BoundMaterial>,
     ) -> Result<()> {
-        let (list, buffers) = (&self.lists.visible.lists[index], &self.lists.buffers.lists[index]);
+        let (list, buffers) = (&self.lists.drawn().lists[index], &self.lists.buffers.lists[index]);
         let (mesh, is_mesh) =
             (self.sources.assets.meshes.get(list.batch.mesh_id)?, !list.is_impostor());
         let overlay = self.overlay(list);
@@ -159,7 +159,7 @@ impl Renderer<'_> {
                     .sources
                     .storage
                     .instances
-                    .record(self.lists.visible.items[list.range.start + range.start]);
+                    .record(self.lists.drawn().items[list.range.start + range.start]);
                 program.set("model", Mat4::from(record.transform()));
                 program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
             }

@@ -10,7 +10,7 @@ use crate::{
     Gpu, Result,
     entities::{
         settings::Settings,
-        visibility::{Cascades, DEPTH_TEXELS, View, Visible, Window},
+        visibility::{Cascades, DEPTH_TEXELS, Receivers, View, Visible, Window},
     },
     gl::{BoundProgram, DepthArray, ShaderSet},
 };
@@ -25,20 +25,57 @@ const SLOPE_BIAS: f32 = 1.5;
 /// level of detail. They are in texels, and are fitted to the sweep in `tests/library/shadow_rule.rs`.
 const DEPTH_BIAS: f32 = 1.0;
 const NORMAL_BIAS: f32 = 0.3;
+/// A map is drawn for one frame alone until the world has been still for this many updates.
+const QUIET_UPDATES: u64 = 4;
+/// Fewer casters than this are drawn sooner than the receivers are masked.
+const MIN_MASKED: usize = 32;
 
-/// All that a map depends on besides its lists.
-#[derive(PartialEq)]
-struct Inputs {
-    window: Window,
+/// All that the casters in a map depend on.
+#[derive(Clone, PartialEq)]
+struct WorldState {
+    version: u64,
     shaders: ShaderSet,
     /// The time and the version of the uniforms, if any caster has GLSL of the caller's.
     custom: Option<(f64, u64)>,
 }
 
+/// What a map was drawn from.
+struct Contents {
+    world: WorldState,
+    sun: View,
+    /// The one camera that it serves, with its size of texel, if casters that did not matter to it were left out.
+    only_for: Option<(View, f32)>,
+}
+
 #[derive(Default)]
 struct Layer {
     lists: Option<ViewLists>,
-    drawn_from: Option<Inputs>,
+    contents: Option<Contents>,
+    /// The last update in which it was stale because the world had changed.
+    changed_at: u64,
+}
+
+impl Layer {
+    /// Brings its lists up to date. `None` if nothing casts into it.
+    fn cull(
+        &mut self,
+        sun: View,
+        sources: &mut Sources,
+        (time, uniforms): (f64, &UserUniforms),
+    ) -> Result<Option<WorldState>> {
+        let lists = match &mut self.lists {
+            Some(lists) => lists,
+            none => none.insert(ViewLists::new(sources.gpu, sun)?),
+        };
+        lists.cull(sun, sources)?;
+        let lists = &lists.visible.lists;
+        let has_custom_glsl = lists.iter().any(|list| list.batch.material.has_custom_glsl);
+        Ok((!lists.is_empty()).then(|| WorldState {
+            version: sources.storage.instances.version(),
+            shaders: sources.gpu.shaders(),
+            custom: has_custom_glsl.then_some((time, uniforms.version())),
+        }))
+    }
 }
 
 /// It makes no GL object until it is first updated.
@@ -49,6 +86,7 @@ pub struct ShadowMaps {
     layers: Vec<Layer>,
     /// What is in view, for a frame that does not cull.
     in_view: Visible,
+    updates: u64,
     idle_renders: u64,
 }
 
@@ -84,99 +122,89 @@ impl ShadowMaps {
     ) -> Result<Option<ShadowLookup<'_>>> {
         let (gpu, view) = (sources.gpu, View { culling: true, ..camera.view });
         let _pass = gpu.pass("shadows");
-        self.idle_renders = 0;
+        (self.updates, self.idle_renders) = (self.updates + 1, 0);
         if !camera.view.culling {
             self.in_view.cull(sources.storage, sources.index, &view);
         }
         let visible = if camera.view.culling { &camera.visible } else { &self.in_view };
         let max_side = MAX_SIDE.min(gpu.capabilities().max_texture_side);
-        let Cascades { windows, texel_per_w, farthest_texel } = Cascades::new(
-            &view,
-            (visible, &sources.storage.instances, sources.assets),
-            settings,
-            max_side,
-        );
-        let Some(area) = windows.iter().flatten().map(Window::area).reduce(UVec2::max) else {
+        let Some(plan) = Cascades::new(&receivers(&view, visible, sources), settings, max_side)
+        else {
             return Ok(None);
         };
-        self.reserve(gpu, area, windows.len())?;
-        let Self { depths: Some(depths), layers, .. } = self else { return Ok(None) };
-        let scale = depths.size().with_z(DEPTH_TEXELS).as_vec3().recip();
+        let depths = reserve(gpu, &mut self.depths, &mut self.layers, &plan.windows)?;
+        let (scale, camera) =
+            (depths.size().with_z(DEPTH_TEXELS).as_vec3().recip(), (view, plan.texel_per_w));
 
         // Nothing is nearer to the sun than this, so whatever reads such a cascade is lit.
-        let mut cascades = vec![Vec4::NEG_Z; windows.len()];
-        for (number, window) in windows.into_iter().enumerate() {
+        let (mut cascades, mut stale) = (vec![Vec4::NEG_Z; plan.windows.len()], Vec::new());
+        for (number, (window, layer)) in plan.windows.iter().zip(&mut self.layers).enumerate() {
             let Some(window) = window else { continue };
-            let sun = window.view(&view);
-            let Layer { lists, drawn_from } = &mut layers[number];
-            let lists = match lists {
-                Some(lists) => lists,
-                None => lists.insert(ViewLists::new(gpu, sun)?),
-            };
-            let before = drawn_from.take();
-            let has_changed = lists.cull(sun, sources)?;
-            if lists.visible.items.is_empty() {
+            let Some(world) = layer.cull(window.view(&view), sources, (time, uniforms))? else {
                 continue;
-            }
-            let has_custom_glsl =
-                lists.visible.lists.iter().any(|list| list.batch.material.has_custom_glsl);
-            let custom = has_custom_glsl.then_some((time, uniforms.version()));
-            let inputs = Inputs { window, shaders: gpu.shaders(), custom };
-            if has_changed || before.as_ref() != Some(&inputs) {
-                lists.upload(sources)?;
-                /*DBG*/
-                if std::env::var("CAS").is_ok() {
-                    println!(
-                        "{number} {} {} imp {} tris {}",
-                        window.texel,
-                        window.area(),
-                        lists
-                            .visible
-                            .lists
-                            .iter()
-                            .filter(|l| l.is_impostor())
-                            .map(|l| l.range.len())
-                            .sum::<usize>(),
-                        lists
-                            .visible
-                            .lists
-                            .iter()
-                            .filter(|l| !l.is_impostor())
-                            .map(|l| l.range.len() * l.batch.mesh.triangles[l.key.level as usize])
-                            .sum::<usize>()
-                    );
-                }
-                let renderer = Renderer {
-                    sources,
-                    lists,
-                    settings,
-                    view_projection: window.view_projection(sun.origin, DEPTH_TEXELS),
-                    pass: Pass::Casters,
-                    time,
-                    uniforms,
-                };
-                depths.draw_into(number as u32, window.area(), SLOPE_BIAS, || {
-                    renderer.draw_opaque()
-                })?;
-            }
-            *drawn_from = Some(inputs);
+            };
             let origin = window.texel_at(view.origin) - Vec3::Z * DEPTH_BIAS;
             cascades[number] = (origin * scale).extend(window.texel.recip() as f32);
+            if layer.contents.take_if(|contents| contents.world != world).is_some() {
+                layer.changed_at = self.updates;
+            }
+            let sun = window.view(&view);
+            layer
+                .contents
+                .take_if(|it| it.sun != sun || it.only_for.is_some_and(|it| it != camera));
+            let is_changing = self.updates - layer.changed_at < QUIET_UPDATES;
+            if let Layer { lists: Some(lists), contents: contents @ None, .. } = layer {
+                let is_masked = is_changing && lists.visible.items.len() >= MIN_MASKED;
+                let next = Contents { world, sun, only_for: is_masked.then_some(camera) };
+                stale.push((number, window, lists, contents, next));
+            }
         }
+
+        let farthest_masked = stale.iter().find(|(.., next)| next.only_for.is_some());
+        let mask =
+            farthest_masked.map(|it| plan.receiver_mask(&receivers(&view, visible, sources), it.0));
+        for (number, window, lists, contents, next) in stale {
+            let (mask, spheres) =
+                (next.only_for.and(mask.as_ref()), sources.storage.instances.spheres());
+            let matters = mask.and_then(|mask| plan.caster_filter(mask, number, view.origin));
+            lists.restrict(matters.map(|matters| move |slot: u32| matters(spheres[slot as usize])));
+            lists.upload(sources)?;
+            let view_projection = window.view_projection(next.sun.origin, DEPTH_TEXELS);
+            let pass = Pass::Casters;
+            let renderer =
+                Renderer { sources, lists, settings, view_projection, pass, time, uniforms };
+            depths
+                .draw_into(number as u32, window.area(), SLOPE_BIAS, || renderer.draw_opaque())?;
+            *contents = Some(next);
+        }
+        let (texel_per_w, farthest_texel) = (plan.texel_per_w, plan.farthest_texel());
         Ok(Some(ShadowLookup { depths, cascades, scale, texel_per_w, farthest_texel }))
     }
+}
 
-    /// The sides are powers of two, so that lookups round alike however large they have grown.
-    fn reserve(&mut self, gpu: &Gpu, area: UVec2, count: usize) -> Result<()> {
-        let held = self.depths.as_ref().map_or(UVec3::ZERO, DepthArray::size);
-        let needed = area.map(u32::next_power_of_two).extend(count as u32).max(held);
-        if needed != held {
-            self.depths = None;
-            self.layers.resize_with(needed.z as usize, Layer::default);
-            self.layers.iter_mut().for_each(|layer| layer.drawn_from = None);
-            self.depths = Some(DepthArray::new(gpu, "shadow maps", needed, SHADOW_UNIT)?);
+fn receivers<'a>(view: &'a View, visible: &'a Visible, sources: &'a Sources) -> Receivers<'a> {
+    Receivers { view, visible, instances: &sources.storage.instances, triangles: sources.assets }
+}
+
+/// Makes room for `windows`. The sides are powers of two, so that lookups round alike however large
+/// they have grown.
+fn reserve<'a>(
+    gpu: &Gpu,
+    depths: &'a mut Option<DepthArray>,
+    layers: &mut Vec<Layer>,
+    windows: &[Option<Window>],
+) -> Result<&'a DepthArray> {
+    let area = windows.iter().flatten().map(Window::area).fold(UVec2::ONE, UVec2::max);
+    let held = depths.as_ref().map_or(UVec3::ZERO, DepthArray::size);
+    let size = area.map(u32::next_power_of_two).extend(windows.len() as u32).max(held);
+    depths.take_if(|_| size != held);
+    match depths {
+        Some(depths) => Ok(depths),
+        None => {
+            layers.resize_with(size.z as usize, Layer::default);
+            layers.iter_mut().for_each(|layer| layer.contents = None);
+            Ok(depths.insert(DepthArray::new(gpu, "shadow maps", size, SHADOW_UNIT)?))
         }
-        Ok(())
     }
 }
 

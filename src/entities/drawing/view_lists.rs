@@ -32,6 +32,8 @@ enum Staleness {
 pub struct ViewLists {
     pub view: View,
     pub visible: Visible,
+    /// What is drawn in place of that, if it has been [restricted](Self::restrict).
+    subset: Option<Visible>,
     pub buffers: ViewBuffers,
     /// The world's, and that of its prefabs, when the lists were made.
     version: Option<(u64, u64)>,
@@ -45,6 +47,7 @@ impl ViewLists {
         Ok(Self {
             view,
             visible: Visible::default(),
+            subset: None,
             buffers: ViewBuffers::new(gpu)?,
             version: None,
             edits: Edits::Many,
@@ -52,13 +55,13 @@ impl ViewLists {
         })
     }
 
-    /// Brings the lists up to date for `view`. Says whether that or the world has changed.
-    pub fn cull(&mut self, view: View, sources: &mut Sources) -> Result<bool> {
+    /// Brings the lists up to date for `view`.
+    pub fn cull(&mut self, view: View, sources: &mut Sources) -> Result<()> {
         let Sources { gpu, assets, storage, index, impostors, .. } = sources;
         let now = (storage.instances.version(), storage.instances.prefab_version());
-        let known = self.version.filter(|_| std::mem::replace(&mut self.view, view) == view);
+        let known = self.version.filter(|_| self.view == view);
         if known == Some(now) {
-            return Ok(false);
+            return Ok(());
         }
         (self.view, self.version) = (view, None);
         let still_holds = match std::mem::take(&mut self.edits) {
@@ -83,7 +86,23 @@ impl ViewLists {
         let keeps_lists = still_holds && self.staleness < Staleness::Lists;
         self.staleness = if keeps_lists { Staleness::Records } else { Staleness::Lists };
         self.version = Some(now);
-        Ok(true)
+        Ok(())
+    }
+
+    /// Draws only the instances whose slots are wanted, or with `None` all of them again.
+    pub fn restrict(&mut self, is_wanted: Option<impl Fn(u32) -> bool>) {
+        if is_wanted.is_some() || self.subset.is_some() {
+            self.staleness = Staleness::Lists;
+        }
+        self.subset = is_wanted.map(|is_wanted| {
+            let mut subset = self.subset.take().unwrap_or_default();
+            subset.fill_from(&self.visible, is_wanted);
+            subset
+        });
+    }
+
+    pub fn drawn(&self) -> &Visible {
+        self.subset.as_ref().unwrap_or(&self.visible)
     }
 
     /// Brings the instance buffers up to date with the lists.
@@ -95,7 +114,7 @@ impl ViewLists {
             let (instances, for_shadows) = (&storage.instances, self.view.is_suns());
             self.buffers.upload(
                 (gpu, assets, instances),
-                (&self.visible, staleness == Staleness::Records),
+                (self.subset.as_ref().unwrap_or(&self.visible), staleness == Staleness::Records),
                 resident,
                 |prefab| impostors.get(gpu, assets, prefab, for_shadows),
             )?;

@@ -5,15 +5,13 @@
 //! that grid moves in large steps, so most frames need the very map that the last one had.
 
 use super::{
-    lists::Visible,
-    receivers::{Extent, Receivers, Triangles},
+    extent::{Extent, scale_of},
+    receiver_mask::ReceiverMask,
+    receivers::{Receivers, SunSpace},
     view::View,
 };
-use crate::{
-    entities::{settings::Settings, storage::Instances},
-    mesh::lod::DEFAULT_PIXEL_ERROR,
-};
-use glam::{DMat3, DMat4, DVec3, I64Vec3, Mat4, UVec2, Vec3, Vec3Swizzles};
+use crate::{entities::settings::Settings, mesh::lod::DEFAULT_PIXEL_ERROR};
+use glam::{DMat3, DMat4, DVec3, I64Vec3, Mat4, UVec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// As in `shadow.glsl`. With more, the nearest share one: that takes a view in which the
 /// farthest surface is 2,000 times as far as the nearest.
@@ -29,8 +27,8 @@ const WINDOW_STEP: DVec3 = DVec3::new(64.0, 64.0, 256.0);
 const WINDOW_MARGIN: f64 = 4.0;
 /// A shadow's outline is blurred over a texel, so a level's may stray further than a colour's.
 const LOD_ERROR_GAIN: f32 = 2.0;
-/// A caster with a smaller radius than this many texels is left out. Its shadow would be a speck.
-const MIN_CASTER_TEXELS: f32 = 0.75;
+/// A caster with a smaller radius than this many texels is left out. Its shadow would be a few pixels wide.
+const MIN_CASTER_TEXELS: f32 = 1.25;
 
 /// From the world to the sun's coordinates, in which z runs away from the sun.
 pub fn sun_rotation(light_direction: Vec3) -> DMat3 {
@@ -65,13 +63,8 @@ impl Window {
         let limit = DVec3::new(max_side.into(), max_side.into(), DEPTH_TEXELS.into());
         let texels = std::iter::successors(Some(texel), |texel| Some(2.0 * texel));
         texels.take(if extent.is_empty() { 0 } else { 64 }).find_map(|texel| {
-            let from = ((min / texel - WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0))))
-                .floor()
-                * (WINDOW_STEP * f64::from(k("STEP", 1.0)));
-            let size = ((max / texel + WINDOW_MARGIN) / (WINDOW_STEP * f64::from(k("STEP", 1.0))))
-                .ceil()
-                * (WINDOW_STEP * f64::from(k("STEP", 1.0)))
-                - from;
+            let from = ((min / texel - WINDOW_MARGIN) / WINDOW_STEP).floor() * WINDOW_STEP;
+            let size = ((max / texel + WINDOW_MARGIN) / WINDOW_STEP).ceil() * WINDOW_STEP - from;
             let (min, fits) =
                 (from.as_i64vec3(), size.cmple(limit).all() && size.min_element() > 0.0);
             fits.then_some(Self { rotation, texel, min, size: size.as_i64vec3() })
@@ -98,7 +91,7 @@ impl Window {
             viewport: self.area().into(),
             culling: true,
             min_caster_radius: Some(MIN_CASTER_TEXELS * self.texel as f32),
-            lod_error: camera.lod_error.min(DEFAULT_PIXEL_ERROR) * k("GAIN", LOD_ERROR_GAIN), /*DBG*/
+            lod_error: camera.lod_error.min(DEFAULT_PIXEL_ERROR) * LOD_ERROR_GAIN,
             ..*camera
         }
     }
@@ -112,54 +105,66 @@ impl Window {
     }
 }
 
-#[derive(Default)]
 pub struct Cascades {
     /// The farthest first, which changes least often. `None` where nothing is in view.
     pub windows: Vec<Option<Window>>,
     /// The largest texel that is fine enough where clip w is 1.
     pub texel_per_w: f32,
-    /// That of the farthest, unless its window would be too large.
-    pub farthest_texel: f32,
+    space: SunSpace,
+    farthest_level: usize,
 }
 
 impl Cascades {
-    /// `visible` must be culled to `view`.
-    pub fn new(
-        view: &View,
-        (visible, instances, triangles): (&Visible, &Instances, &dyn Triangles),
-        settings: &Settings,
-        max_side: u32,
-    ) -> Self {
-        let per_w = k("TEX", MAX_TEXEL_PIXELS) * settings.supersampling.get() as f32
-            / view.pixels_per_unit();
-        let Some(finest) = Some(view.min_w() * per_w).filter(|texel| texel.is_normal()) else {
-            return Self::default();
-        };
-        let (exponent, rotation) = (finest.log2().floor(), sun_rotation(settings.light_direction));
-        let (texel, mut rows) = (exponent.exp2(), Mat4::from_mat3(rotation.as_mat3()).transpose());
-        rows.w_axis = view.view_projection.row(3) * (per_w / texel);
-        let extents =
-            Receivers::new(view, rows.transpose(), texel).extents(visible, instances, triangles);
+    /// `None` if nothing in view takes a shadow.
+    pub fn new(receivers: &Receivers, settings: &Settings, max_side: u32) -> Option<Self> {
+        let (view, rotation) = (receivers.view, sun_rotation(settings.light_direction));
+        let pixels = MAX_TEXEL_PIXELS * settings.supersampling.get() as f32;
+        let texel_per_w = pixels / view.pixels_per_unit();
+        let finest = Some(view.min_w() * texel_per_w).filter(|it| it.is_normal() && *it > 0.0)?;
+        let (texel, mut rows) =
+            (finest.log2().floor().exp2(), Mat4::from_mat3(rotation.as_mat3()).transpose());
+        rows.w_axis = view.view_projection.row(3) * (texel_per_w / texel);
+        let space = SunSpace { from_view: rows.transpose(), texel };
 
+        let extents = receivers.bounds(space);
         let used = || (0..extents.len()).filter(|&level| !extents[level].is_empty());
-        let (Some(nearest), Some(last)) = (used().next(), used().next_back()) else {
-            return Self::default();
-        };
-        let first = nearest.max((last + 1).saturating_sub(MAX_CASCADES));
+        let farthest_level = used().next_back()?;
+        let first = used().next()?.max((farthest_level + 1).saturating_sub(MAX_CASCADES));
         let window = |level: usize| {
-            let merged = &extents[if level == first { 0 } else { level }..=level];
-            let extent =
-                merged.iter().filter(|it| !it.is_empty()).fold(Extent::EMPTY, |a, &b| a.union(b));
-            let texel = f64::from(texel) * (1u64 << level) as f64;
-            Window::around(extent, view.origin, rotation, texel, max_side)
+            let shared = used().filter(|&other| other.max(first) == level);
+            let extent = shared.fold(Extent::EMPTY, |all, other| all.union(extents[other]));
+            Window::around(
+                extent,
+                view.origin,
+                rotation,
+                (texel * scale_of(level)).into(),
+                max_side,
+            )
         };
-        Self {
-            windows: (first..=last).rev().map(window).collect(),
-            texel_per_w: per_w,
-            farthest_texel: texel * (1u64 << last) as f32,
-        }
+        let windows = (first..=farthest_level).rev().map(window).collect();
+        Some(Self { windows, texel_per_w, space, farthest_level })
+    }
+
+    /// That of the farthest, unless its window would be too large.
+    pub fn farthest_texel(&self) -> f32 {
+        self.space.texel * scale_of(self.farthest_level)
+    }
+
+    /// For the cascade with this number, and all that are nearer.
+    pub fn receiver_mask(&self, receivers: &Receivers, farthest: usize) -> ReceiverMask {
+        let levels = self.farthest_level + 1 - self.windows.len()..=self.farthest_level - farthest;
+        receivers.summarize(self.space, ReceiverMask::new(self.space, levels))
+    }
+
+    /// Returns a test of whether a caster's sphere matters to a cascade, if `mask` covers that.
+    pub fn caster_filter(
+        &self,
+        mask: &ReceiverMask,
+        number: usize,
+        origin: Vec3,
+    ) -> Option<impl Fn(Vec4) -> bool> {
+        let may_shade = mask.may_be_shaded_by(self.farthest_level - number)?;
+        let (origin, margin) = (Vec3A::from(origin), WINDOW_MARGIN * self.windows[number]?.texel);
+        Some(move |sphere| may_shade(Vec3A::from_vec4(sphere) - origin, sphere.w + margin as f32))
     }
 }
-fn k(n: &str, d: f32) -> f32 {
-    std::env::var(n).map_or(d, |s| s.parse().unwrap())
-} /*DBG*/

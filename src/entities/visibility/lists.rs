@@ -12,6 +12,7 @@ use crate::entities::{
 };
 use std::{num::NonZeroU32, ops::Range};
 
+#[derive(Clone)]
 pub struct DrawList {
     pub key: ListKey,
     /// For an impostor, that of its first part.
@@ -109,6 +110,24 @@ impl Visible {
         };
         chunk.runs.iter().all(is_in_place)
             && chunk.runs.iter().map(|run| run.items.len()).sum::<usize>() == edited.len()
+    }
+
+    /// Replaces the lists with the items of `all` whose slots are wanted. They must be opaque.
+    pub fn fill_from(&mut self, all: &Self, is_wanted: impl Fn(u32) -> bool) {
+        self.items.resize(all.items.len(), Item::default());
+        self.lists.clear();
+        for list in &all.lists {
+            let start = self.lists.last().map_or(0, |last| last.range.end);
+            let mut end = start;
+            // Which are wanted is hard to predict, so each is written and then kept or not.
+            for &item in &all.items[list.range.clone()] {
+                self.items[end] = item;
+                end += usize::from(is_wanted(item.slot));
+            }
+            let range = start..end;
+            self.lists.extend((!range.is_empty()).then(|| DrawList { range, ..list.clone() }));
+        }
+        self.items.truncate(self.lists.last().map_or(0, |last| last.range.end));
     }
 
     fn merge(&mut self, storage: &Storage) {

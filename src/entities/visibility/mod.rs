@@ -6,9 +6,11 @@
 mod cascades;
 mod chunk;
 mod cull;
+mod extent;
 mod frustum;
 mod index;
 mod lists;
+mod receiver_mask;
 mod receivers;
 #[cfg(test)]
 mod tests;
@@ -17,5 +19,5 @@ mod view;
 pub use cascades::{Cascades, DEPTH_TEXELS, Window, sun_rotation};
 pub use index::SpatialIndex;
 pub use lists::{DrawList, Visible};
-pub use receivers::Triangles;
+pub use receivers::{Receivers, Triangles};
 pub use view::View;

@@ -10,11 +10,11 @@ use instanced_cubes::Camera;
 use std::f32::consts::TAU;
 
 const UNITS_PER_SECOND: f32 = 9.0;
-const CRUISING_HEIGHT: f32 = 8.5;
+const CRUISING_HEIGHT: f32 = 7.5;
 const LEAST_HEIGHT: f32 = 1.0;
 const FIELD_OF_VIEW: f32 = 50f32.to_radians();
 /// No point of a copy is higher than this above the ground under it, even on a slope.
-const TALLEST_COPY: f32 = 7.0;
+const TALLEST_COPY: f32 = 6.0;
 /// The cosine of the terrain's steepest slope, rounded down.
 const SLOPE_COSINE: f32 = 0.7;
 const CLOSEST_NEAR_PLANE: f32 = 0.5;

@@ -16,10 +16,12 @@ pub const GUST_SECONDS: f64 = 4.0;
 const SWAY: &str = "uniform float gust_seconds;
 vec3 displace(vec3 position, vec3 place, vec4 data, float time) {
     float gust = sin(6.2831853 * time / gust_seconds - dot(place.xz, vec2(0.21, 0.09)));
-    return vec3(0.009, 0.0, 0.004) * (position.y * position.y * gust);
+    return vec3(0.014, 0.0, 0.006) * (position.y * position.y * gust);
 }";
 const SWAY_REACH: f32 = 0.2;
 
+/// From the lengths below to the world's.
+const SCALE: f32 = 0.78;
 const PICTURE_SIDE: u32 = 128;
 /// A card is a kite, which is widest this far along its stem.
 const WIDEST: f32 = 0.6;
@@ -77,8 +79,8 @@ fn broad_leaf_at(place: Vec2) -> Option<f32> {
         let axis =
             Vec2::from_angle(-1.6 + 1.5 * middle.x + 0.5 * (number as f32 * GOLDEN_ANGLE).sin());
         let Vec2 { x: along, y: across } =
-            axis.rotate((place - middle) * Vec2::new(1.0, 2.0)) / 0.23;
-        (across.abs() < 0.62 * (1.0 - along * along))
+            axis.rotate((place - middle) * Vec2::new(1.0, 2.0)) / 0.19;
+        (across.abs() < 0.55 * (1.0 - along * along))
             .then_some(0.8 + 0.2 * (number * 3 % 7) as f32 / 6.0)
     })
 }
@@ -208,7 +210,8 @@ impl Tree {
         self.add(piece, |uv| (uv, mix(colors[0], colors[1], uv.y)));
     }
 
-    fn into_mesh(self) -> Result<Mesh> {
+    fn into_mesh(mut self) -> Result<Mesh> {
+        self.vertices.iter_mut().for_each(|vertex| vertex.position *= SCALE);
         Ok(Mesh::new(self.vertices, self.triangles)?)
     }
 }
