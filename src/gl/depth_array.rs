@@ -77,7 +77,7 @@ impl DepthArray {
         }
     }
 
-    /// Clears the corner of a layer that is `area` in size, and sends the draws of `draw` there.
+    /// Clears a layer, and sends the draws of `draw` to its corner that is `area` in size.
     ///
     /// What is before the near plane is flattened onto it, and not clipped. Each triangle is pushed
     /// back by `slope_bias` times what its depth changes by from one texel to the next.
@@ -94,7 +94,8 @@ impl DepthArray {
             gpu.set_enabled(glow::POLYGON_OFFSET_FILL, on);
         };
         self.while_bound(|| {
-            gpu.viewport(Rect::from(area));
+            // A GPU clears a whole layer sooner than a part of it.
+            gpu.set_enabled(glow::SCISSOR_TEST, false);
             switch(true);
             // SAFETY: the texture is alive, the depth range is two floats, and a depth is one.
             unsafe {
@@ -106,6 +107,7 @@ impl DepthArray {
                 gl.depth_mask(true);
                 gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[1.0]);
             }
+            gpu.viewport(Rect::from(area));
             let result = draw();
             switch(false);
             // SAFETY: sets state only.

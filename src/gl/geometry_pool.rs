@@ -30,8 +30,9 @@ impl Page {
 
     fn new(gpu: &Gpu, layout: Layout, [vertices, indices]: [usize; 2]) -> Result<Rc<Self>> {
         let buffers = [Buffer::new(gpu, "mesh vertices")?, Buffer::new(gpu, "mesh indices")?];
-        buffers[0].allocate(vertices * layout.stride(), Usage::Static)?;
-        buffers[1].allocate(4 * indices, Usage::Static)?;
+        for (buffer, bytes) in buffers.iter().zip([vertices * layout.stride(), 4 * indices]) {
+            buffer.allocate_as(glow::ARRAY_BUFFER, bytes, glow::STATIC_COPY)?;
+        }
         Ok(Rc::new(Self {
             geometry: Geometry::shared((buffers[0].clone(), layout), buffers[1].clone()),
             layout,
@@ -83,6 +84,7 @@ impl Drop for PooledGeometry {
 #[derive(Default)]
 pub struct GeometryPool {
     pages: Vec<Weak<Page>>,
+    staging: Option<Buffer>,
 }
 
 impl GeometryPool {
@@ -110,8 +112,31 @@ impl GeometryPool {
         let [vertex_buffer, index_buffer] = &geometry.page.buffers;
         let rebased: Vec<_> =
             indices.iter().map(|index| index + geometry.vertices.start as u32).collect();
-        vertex_buffer.write([(geometry.vertices.start, vertices)]);
-        index_buffer.write([(geometry.indices.start, &rebased[..])]);
+        let first = geometry.vertices.start == 0;
+        self.write(gpu, vertex_buffer, (geometry.vertices.start, vertices), first)?;
+        self.write(gpu, index_buffer, (geometry.indices.start, &rebased), first)?;
         Ok(geometry)
+    }
+
+    /// Drivers warn of a static buffer that is written again and again, but not of copies into it.
+    fn write<T: Pod>(
+        &mut self,
+        gpu: &Gpu,
+        buffer: &Buffer,
+        (at, items): (usize, &[T]),
+        is_first: bool,
+    ) -> Result<()> {
+        if is_first {
+            buffer.write([(at, items)]);
+            return Ok(());
+        }
+        let staging = match &mut self.staging {
+            Some(staging) => staging,
+            none => none.insert(Buffer::new(gpu, "mesh staging")?),
+        };
+        staging.allocate(size_of_val(items), Usage::Dynamic)?;
+        staging.write([(0, items)]);
+        buffer.copy_from(staging, 0..size_of_val(items), at * size_of::<T>());
+        Ok(())
     }
 }

@@ -46,24 +46,27 @@ impl Cull {
     pub const NONE: Self = Self { back_faces: false, clockwise_front: false };
 }
 
-/// Depth and stencil share their bytes, and llvmpipe is slow to clear one without the other.
-const DEPTH_AND_STENCIL: u32 = glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT;
-
 impl Gpu {
     /// Clears the whole of the bound framebuffer to an opaque colour and the farthest depth.
     pub fn clear(&self, color: [u8; 3]) {
-        self.clear_buffers(None, color, DEPTH_AND_STENCIL);
+        self.clear_buffers(None, color, self.depth_and_stencil());
     }
 
     /// The same within `area` only, as for an inset view.
     pub fn clear_rect(&self, area: Rect, color: [u8; 3]) {
-        self.clear_buffers(Some(area), color, DEPTH_AND_STENCIL);
+        self.clear_buffers(Some(area), color, self.depth_and_stencil());
         self.scissor(None);
     }
 
     /// Clears only the colour, for a frame that does not test depth.
     pub fn clear_color(&self, color: [u8; 3]) {
         self.clear_buffers(None, color, 0);
+    }
+
+    /// The two share their bytes, and llvmpipe is slow to clear one without the other. Reversed
+    /// depth has no stencil.
+    fn depth_and_stencil(&self) -> u32 {
+        glow::DEPTH_BUFFER_BIT | if self.depth_is_reversed() { 0 } else { glow::STENCIL_BUFFER_BIT }
     }
 
     fn clear_buffers(&self, area: Option<Rect>, color: [u8; 3], other_buffers: u32) {

@@ -1,10 +1,10 @@
-//! Linear light, emission, and what keeps a texture's colours.
+//! Linear and coloured light, emission, fog, and what keeps a texture's colours.
 
 use crate::harness::*;
 use instanced_cubes::{
-    Entity, Material, Mesh, Picture, Sampling, World,
-    entities::Shader,
-    glam::{Affine3A, UVec2, Vec2, Vec3},
+    Camera, Entity, Material, Mesh, Picture, Sampling, World,
+    entities::{Emitter, Shader},
+    glam::{Affine3A, UVec2, Vec2, Vec3, camera::rh},
     mesh::Vertex,
 };
 
@@ -163,4 +163,78 @@ fn a_raw_shader_reads_a_texture_as_it_is_stored() {
         Material { shader: Shader::Raw { vertex, fragment }, texture, ..Material::default() }
     });
     assert_eq!(color, [128, 64, 9]);
+}
+
+#[test]
+fn the_sun_the_sky_and_the_ground_each_light_the_side_that_faces_them() {
+    let (mut studio, mut world) = Studio::new();
+    let cube = cube_in(&mut world, &Material::default());
+    world.spawn(cube).unwrap();
+    let light = &mut world.settings;
+    (light.light_direction, light.ambient) = (Vec3::NEG_X, 1.0);
+    (light.sun_color, light.sky_color, light.ground_color) =
+        ([250, 200, 90], [0, 0, 255], [255, 0, 0]);
+    for (side, expected) in [
+        (Vec3::X, [250, 200, 90]),
+        (Vec3::Y, [0, 0, 255]),
+        (Vec3::NEG_Y, [255, 0, 0]),
+        (Vec3::Z, [188, 0, 188]),
+    ] {
+        studio.camera = Camera::looking_at(side * 5.0, Vec3::ZERO, 1.0);
+        let [color @ .., _] = studio.picture(&mut world).pixel(64, 64);
+        assert_near(color, expected);
+    }
+}
+
+#[test]
+fn fog_halves_the_light_at_its_distance_unless_a_material_declines() {
+    let glowing = Material { color: [0; 3], emissive: [255, 0, 0], ..Material::default() };
+    for (material, distance, expected) in [
+        (Material { color: [255, 0, 0], ..unlit() }, 10.0, [188, 0, 188]),
+        (glowing.clone(), 5.0, [137, 0, 225]),
+        (Material { fog: false, ..glowing }, 5.0, [255, 0, 0]),
+    ] {
+        let foggy = |world: &mut World| {
+            (world.settings.fog_distance, world.settings.fog_color) = (distance, [0, 0, 255]);
+            material
+        };
+        assert_near(middle(&Mesh::square(2.0), foggy), expected);
+    }
+}
+
+#[test]
+fn fog_is_even_across_an_orthographic_view_and_reaches_particles() {
+    let (mut studio, mut world) = Studio::new();
+    studio.camera.projection = rh::proj::opengl::orthographic(-9.0, 9.0, -9.0, 9.0, 0.0, 99.0);
+    (world.settings.fog_distance, world.settings.fog_color) = (10.0, [0; 3]);
+    let wall = Entity {
+        mesh: world.add_mesh(&Mesh::square(20.0)).unwrap(),
+        ..cube_in(&mut world, &unlit())
+    };
+    let wall = world.spawn(wall).unwrap();
+    assert!(studio.picture(&mut world).pixels().iter().all(|pixel| pixel[0].abs_diff(188) <= 1));
+
+    world.remove(wall).unwrap();
+    let (radius, size, colors) = (0.0, 1.0, [[255; 3]; 2]);
+    world.add_emitter(&Emitter { radius, size, colors, ..Emitter::default() }).unwrap();
+    let brightest = studio.picture(&mut world).pixels().iter().map(|pixel| pixel[0]).max().unwrap();
+    assert!((180..=189).contains(&brightest), "{brightest}");
+}
+
+#[test]
+fn impostors_take_coloured_light_and_fog_as_meshes_do() {
+    let (mut studio, mut world) = Studio::new();
+    let mesh = world.add_mesh_with_levels(&Mesh::sphere(1.0), &[]).unwrap();
+    let ball = Entity { mesh, color: [250, 200, 160], ..cube_in(&mut world, &Material::default()) };
+    for number in 0..900 {
+        let transform = at(2.3 * (number % 30) as f32 - 34.0, 0.0, -2.3 * (number / 30) as f32);
+        world.spawn(Entity { transform, ..ball }).unwrap();
+    }
+    let light = &mut world.settings;
+    (light.sun_color, light.sky_color, light.ground_color) =
+        ([255, 220, 60], [40, 90, 255], [255, 40, 40]);
+    (light.ambient, light.fog_distance) = (0.8, 60.0);
+    studio.camera = Camera::looking_at(Vec3::new(0.0, 20.0, 25.0), Vec3::NEG_Z * 25.0, 1.0);
+    let errors = studio.picture_errors(&mut world, UVec2::splat(160));
+    assert!(keeps_picture_rule(errors) && studio.stats(&mut world).triangles == 0, "{errors:?}");
 }

@@ -26,4 +26,5 @@ mod picking;
 mod picture_files;
 mod picture_rule;
 mod shadow_rule;
+mod shadows;
 mod wrappers;

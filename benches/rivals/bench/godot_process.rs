@@ -75,6 +75,11 @@ impl Godot {
         self.tell("chunks", &[chunk_side])
     }
 
+    /// Turns its sun's shadows on, over a square of ground with this side and height.
+    pub fn add_shadows(&mut self, (side, height): (f32, f32)) -> Result {
+        self.tell("shadows", &[side, height])
+    }
+
     /// `lod_error` is in pixels, and 0 is full detail.
     pub fn set_view(&mut self, size: UVec2, lod_error: f32) -> Result {
         self.tell("view", &size.as_vec2().extend(lod_error).to_array())

@@ -4,8 +4,8 @@
 //! `meadow`, `shadows`, `edits`, `parts`, `scale`, `picking`, `still`, `obj`, or the absolute path of a model
 //! to make a meadow of. `parts-of` and `shadows-of` take the model whose path follows them.
 //!
-//! The part `godot` is followed by such a path. It runs only when it is named, and needs the
-//! variable `GODOT`: see `docs/comparing.md`.
+//! The parts `godot` and `godot-shadows` are followed by such a path too. They run only when they
+//! are named, and need the variable `GODOT`: see `docs/comparing.md`.
 
 mod edits;
 mod frames;
@@ -36,24 +36,21 @@ fn main() -> Result {
     println!("Renderer: {}", gpu.capabilities().renderer);
     let mut parts = parts.into_iter();
     while let Some(part) = parts.next() {
+        let mut model = || parts.next().ok_or(format!("`{part}` needs a model after it"));
         match part.as_str() {
             "frames" => frames::run(&gpu)?,
             "still" => still::run(&gpu)?,
             "obj" => obj::run()?,
             "edits" => edits::run(&gpu)?,
             "parts" => parts::run(&gpu, None)?,
-            "parts-of" => {
-                parts::run(&gpu, Some(&parts.next().ok_or("`parts-of` needs a model after it")?))?
-            }
+            "parts-of" => parts::run(&gpu, Some(&model()?))?,
             "shadows" => shadows::run(&gpu, None)?,
-            "shadows-of" => shadows::run(
-                &gpu,
-                Some(&parts.next().ok_or("`shadows-of` needs a model after it")?),
-            )?,
+            "shadows-of" => shadows::run(&gpu, Some(&model()?))?,
             "scale" => scale::run(&gpu)?,
             "picking" => picking::run(&gpu)?,
             "meadow" => meadow::run(&gpu, None)?,
-            "godot" => godot::run(&gpu, &parts.next().ok_or("`godot` needs a model after it")?)?,
+            "godot" => godot::run(&gpu, &model()?)?,
+            "godot-shadows" => godot::run_with_shadows(&gpu, &model()?)?,
             file => meadow::run(&gpu, Some(file))?,
         }
     }

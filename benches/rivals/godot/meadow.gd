@@ -13,6 +13,8 @@ var _view: SubViewport = SubViewport.new()
 var _camera: Camera3D = Camera3D.new()
 var _material: ShaderMaterial = ShaderMaterial.new()
 var _chunks: Array[MultiMeshInstance3D] = []
+var _ground: MeshInstance3D = MeshInstance3D.new()
+var _sun: DirectionalLight3D = DirectionalLight3D.new()
 var _mesh: ArrayMesh
 
 
@@ -27,6 +29,9 @@ func _initialize() -> void:
 	_view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	_view.positional_shadow_atlas_size = 0
 	_view.add_child(_camera)
+	_sun.visible = false
+	_view.add_child(_sun)
+	_view.add_child(_ground)
 	root.add_child(_view)
 	await process_frame
 
@@ -48,6 +53,9 @@ func _run(command: String, numbers: PackedFloat32Array) -> String:
 		"light":
 			_material.set_shader_parameter("toward_light", _vector(numbers, 0))
 			_material.set_shader_parameter("ambient", numbers[3])
+			_sun.basis = Basis.looking_at(-_vector(numbers, 0))
+		"shadows":
+			_add_shadows(numbers[0], numbers[1])
 		"chunks":
 			_build_chunks(numbers[0])
 		"view":
@@ -70,6 +78,25 @@ func _time_frame(numbers: PackedFloat32Array) -> float:
 	# Godot has no glFinish. Its tiny window is drawn last, so reading that waits for the frame.
 	root.get_texture().get_image()
 	return (Time.get_ticks_usec() - started) / 1000.0
+
+
+## Adds a ground, and a sun with the cheapest shadows that Godot has: one map that reaches 100 units,
+## lit for each vertex, with no highlights, and a ground that casts none.
+func _add_shadows(ground_side: float, ground_height: float) -> void:
+	var lit: StandardMaterial3D = StandardMaterial3D.new()
+	lit.shading_mode = BaseMaterial3D.SHADING_MODE_PER_VERTEX
+	lit.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
+	_mesh.surface_set_material(0, lit)
+	var plane: PlaneMesh = PlaneMesh.new()
+	plane.size = Vector2.ONE * ground_side
+	plane.material = lit
+	_ground.mesh = plane
+	_ground.position.y = ground_height
+	_ground.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+	_sun.visible = true
+	_sun.shadow_enabled = true
+	_sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
+	_sun.directional_shadow_max_distance = 100.0
 
 
 ## Builds the mesh as the importer would: indexed, ordered for the vertex cache, and with levels.

@@ -29,6 +29,8 @@ const NORMAL_BIAS: f32 = 0.3;
 const QUIET_UPDATES: u64 = 4;
 /// Fewer casters than this are drawn sooner than the receivers are masked.
 const MIN_MASKED: usize = 32;
+/// More than this are small, and a GPU draws one of those as quickly as the CPU tests it.
+const MAX_MASKED_ON_GPU: usize = 16_384;
 
 /// All that the casters in a map depend on.
 #[derive(Clone, PartialEq)]
@@ -154,7 +156,10 @@ impl ShadowMaps {
                 .take_if(|it| it.sun != sun || it.only_for.is_some_and(|it| it != camera));
             let is_changing = self.updates - layer.changed_at < QUIET_UPDATES;
             if let Layer { lists: Some(lists), contents: contents @ None, .. } = layer {
-                let is_masked = is_changing && lists.visible.items.len() >= MIN_MASKED;
+                let casters = lists.visible.items.len();
+                let is_masked = is_changing
+                    && casters >= MIN_MASKED
+                    && (casters <= MAX_MASKED_ON_GPU || gpu.capabilities().software);
                 let next = Contents { world, sun, only_for: is_masked.then_some(camera) };
                 stale.push((number, window, lists, contents, next));
             }

@@ -28,7 +28,7 @@ const WINDOW_MARGIN: f64 = 4.0;
 /// A shadow's outline is blurred over a texel, so a level's may stray further than a colour's.
 const LOD_ERROR_GAIN: f32 = 2.0;
 /// A caster with a smaller radius than this many texels is left out. Its shadow would be a few pixels wide.
-const MIN_CASTER_TEXELS: f32 = 1.25;
+const MIN_CASTER_TEXELS: f32 = 1.5;
 
 /// From the world to the sun's coordinates, in which z runs away from the sun.
 pub fn sun_rotation(light_direction: Vec3) -> DMat3 {
