@@ -34,9 +34,7 @@ struct ic_Point {
     vec2 uv;
 };
 
-#ifndef IC_CASTER
 out vec4 ic_pixel;
-#endif
 
 vec4 ic_shade(ic_Point point) {
     // The colour so far, in both forms.

@@ -86,7 +86,7 @@ impl World {
 
         let mut found = Vec::new();
         for list in &visible.lists {
-            let mesh = &self.assets.meshes.get(list.batch.mesh_id)?.full;
+            let mesh = self.assets.meshes.get(list.batch.mesh_id)?.full();
             let reaches_in = |item: &&Item| {
                 let Affine3A { matrix3, translation } = instances.record(**item).transform();
                 let placed = |corner: &Vertex| {
@@ -154,7 +154,7 @@ impl World {
             two_sided: material.two_sided,
             ..Surface::default()
         };
-        hit_mesh(&mesh.full, mesh.triangle_tree(), &surface, &transform.as_daffine3(), segment)
+        hit_mesh(mesh.full(), mesh.triangle_tree(), &surface, &transform.as_daffine3(), segment)
     }
 }
 

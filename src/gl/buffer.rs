@@ -120,6 +120,18 @@ impl Buffer {
         };
     }
 
+    /// `glGetBufferSubData`: the items in a range, which is counted in `T`s and lies within the store.
+    pub(super) fn read<T: Pod>(&self, range: Range<usize>) -> Vec<T> {
+        let (mut items, offset) = (vec![T::zeroed(); range.len()], range.start * size_of::<T>());
+        self.bind(glow::COPY_READ_BUFFER);
+        let bytes = bytemuck::cast_slice_mut(&mut items);
+        // SAFETY: glow passes the slice's own length.
+        unsafe {
+            self.0.gpu.raw().get_buffer_sub_data(glow::COPY_READ_BUFFER, offset as i32, bytes)
+        };
+        items
+    }
+
     pub(super) fn handle(&self) -> glow::Buffer {
         self.0.handle
     }

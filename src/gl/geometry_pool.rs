@@ -68,6 +68,14 @@ impl PooledGeometry {
         self.vertices.len()
     }
 
+    /// Reads back the vertices, which must be `V`s, and the triangles.
+    pub fn read<V: Pod>(&self) -> (Vec<V>, Vec<[u32; 3]>) {
+        let ([vertices, indices], first) = (&self.page.buffers, self.vertices.start as u32);
+        let mut indices: Vec<u32> = indices.read(self.indices.clone());
+        indices.iter_mut().for_each(|index| *index -= first);
+        (vertices.read(self.vertices.clone()), indices.as_chunks().0.to_vec())
+    }
+
     pub(super) fn indices(&self) -> &Range<usize> {
         &self.indices
     }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use std::{
     hash::{DefaultHasher, Hasher},
-    sync::{Arc, OnceLock},
+    sync::OnceLock,
 };
 
 /// One corner of a mesh.
@@ -43,11 +43,10 @@ impl Vertex {
 /// points to, under a camera of either handedness.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
-    /// Clones share these, such as the one that a world keeps for picking.
-    pub(super) vertices: Arc<Vec<Vertex>>,
-    pub(super) triangles: Arc<Vec<[u32; 3]>>,
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) triangles: Vec<[u32; 3]>,
     /// One for each vertex, or none if the emissive texture is read at [`Vertex::uv`].
-    pub(super) emissive_uvs: Vec<Vec2>,
+    pub(crate) emissive_uvs: Vec<Vec2>,
     /// The library made it as a level of detail, so an impostor may take its place. Its normals
     /// keep their length when it is lit: they are longer than 1, by as much as blending them across
     /// its large triangles takes away.
@@ -61,17 +60,8 @@ impl Mesh {
         mesh.validate().map(|()| mesh)
     }
 
-    pub(super) fn unchecked(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
-        Self {
-            vertices: vertices.into(),
-            triangles: triangles.into(),
-            emissive_uvs: Vec::new(),
-            is_simplified: false,
-        }
-    }
-
-    pub(super) fn vertices_mut(&mut self) -> &mut Vec<Vertex> {
-        Arc::make_mut(&mut self.vertices)
+    pub(crate) fn unchecked(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles, emissive_uvs: Vec::new(), is_simplified: false }
     }
 
     /// Gives an emissive texture coordinates of its own, in place of [`Vertex::uv`]. Fails unless

@@ -57,11 +57,10 @@ impl Mesh {
                 let uv = UVec2::new(column, row).as_vec2() / patches.as_vec2();
                 let (position, normal) = shape(uv);
                 let here = self.vertices.len() as u32;
-                self.vertices_mut().push(Vertex::new(position, normal, uv));
+                self.vertices.push(Vertex::new(position, normal, uv));
                 if row < patches.y && column < patches.x {
                     let below = here + patches.x + 1;
-                    std::sync::Arc::make_mut(&mut self.triangles)
-                        .extend([[here, below, here + 1], [here + 1, below, below + 1]]);
+                    self.triangles.extend([[here, below, here + 1], [here + 1, below, below + 1]]);
                 }
             }
         }

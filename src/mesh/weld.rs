@@ -70,7 +70,7 @@ pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
         false => try_collect(0..mesh.vertices.len() as u32)?,
     };
     let mut welder = VertexWelder::new(mesh.vertices.len())?;
-    for triangle in std::sync::Arc::make_mut(&mut mesh.triangles) {
+    for triangle in &mut mesh.triangles {
         let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].position);
         let normal: Vec3 =
             (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
@@ -84,7 +84,7 @@ pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
         let uvs = welder.links.iter().map(|&(source, _)| mesh.emissive_uvs[source as usize]);
         mesh.emissive_uvs = try_collect(uvs)?;
     }
-    mesh.vertices = welder.take().into();
+    mesh.vertices = welder.take();
     Ok(mesh)
 }
 

@@ -208,25 +208,6 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
     let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let first = number("SHADOW_RULE_FIRST").unwrap_or(0);
     let (mut studio, _) = Studio::new();
-    /*DBG*/
-    if let Ok(v) = std::env::var("SH") {
-        let _ = World::new(&studio.gpu);
-        studio
-            .gpu
-            .use_shaders(
-                std::fs::read_dir(v)
-                    .unwrap()
-                    .map(|f| {
-                        let p = f.unwrap().path();
-                        (
-                            format!("entities/{}", p.file_name().unwrap().to_str().unwrap()),
-                            std::fs::read_to_string(p).unwrap(),
-                        )
-                    })
-                    .collect(),
-            )
-            .unwrap();
-    }
     let (mut failures, mut totals) = (Vec::new(), [[0; 2]; 2]);
     for seed in first..first + number("SHADOW_RULE_SCENES").unwrap_or(6) {
         let random = &mut Rng::with_seed(seed);
@@ -263,21 +244,6 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
             let pixels = (0..FRAME.y).flat_map(|y| (0..FRAME.x).map(move |x| UVec2::new(x, y)));
             let answers: Vec<_> =
                 pixels.map(|pixel| scene.answer(&studio.camera, pixel, toward_sun)).collect();
-            /*DBG*/
-            if number("DUMP") == Some(view as u64) {
-                Picture::from_fn(FRAME * UVec2::new(6, 3), |x, y| {
-                    let (x, y) = (x / 3, y / 3);
-                    if x < 256 {
-                        pictures[1].pixel(x, y)
-                    } else if answers[(y * 256 + x - 256) as usize].is_some_and(|a| a.is_dark) {
-                        [60, 0, 0, 255]
-                    } else {
-                        pictures[0].pixel(x - 256, y)
-                    }
-                })
-                .save(format!("/tmp/r{seed}.png"))
-                .unwrap();
-            }
             let counts @ [lit, dark] = tally(&answers, pictures);
             if 200 * lit[0] > lit[1].max(MIN_PIXELS) || 50 * dark[0] > dark[1].max(MIN_PIXELS) {
                 failures.push(format!("seed {seed}, view {view}: lit {lit:?}, dark {dark:?}"));

@@ -13,6 +13,10 @@ use std::{
 };
 use tempfile::{NamedTempFile, TempDir};
 
+pub const SOFTPIPE: [(&str, &str); 1] = [("GALLIUM_DRIVER", "softpipe")];
+pub const ZINK: [(&str, &str); 2] =
+    [("GALLIUM_DRIVER", "zink"), ("VK_LOADER_DRIVERS_SELECT", "*lvp*")];
+
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_instanced-cubes");
 pub const TECHNIQUES: [&str; 6] = ["auto", "tutorial", "culled", "faces", "points", "rays"];
 
@@ -127,8 +131,7 @@ impl Sandbox {
             let name = format!("glsl/entities/{file}");
             self.edit(&name, "void main() {", "void original_main() {");
             let text = self.text(&name);
-            let output = text.lines().find_map(|line| line.split_once("out vec4 ")).unwrap().1;
-            let statement = statement.replace("OUTPUT", output.split(';').next().unwrap());
+            let statement = statement.replace("OUTPUT", "ic_pixel");
             self.write(&name, format!("{text}\nvoid main() {{ original_main(); {statement} }}\n"));
         }
     }

@@ -10,6 +10,7 @@ mod desktop;
 mod examples;
 mod harness;
 mod layers;
+mod light;
 mod lost_data;
 mod memory;
 mod samples;

@@ -3,9 +3,6 @@
 use crate::harness::*;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
-const SOFTPIPE: [(&str, &str); 1] = [("GALLIUM_DRIVER", "softpipe")];
-const ZINK: [(&str, &str); 2] = [("GALLIUM_DRIVER", "zink"), ("VK_LOADER_DRIVERS_SELECT", "*lvp*")];
-
 /// `verify` holds the modes to each other exactly, and the technique to `tutorial`. Returns what
 /// it printed.
 fn holds_on(sandbox: &Sandbox, view: &str, technique: &str) -> String {

@@ -46,7 +46,11 @@ fn it_says_what_instancing_saves_and_suggests_cut_outs() {
         .run("view row.gltf --cutout --screenshot a")
         .succeeds()
         .prints("1 draw with instancing, 3 without");
-    sandbox.run("view row.gltf --cutout --individual --screenshot b").succeeds().prints("draws=4");
+    sandbox.run("view row.gltf --cutout --individual --screenshot b").succeeds();
+    sandbox
+        .run("view row.gltf --cutout --individual --shadows off --screenshot c")
+        .succeeds()
+        .prints("draws=4");
     assert!(sandbox.picture("a") == sandbox.picture("b"));
     sandbox.run("view row.gltf --screenshot leaf.png").refuses("leaf.png");
     sandbox.run("view row.gltf --texture leaf.png --screenshot a").refuses("--texture needs");

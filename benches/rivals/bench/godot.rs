@@ -99,14 +99,10 @@ fn time_both(
     Ok([their_times, our_times].map(|mut times| times.split_off(WARM_UP_FRAMES as usize)))
 }
 
-/// The near half of the frame is all meadow, and Godot's shadows are black. Its copies' own dark
-/// sides make up under a tenth of that, and their shadows bring it to more.
+/// The near half of the frame is all meadow. Without shadows, under 2% of it is black.
 fn require_shadows(picture: &Picture) -> Result {
     let near = &picture.pixels()[picture.pixels().len() / 2..];
     let dark = near.iter().filter(|pixel| pixel[1] < 20).count();
-    /*DBG*/
-    picture.save("/tmp/godot.png")?;
-    println!("dark {}", dark as f32 / near.len() as f32);
     if !(near.len() / 20..near.len() / 2).contains(&dark) {
         return Err(format!("Godot's picture has {dark} dark pixels of {}", near.len()).into());
     }

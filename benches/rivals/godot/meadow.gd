@@ -93,10 +93,12 @@ func _add_shadows(ground_side: float, ground_height: float) -> void:
 	_ground.mesh = plane
 	_ground.position.y = ground_height
 	_ground.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+	_ground.force_update_transform()
 	_sun.visible = true
 	_sun.shadow_enabled = true
 	_sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
 	_sun.directional_shadow_max_distance = 100.0
+	_sun.force_update_transform()
 
 
 ## Builds the mesh as the importer would: indexed, ordered for the vertex cache, and with levels.

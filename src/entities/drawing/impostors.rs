@@ -211,7 +211,7 @@ fn surroundings(assets: &Assets, prefab: &Prefab) -> Vec<PartKey> {
     touching.collect()
 }
 
-/// Reads the textures back from the GPU. `then` is given the parts and their neighbours, as the
+/// Reads the meshes and the textures back from the GPU. `then` is given the parts and their neighbours, as the
 /// software rasteriser takes them.
 fn with_pieces<T>(
     assets: &Assets,
@@ -240,18 +240,15 @@ fn with_pieces<T>(
         two_sided: material.two_sided,
         lit: material.lit,
     };
-    let own = |part: &PartKey| {
-        Ok(Piece::new(
-            assets.meshes.get(part.mesh)?.impostor_source(),
-            part.transform,
-            surface(&part.material),
-        ))
-    };
-    let pieces = parts.iter().map(own).collect::<Result<Vec<_>>>()?;
+    let source = |part: &PartKey| Ok(assets.meshes.get(part.mesh)?.read_impostor_source());
+    let sources = parts.iter().map(source).collect::<Result<Vec<_>>>()?;
+    let own =
+        |(part, mesh): (&PartKey, _)| Piece::new(mesh, part.transform, surface(&part.material));
+    let pieces: Vec<_> = parts.iter().zip(&sources).map(own).collect();
     let others = around.iter().filter_map(|part| {
         let mesh = assets.meshes.get(part.mesh).ok()?;
         Some((
-            Piece::new(&mesh.full, part.transform, surface(&part.material)),
+            Piece::new(mesh.full(), part.transform, surface(&part.material)),
             mesh.info.aabb,
             || mesh.triangle_tree(),
         ))

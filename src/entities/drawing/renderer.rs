@@ -120,7 +120,7 @@ impl Renderer<'_> {
             is_indexed: buffers.form == Form::Slots,
             has_data: self.sources.storage.instances.has_data(),
             has_vertex_colors: is_mesh && mesh.has_vertex_colors,
-            has_emissive_uvs: is_mesh && !mesh.full.emissive_uvs().is_empty(),
+            has_emissive_uvs: is_mesh && mesh.has_emissive_uvs,
             has_long_normals: is_mesh && mesh.levels[list.key.level as usize].is_simplified,
             // A compound's impostor has the colours of its materials baked in.
             has_color: is_mesh || list.key.level == 0,

@@ -39,11 +39,11 @@ pub struct StoredMesh {
     pub has_vertex_colors: bool,
     /// The material that it came with, if it is from a model.
     pub model_material: Option<MaterialId>,
-    /// For picking.
-    pub full: Mesh,
-    triangle_tree: OnceLock<Bvh>,
-    /// Where another mesh than the full one is what an impostor shows.
-    impostor_source: Option<Box<Mesh>>,
+    pub has_emissive_uvs: bool,
+    /// The level that an impostor shows.
+    impostor_level: usize,
+    /// Few meshes are ever picked, so this is read back from the GPU when it is first needed.
+    full: OnceLock<Box<(Mesh, OnceLock<Bvh>)>>,
 }
 
 impl StoredMesh {
@@ -76,12 +76,13 @@ impl StoredMesh {
 
         let (aabb, sphere) = Mesh::bounding_volumes(meshes());
         let max_radius = |level: &Level| DEFAULT_PIXEL_ERROR * sphere.w / level.error;
-        let (impostor_source, max_impostor_radius) = match levels {
-            None => (None, 0.0),
+        let (impostor_level, max_impostor_radius) = match levels {
+            None => (0, 0.0),
             // The caller's own levels are all used. The impostor comes after the last, and shows it.
-            Some([.., last]) if !last.mesh.is_simplified => (Some(last), max_radius(last) / 2.0),
+            Some([.., last]) if !last.mesh.is_simplified => (coarser.len(), max_radius(last) / 2.0),
             Some(levels) => {
-                (levels.iter().rfind(|it| max_radius(it) >= IMPOSTOR_SOURCE_RADIUS), f32::INFINITY)
+                let fine = levels.iter().filter(|it| max_radius(it) >= IMPOSTOR_SOURCE_RADIUS);
+                (fine.count(), f32::INFINITY)
             }
         };
         Ok(Self {
@@ -103,18 +104,39 @@ impl StoredMesh {
                 .flat_map(Mesh::vertices)
                 .any(|vertex| vertex.color != [255; 4]),
             model_material: None,
-            full: mesh.clone(),
-            triangle_tree: OnceLock::new(),
-            impostor_source: impostor_source.map(|level| level.mesh.clone().into()),
+            has_emissive_uvs: !mesh.emissive_uvs().is_empty(),
+            impostor_level,
+            full: OnceLock::new(),
         })
+    }
+
+    pub fn full(&self) -> &Mesh {
+        &self.full_and_tree().0
     }
 
     /// Over the full mesh's triangles. It is built when it is first needed.
     pub fn triangle_tree(&self) -> &Bvh {
-        self.full.cached_triangle_tree(&self.triangle_tree)
+        let (mesh, tree) = self.full_and_tree();
+        mesh.cached_triangle_tree(tree)
     }
 
-    pub fn impostor_source(&self) -> &Mesh {
-        self.impostor_source.as_deref().unwrap_or(&self.full)
+    pub fn read_impostor_source(&self) -> Mesh {
+        self.read(self.impostor_level)
+    }
+
+    fn full_and_tree(&self) -> &(Mesh, OnceLock<Bvh>) {
+        self.full.get_or_init(|| Box::new((self.read(0), OnceLock::new())))
+    }
+
+    fn read(&self, level: usize) -> Mesh {
+        let StoredLevel { geometry, is_simplified } = &self.levels[level];
+        let ((vertices, emissive_uvs), triangles) = if self.has_emissive_uvs {
+            let (vertices, triangles) = geometry.read();
+            (vertices.into_iter().map(|EmissiveVertex(vertex, uv)| (vertex, uv)).unzip(), triangles)
+        } else {
+            let (vertices, triangles) = geometry.read();
+            ((vertices, Vec::new()), triangles)
+        };
+        Mesh { emissive_uvs, is_simplified: *is_simplified, ..Mesh::unchecked(vertices, triangles) }
     }
 }

@@ -178,8 +178,8 @@ fn compact(
     *flags = kept.iter().map(|&old| flags[old]).collect();
     let with_emissive_uvs = if source.emissive_uvs().is_empty() { &[][..] } else { &kept };
     Mesh {
-        vertices: kept.iter().map(|&old| vertex(old).0).collect::<Vec<_>>().into(),
-        triangles: indices.as_chunks().0.to_vec().into(),
+        vertices: kept.iter().map(|&old| vertex(old).0).collect(),
+        triangles: indices.as_chunks().0.to_vec(),
         emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
         is_simplified: true,
     }

@@ -125,7 +125,7 @@ impl<'a> Library<'a> {
         if emissive_texture.is_some() && mesh.vertices.iter().any(has_own_uv) {
             mesh.emissive_uvs = mesh.vertices.iter().map(emissive_uv).collect();
         }
-        for Vertex { uv, .. } in mesh.vertices_mut() {
+        for Vertex { uv, .. } in &mut mesh.vertices {
             *uv = map::convert_uv(map, *uv);
         }
 

@@ -39,6 +39,8 @@ pub struct EntityScene {
     light: Light,
     /// Whether it has shadows unless the user says.
     pub has_shadows: bool,
+    /// Its shadows are twice as fine where it has several samples, as suits a still model seen close.
+    pub has_fine_shadows: bool,
     levels_are_off: bool,
     pub world: World,
 }
@@ -51,6 +53,7 @@ impl EntityScene {
             detail,
             light,
             has_shadows: false,
+            has_fine_shadows: false,
             levels_are_off: false,
             world: World::new(gpu),
         }
@@ -81,8 +84,9 @@ impl EntityScene {
         let Light { shadows, toward_sun, fog_distance } = self.light;
         settings.grouping = request.mode == Mode::Instanced;
         settings.culling = self.detail.culling;
-        settings.lod_error = lod_error;
-        settings.supersampling = request.scale.try_into()?;
+        let undeclared = if self.has_fine_shadows { request.scale.min(2) } else { 1 };
+        settings.lod_error = lod_error * undeclared as f32;
+        settings.supersampling = (request.scale / undeclared).try_into()?;
         settings.shadows = request.allows_shadows && shadows.unwrap_or(self.has_shadows);
         settings.light_direction = toward_sun.map_or(settings.light_direction, |toward| -toward);
         settings.fog_distance = fog_distance.unwrap_or(settings.fog_distance);

@@ -40,7 +40,7 @@ impl Viewer {
             .with_strays(main.map_or(0.0, |_| diagonal));
         let to_world = camera.camera(1.0).view.transpose();
         copies.scene.world.settings.light_direction = to_world.transform_vector3(LIGHT_DIRECTION);
-        copies.scene.has_shadows = true;
+        (copies.scene.has_shadows, copies.scene.has_fine_shadows) = (true, true);
         Ok(CopiesScene::new(
             copies,
             Self { camera, stray_ratio, has_reversed_depth: gpu.capabilities().clip_control },
