@@ -64,6 +64,7 @@ void main() {
     // The hook is taken as linear too, so the picture sways and shifts with the mesh.
     axes[0] = ic_transform_point(entity, in_model + right.xyz) - middle;
     axes[1] = ic_transform_point(entity, in_model + up.xyz) - middle;
+    axes[2] = ic_transform_point(entity, in_model + height.xyz) - middle;
 #endif
     vec4 clip = ic_view_projection * vec4(middle, 1.0);
     vec3 at = clip.xyz / clip.w;

@@ -6,7 +6,7 @@ use crate::{generated::*, harness::*};
 use fastrand::Rng;
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, Picture, World,
-    entities::{MeshId, VertexHook},
+    entities::{EntityId, MeshId, VertexHook},
     gl::Target,
     glam::{Affine3A, Quat, UVec2, Vec2, Vec3, camera::rh},
     mesh::Vertex,
@@ -23,7 +23,8 @@ const GRAZED_SINE: f32 = 0.105;
 const GRAZED_LEVEL: u8 = 91;
 /// A few pixels of shadow are no sample, so a share is of at least a twentieth of the frame.
 const MIN_PIXELS: u32 = FRAME.x * FRAME.y / 20;
-/// A pixel is left out if the answer is another within this many.
+/// A pixel is left out if the answer is another within this many. So is one near an entity's outline,
+/// since the edge of a shadow may be just behind that.
 const EDGE_PIXELS: f32 = 3.0;
 /// Under a lower sun than this, an edge is drawn out along the surface, and that margin with it.
 const LOW_SINE: f32 = 0.5;
@@ -101,13 +102,18 @@ impl Scene {
 
         let (unit, toward_sun) = (f64::from(self.unit), toward_sun.as_dvec3().normalize());
         let hit = self.truth.cast_ray(seen.point + toward_sun * 500.0 * unit, -toward_sun).unwrap();
-        Some(Answer { is_dark: hit.is_some_and(|hit| hit.distance < 499.999 * unit), sine })
+        Some(Answer {
+            entity: seen.entity,
+            is_dark: hit.is_some_and(|hit| hit.distance < 499.999 * unit),
+            sine,
+        })
     }
 }
 
 /// Of the point under a pixel.
 #[derive(Clone, Copy)]
 struct Answer {
+    entity: EntityId,
     is_dark: bool,
     /// Of the sun's angle above its triangle.
     sine: f32,
@@ -187,10 +193,14 @@ fn any_camera(scene: &Scene, random: &mut Rng, is_orthographic: bool) -> Camera 
 fn tally(answers: &[Option<Answer>], [plain, shadowed]: [Picture; 2]) -> [[u32; 2]; 2] {
     let (mut counts, answer) = ([[0; 2]; 2], |x: u32, y: u32| answers[(y * FRAME.x + x) as usize]);
     for (x, y) in (0..FRAME.y).flat_map(|y| (0..FRAME.x).map(move |x| (x, y))) {
-        let Some(Answer { is_dark, sine: sine @ GRAZED_SINE.. }) = answer(x, y) else { continue };
+        let Some(Answer { entity, is_dark, sine: sine @ GRAZED_SINE.. }) = answer(x, y) else {
+            continue;
+        };
         let margin = (EDGE_PIXELS * (LOW_SINE / sine).max(1.0)).round() as u32;
         let around = |at: u32, size: u32| at.saturating_sub(margin)..size.min(at + margin + 1);
-        let agrees = |u, v| answer(u, v).is_some_and(|other| other.is_dark == is_dark);
+        let agrees = |u, v| {
+            answer(u, v).is_some_and(|other| (other.entity, other.is_dark) == (entity, is_dark))
+        };
         let [before, after] = [&plain, &shadowed].map(|picture| f32::from(picture.pixel(x, y)[1]));
         if before > GRAZED_LEVEL.into()
             && around(y, FRAME.y).all(|v| around(x, FRAME.x).all(|u| agrees(u, v)))
