@@ -9,10 +9,10 @@ uniform float ic_min_footprint; // That of the nearest cascade.
 
 // The share of the sun's light that reaches a position, whose clip w is given.
 float ic_sunlight(vec3 position, float w) {
-    // The exponent gives the cascade. Over the last half of the mantissa it fades into the next.
-    int bits = clamp(floatBitsToInt(ic_footprint_per_w * w), floatBitsToInt(ic_min_footprint), floatBitsToInt(1.5));
+    // The exponent gives the cascade. Over the last quarter of the mantissa it fades into the next.
+    int bits = clamp(floatBitsToInt(ic_footprint_per_w * w), floatBitsToInt(ic_min_footprint), floatBitsToInt(1.75));
     int layer = 127 - (bits >> 23);
-    float weight = float(min(0x800000 - (bits & 0x7fffff), 0x400000)) / float(0x400000);
+    float weight = float(min(0x800000 - (bits & 0x7fffff), 0x200000)) / float(0x200000);
 
     // A loop, since a software renderer would run both sides of a branch for every pixel.
     vec3 scaled = position * ic_shadow_scale;

@@ -86,7 +86,7 @@ impl World {
 
         let mut found = Vec::new();
         for list in &visible.lists {
-            let mesh = self.assets.meshes.get(list.batch.mesh_id)?.full();
+            let mesh = self.assets.meshes.get(list.batch.mesh_id)?.full()?;
             let reaches_in = |item: &&Item| {
                 let Affine3A { matrix3, translation } = instances.record(**item).transform();
                 let placed = |corner: &Vertex| {
@@ -110,6 +110,7 @@ impl World {
         self.prepare();
         let (storage, ray) = (&self.storage, Ray::new(origin, direction));
         let (mut segment, mut nearest) = (Segment { origin, direction, length }, None);
+        let mut failure = Ok(());
         self.index.cast(storage.instances.spheres(), &ray, rounded_up(length), |slot| {
             let prefab = storage.instances.prefab(slot);
             let is_wanted =
@@ -118,8 +119,11 @@ impl World {
                 let transform = storage.instances.record(item).transform();
                 let sphere = transform_sphere(part.batch.mesh.sphere, &transform);
                 if ray.hits([sphere; 4], rounded_up(segment.length)) != 0
-                    && let Some((distance, triangle)) =
-                        self.hit_batch(&part.batch, &transform, segment)
+                    && let Some((distance, triangle)) = self
+                        .hit_batch(&part.batch, &transform, segment)
+                        .map_err(|error| failure = Err(error))
+                        .ok()
+                        .flatten()
                     && nearest.is_none_or(|(first, _)| {
                         distance < segment.length
                             || storage.spawn_order(item) < storage.spawn_order(first)
@@ -130,6 +134,7 @@ impl World {
             }
             rounded_up(segment.length)
         });
+        failure?;
         let (distance, point) = (segment.length, origin + direction * segment.length);
         Ok(nearest.and_then(|(item, triangle)| {
             Some(Hit { entity: storage.entity_id(item)?, point, distance, triangle })
@@ -141,9 +146,9 @@ impl World {
         batch: &Batch,
         transform: &Affine3A,
         segment: Segment,
-    ) -> Option<(f64, usize)> {
-        let (mesh, material) =
-            (self.assets.meshes.get(batch.mesh_id).ok()?, self.material(batch.material_id).ok()?);
+    ) -> Result<Option<(f64, usize)>> {
+        let (mesh, tree) = self.assets.meshes.get(batch.mesh_id)?.with_tree()?;
+        let material = self.material(batch.material_id)?;
         let alpha = material
             .texture
             .and_then(|id| self.assets.textures.get(id).ok()?.alpha())
@@ -154,7 +159,7 @@ impl World {
             two_sided: material.two_sided,
             ..Surface::default()
         };
-        hit_mesh(mesh.full(), mesh.triangle_tree(), &surface, &transform.as_daffine3(), segment)
+        Ok(hit_mesh(mesh, tree, &surface, &transform.as_daffine3(), segment))
     }
 }
 

@@ -121,15 +121,19 @@ impl Buffer {
     }
 
     /// `glGetBufferSubData`: the items in a range, which is counted in `T`s and lies within the store.
-    pub(super) fn read<T: Pod>(&self, range: Range<usize>) -> Vec<T> {
-        let (mut items, offset) = (vec![T::zeroed(); range.len()], range.start * size_of::<T>());
-        self.bind(glow::COPY_READ_BUFFER);
-        let bytes = bytemuck::cast_slice_mut(&mut items);
+    ///
+    /// It reads a copy. NVIDIA's driver moves a buffer that is read into the host's memory, from
+    /// where drawing takes twenty times as long.
+    pub(super) fn read<T: Pod>(&self, range: Range<usize>) -> Result<Vec<T>> {
+        let (mut items, copy) =
+            (vec![T::zeroed(); range.len()], Self::new(&self.0.gpu, "readback")?);
+        let (bytes, from): (&mut [u8], _) =
+            (bytemuck::cast_slice_mut(&mut items), range.start * size_of::<T>());
+        copy.allocate_as(glow::COPY_WRITE_BUFFER, bytes.len(), glow::STREAM_READ)?;
+        copy.copy_from(self, from..from + bytes.len(), 0);
         // SAFETY: glow passes the slice's own length.
-        unsafe {
-            self.0.gpu.raw().get_buffer_sub_data(glow::COPY_READ_BUFFER, offset as i32, bytes)
-        };
-        items
+        unsafe { self.0.gpu.raw().get_buffer_sub_data(glow::COPY_WRITE_BUFFER, 0, bytes) };
+        Ok(items)
     }
 
     pub(super) fn handle(&self) -> glow::Buffer {

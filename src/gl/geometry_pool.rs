@@ -30,9 +30,8 @@ impl Page {
 
     fn new(gpu: &Gpu, layout: Layout, [vertices, indices]: [usize; 2]) -> Result<Rc<Self>> {
         let buffers = [Buffer::new(gpu, "mesh vertices")?, Buffer::new(gpu, "mesh indices")?];
-        for (buffer, bytes) in buffers.iter().zip([vertices * layout.stride(), 4 * indices]) {
-            buffer.allocate_as(glow::ARRAY_BUFFER, bytes, glow::STATIC_COPY)?;
-        }
+        buffers[0].allocate(vertices * layout.stride(), Usage::Static)?;
+        buffers[1].allocate(4 * indices, Usage::Static)?;
         Ok(Rc::new(Self {
             geometry: Geometry::shared((buffers[0].clone(), layout), buffers[1].clone()),
             layout,
@@ -69,11 +68,11 @@ impl PooledGeometry {
     }
 
     /// Reads back the vertices, which must be `V`s, and the triangles.
-    pub fn read<V: Pod>(&self) -> (Vec<V>, Vec<[u32; 3]>) {
+    pub fn read<V: Pod>(&self) -> Result<(Vec<V>, Vec<[u32; 3]>)> {
         let ([vertices, indices], first) = (&self.page.buffers, self.vertices.start as u32);
-        let mut indices: Vec<u32> = indices.read(self.indices.clone());
+        let mut indices: Vec<u32> = indices.read(self.indices.clone())?;
         indices.iter_mut().for_each(|index| *index -= first);
-        (vertices.read(self.vertices.clone()), indices.as_chunks().0.to_vec())
+        Ok((vertices.read(self.vertices.clone())?, indices.as_chunks().0.to_vec()))
     }
 
     pub(super) fn indices(&self) -> &Range<usize> {

@@ -167,6 +167,6 @@ impl Catalog for Assets {
 
 impl Triangles for Assets {
     fn mesh(&self, id: MeshId) -> Option<(&Mesh, &Bvh)> {
-        self.meshes.get(id).ok().map(|mesh| (mesh.full(), mesh.triangle_tree()))
+        self.meshes.get(id).and_then(StoredMesh::with_tree).ok()
     }
 }

@@ -240,19 +240,18 @@ fn with_pieces<T>(
         two_sided: material.two_sided,
         lit: material.lit,
     };
-    let source = |part: &PartKey| Ok(assets.meshes.get(part.mesh)?.read_impostor_source());
+    let source = |part: &PartKey| assets.meshes.get(part.mesh)?.read_impostor_source();
     let sources = parts.iter().map(source).collect::<Result<Vec<_>>>()?;
     let own =
         |(part, mesh): (&PartKey, _)| Piece::new(mesh, part.transform, surface(&part.material));
     let pieces: Vec<_> = parts.iter().zip(&sources).map(own).collect();
-    let others = around.iter().filter_map(|part| {
-        let mesh = assets.meshes.get(part.mesh).ok()?;
-        Some((
-            Piece::new(mesh.full(), part.transform, surface(&part.material)),
-            mesh.info.aabb,
-            || mesh.triangle_tree(),
-        ))
-    });
+    let other = |part: &PartKey| {
+        let stored = assets.meshes.get(part.mesh)?;
+        let (mesh, tree) = stored.kept()?;
+        let piece = Piece::new(mesh, part.transform, surface(&part.material));
+        Ok((piece, stored.info.aabb, || mesh.cached_triangle_tree(tree)))
+    };
+    let others = around.iter().map(other).collect::<Result<Vec<_>>>()?.into_iter();
     let neighbours = neighbours::near(prefab.sphere, prefab.triangles, others);
     then([&pieces, &neighbours])
 }

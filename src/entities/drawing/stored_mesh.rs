@@ -110,33 +110,42 @@ impl StoredMesh {
         })
     }
 
-    pub fn full(&self) -> &Mesh {
-        &self.full_and_tree().0
+    /// These all fail if there is no memory to read the mesh back into.
+    pub fn full(&self) -> Result<&Mesh> {
+        Ok(&self.kept()?.0)
     }
 
-    /// Over the full mesh's triangles. It is built when it is first needed.
-    pub fn triangle_tree(&self) -> &Bvh {
-        let (mesh, tree) = self.full_and_tree();
-        mesh.cached_triangle_tree(tree)
+    /// The full mesh, and the hierarchy of its triangles, which is built when it is first needed.
+    pub fn with_tree(&self) -> Result<(&Mesh, &Bvh)> {
+        self.kept().map(|(mesh, tree)| (mesh, mesh.cached_triangle_tree(tree)))
     }
 
-    pub fn read_impostor_source(&self) -> Mesh {
+    pub fn read_impostor_source(&self) -> Result<Mesh> {
         self.read(self.impostor_level)
     }
 
-    fn full_and_tree(&self) -> &(Mesh, OnceLock<Bvh>) {
-        self.full.get_or_init(|| Box::new((self.read(0), OnceLock::new())))
+    pub fn kept(&self) -> Result<&(Mesh, OnceLock<Bvh>)> {
+        match self.full.get() {
+            Some(kept) => Ok(kept),
+            None => self
+                .read(0)
+                .map(|mesh| &**self.full.get_or_init(|| Box::new((mesh, OnceLock::new())))),
+        }
     }
 
-    fn read(&self, level: usize) -> Mesh {
+    fn read(&self, level: usize) -> Result<Mesh> {
         let StoredLevel { geometry, is_simplified } = &self.levels[level];
         let ((vertices, emissive_uvs), triangles) = if self.has_emissive_uvs {
-            let (vertices, triangles) = geometry.read();
+            let (vertices, triangles) = geometry.read()?;
             (vertices.into_iter().map(|EmissiveVertex(vertex, uv)| (vertex, uv)).unzip(), triangles)
         } else {
-            let (vertices, triangles) = geometry.read();
+            let (vertices, triangles) = geometry.read()?;
             ((vertices, Vec::new()), triangles)
         };
-        Mesh { emissive_uvs, is_simplified: *is_simplified, ..Mesh::unchecked(vertices, triangles) }
+        Ok(Mesh {
+            emissive_uvs,
+            is_simplified: *is_simplified,
+            ..Mesh::unchecked(vertices, triangles)
+        })
     }
 }

@@ -9,9 +9,10 @@ use super::{
 use crate::{
     entities::storage::{ImpostorUse, Instances, Item, State},
     mesh::lod::DEFAULT_PIXEL_ERROR,
-    spatial::Spheres4,
+    spatial::{NO_SPHERE, Spheres4},
 };
 use glam::{UVec4, Vec3A, Vec4};
+use std::ops::Range;
 
 /// The list that an instance last went to, and the sizes for which others like it go there too.
 /// Nearly every instance of a large world finds its list in one of these.
@@ -77,16 +78,39 @@ impl<'a> Culler<'a> {
         }
     }
 
-    /// Fills `chunk` from so many slots, which `slot_at` gives in order.
-    pub fn cull(&self, chunk: &mut Chunk, count: usize, slot_at: impl Fn(usize) -> u32) {
+    /// Fills `chunk` from a range of slots.
+    pub fn cull_range(&self, chunk: &mut Chunk, slots: Range<usize>) {
+        let (first, last) = (slots.start as u32, slots.end as u32 - 1);
+        let (fours, rest) = self.instances.spheres()[slots].as_chunks::<4>();
+        let whole = fours.iter().zip((first..).step_by(4));
+        let whole = whole.map(|(&spheres, slot)| ([slot, slot + 1, slot + 2, slot + 3], spheres));
+        let rest: Vec<_> = (last + 1 - rest.len() as u32..=last).collect();
+        self.cull(chunk, whole.chain(self.gather(&rest)));
+    }
+
+    /// Fills `chunk` from some slots, which are in order.
+    pub fn cull_slots(&self, chunk: &mut Chunk, slots: &[u32]) {
+        self.cull(chunk, self.gather(slots));
+    }
+
+    /// Lanes that are left over repeat a slot, with no sphere.
+    fn gather(&self, slots: &[u32]) -> impl Iterator<Item = ([u32; 4], [Vec4; 4])> {
+        let spheres = self.instances.spheres();
+        slots.chunks(4).map(|four| {
+            let lane = |lane: usize| {
+                four.get(lane).map_or((four[0], NO_SPHERE), |&it| (it, spheres[it as usize]))
+            };
+            let [a, b, c, d] = [lane(0), lane(1), lane(2), lane(3)];
+            ([a.0, b.0, c.0, d.0], [a.1, b.1, c.1, d.1])
+        })
+    }
+
+    fn cull(&self, chunk: &mut Chunk, fours: impl Iterator<Item = ([u32; 4], [Vec4; 4])>) {
         chunk.clear();
-        let (all, mut choices) = (self.instances.spheres(), [Choice::NONE; Choice::KEPT]);
-        for first in (0..count).step_by(4) {
-            // The last slot fills the lanes that are left over, which are then masked.
-            let slots = [0, 1, 2, 3].map(|lane| slot_at((first + lane).min(count - 1)));
-            let spheres = Spheres4::new(slots.map(|slot| all[slot as usize]), self.frustum.origin);
+        let mut choices = [Choice::NONE; Choice::KEPT];
+        for (slots, spheres) in fours {
+            let spheres = Spheres4::new(spheres, self.frustum.origin);
             let (shown, cut) = self.frustum.test_spheres(&spheres);
-            let shown = shown & 15 >> (first + 4).saturating_sub(count);
             if shown == 0 {
                 continue;
             }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 /// Each level covers twice the distance of the one before, so this many span any camera's range.
 pub const LEVELS: usize = 32;
 /// A point also reads the next level once it is this share of the way there: see `shadow.glsl`.
-const BLEND_START: f32 = 0.75;
+const BLEND_START: f32 = 0.875;
 
 /// The fourth coordinate is the *footprint*: the largest texel that is fine enough at a point, in
 /// texels of level 0. A point's level is the logarithm of that.

@@ -68,10 +68,10 @@ impl Visible {
         let count = candidates.as_ref().map_or(slots, Vec::len);
         self.chunks.resize_with(count.div_ceil(CHUNK), Chunk::default);
         threads::for_each(count, self.chunks.iter_mut().enumerate(), |(number, chunk)| {
-            let (first, count) = (number * CHUNK, CHUNK.min(count - number * CHUNK));
+            let range = number * CHUNK..count.min((number + 1) * CHUNK);
             match &candidates {
-                Some(slots) => culler.cull(chunk, count, |index| slots[first + index]),
-                None => culler.cull(chunk, count, |index| (first + index) as u32),
+                Some(slots) => culler.cull_slots(chunk, &slots[range]),
+                None => culler.cull_range(chunk, range),
             }
         });
         self.merge(storage);
@@ -85,7 +85,7 @@ impl Visible {
         edited.sort_unstable();
         edited.dedup();
         let mut chunk = Chunk::default();
-        Culler::new(&storage.instances, view).cull(&mut chunk, edited.len(), |index| edited[index]);
+        Culler::new(&storage.instances, view).cull_slots(&mut chunk, &edited);
         let is_in_place = |run: &Run| {
             let Ok(index) = self.lists.binary_search_by_key(&run.key, |list| list.key) else {
                 return false;

@@ -114,7 +114,8 @@ impl Receivers<'_> {
         let jobs = lists.flat_map(|list| {
             visible.items[list.range.clone()].chunks(CHUNK).map(move |items| (list, items))
         });
-        let (jobs, count): (Vec<_>, _) = (jobs.collect(), visible.items.len());
+        // An item takes a few times as long here as an instance does to cull.
+        let (jobs, count): (Vec<_>, _) = (jobs.collect(), 3 * visible.items.len());
         let shares = jobs.chunks(jobs.len().div_ceil(threads::useful_for(count)).max(1));
         let mut results = vec![(empty.clone(), Vec::new()); shares.len()];
         threads::for_each(count, shares.zip(&mut results), |(jobs, (summary, large))| {
