@@ -53,7 +53,9 @@ vec4 ic_shade(ic_Point point) {
 #ifdef IC_LIT
     float facing = max(point.facing, 0.0);
 #ifdef IC_SHADOWS
-    facing *= ic_sunlight(point.sun_position, point.w);
+    if (facing > 0.0) {
+        facing *= ic_sunlight(point.sun_position, point.w);
+    }
 #endif
     facing = point.is_lit ? facing : 1.0;
     // It fades out at half the rate that the colour rises, so darker still shows as darker.

@@ -16,12 +16,12 @@ pub const GUST_SECONDS: f64 = 4.0;
 const SWAY: &str = "uniform float gust_seconds;
 vec3 displace(vec3 position, vec3 place, vec4 data, float time) {
     float gust = sin(6.2831853 * time / gust_seconds - dot(place.xz, vec2(0.21, 0.09)));
-    return vec3(0.014, 0.0, 0.006) * (position.y * position.y * gust);
+    return vec3(0.017, 0.0, 0.007) * (position.y * position.y * gust);
 }";
 const SWAY_REACH: f32 = 0.2;
 
 /// From the lengths below to the world's.
-const SCALE: f32 = 0.78;
+const SCALE: f32 = 0.72;
 const PICTURE_SIDE: u32 = 128;
 /// A card is a kite, which is widest this far along its stem.
 const WIDEST: f32 = 0.6;
