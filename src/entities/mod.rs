@@ -17,6 +17,7 @@
 //! | Prepare: pass the edits on to the spatial index and to the GPU's records | Before each search | `world` |
 //! | Cull: list what shows, by level | For each view that has changed | `visibility` |
 //! | Bake: make an impostor that Cull has asked for, and cull again | Once for each model | `drawing` |
+//! | Shadows: fit the sun's views to what shows, and cull and draw those | For each map that is stale | both |
 //! | Draw: upload the lists, bind and draw | For each view | `drawing` |
 
 mod camera;

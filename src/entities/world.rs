@@ -30,12 +30,16 @@ use std::collections::HashSet;
 /// # GL state
 ///
 /// Drawing goes to the bound framebuffer, and clears nothing. It changes the program in use, the
-/// array buffer binding, the active texture unit, the 2D textures and samplers of units 0 and 3,
+/// array and copy buffer bindings, the active texture unit, the 2D textures and samplers of units 0 and 3,
 /// the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and
 /// scissor box, and the depth test, blending and face culling with their functions. It ends with
 /// no vertex array bound, the scissor test off, depth writes on and anticlockwise front faces.
 /// Adding a texture or a material, and a frame that bakes an impostor, also reset the pixel pack
 /// and unpack state. Any allocation clears GL's error flags.
+///
+/// Shadows also change the 2D array texture and the sampler of unit 4, the polygon offset and the
+/// pixel unpack buffer, and turn depth clamping and polygon offset off. The framebuffers and the
+/// depth range are put back.
 ///
 /// The rest must be as GL starts: above all the colour mask, the stencil test, the polygon mode
 /// and primitive restart. No `GL_PRIMITIVES_GENERATED` query of yours may be active.

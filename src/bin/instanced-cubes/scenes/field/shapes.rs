@@ -1,4 +1,4 @@
-//! Generated trees of about 600 triangles each: a trunk, limbs, and sprays of leaves cut out of
+//! Generated trees of 300 to 600 triangles each: a trunk, limbs, and sprays of leaves cut out of
 //! bent cards. They stand on y = 0.
 
 use super::terrain::mix;

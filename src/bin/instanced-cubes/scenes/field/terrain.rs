@@ -73,7 +73,7 @@ pub fn sky() -> Result<Mesh> {
     });
     painted(&dome, |vertex| {
         let glow = mix(HORIZON, [142, 174, 214], vertex.position.y * 7.0 - 0.25);
-        mix(glow, [46, 84, 156], vertex.position.y * 4.0 - 0.5)
+        mix(glow, [28, 54, 122], vertex.position.y * 5.0 - 0.55)
     })
 }
 
