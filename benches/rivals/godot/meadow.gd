@@ -80,8 +80,8 @@ func _time_frame(numbers: PackedFloat32Array) -> float:
 	return (Time.get_ticks_usec() - started) / 1000.0
 
 
-## Adds a ground, and a sun with the cheapest shadows that Godot has: one map that reaches 100 units,
-## lit for each vertex, with no highlights, and a ground that casts none.
+## Adds a ground, and a sun with the cheapest shadows that Godot has: one map that reaches 100
+## units, lit for each vertex, with no highlights, and a ground that casts none.
 func _add_shadows(ground_side: float, ground_height: float) -> void:
 	var lit: StandardMaterial3D = StandardMaterial3D.new()
 	lit.shading_mode = BaseMaterial3D.SHADING_MODE_PER_VERTEX
