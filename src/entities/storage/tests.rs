@@ -85,7 +85,7 @@ fn a_model_is_one_instance_until_a_part_is_edited_and_no_edit_touches_another_sl
     let content = super::Content::Single(other.mesh, other.material);
     storage.instances.change_prefab(slot, &stock, |key| key.content = content).unwrap();
     assert!(
-        matches!(storage.instances.take_edits(), Edits::Few(slots) if slots == [1000, 1001, 1002, 7, 1002])
+        matches!(storage.instances.take_edits(), Edits::Few(slots) if slots == [7, 1000, 1001, 1002])
     );
     let now: Vec<_> =
         ids.iter().map(|&id| storage.instances.entity(storage.find(id).unwrap())).collect();
