@@ -12,7 +12,7 @@ use crate::{
 };
 use glam::{Mat4, Vec3, Vec4};
 
-/// Which parts of `light.glsl` a frame needs.
+/// Which parts of `shading.glsl` a frame needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LightSwitches {
     /// The sun, the sky or the ground is not white.
