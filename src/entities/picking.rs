@@ -82,7 +82,7 @@ impl World {
         self.prepare();
         let (mut visible, frustum, instances) =
             (Visible::default(), view.frustum(), &self.storage.instances);
-        visible.cull(&self.storage, &self.index, &view);
+        visible.cull(&self.storage, self.index.sync(instances.spheres()), &view);
 
         let mut found = Vec::new();
         for list in &visible.lists {
@@ -108,6 +108,7 @@ impl World {
             return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
         };
         self.prepare();
+        self.index.sync(self.storage.instances.spheres());
         let (storage, ray) = (&self.storage, Ray::new(origin, direction));
         let (mut segment, mut nearest) = (Segment { origin, direction, length }, None);
         let mut failure = Ok(());

@@ -282,11 +282,11 @@ impl World {
         View::new(camera, viewport, settings, self.gpu.capabilities().max_point_size)
     }
 
-    /// Passes the edits on to what follows them. Call before each search of the index.
+    /// Passes the edits on to what follows them. Call for each frame and each pick.
     pub(super) fn prepare(&mut self) {
         let (edits, spheres) =
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
-        self.index.sync(&edits, spheres);
+        self.index.note_edits(&edits, spheres);
         self.resident.note_edits(&edits, spheres.len());
         let slots = spheres.len();
         self.all_lists().for_each(|lists| lists.edits.append(&edits, slots));

@@ -15,8 +15,32 @@ const NONE: u32 = u32::MAX;
 /// A sphere and its number.
 type Item = ([f32; 4], u32);
 
-struct Node {
+/// The box around some spheres, and the greatest of their radii.
+#[derive(Clone, Copy, PartialEq)]
+struct Bounds {
     aabb: Aabb,
+    max_radius: f32,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { aabb: Aabb::EMPTY, max_radius: 0.0 };
+
+    fn of(spheres: impl IntoIterator<Item = Vec4>) -> Self {
+        let of_one = |sphere| Self { aabb: Aabb::of_sphere(sphere), max_radius: sphere.w };
+        spheres.into_iter().map(of_one).fold(Self::EMPTY, Self::union)
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self { aabb: self.aabb.union(other.aabb), max_radius: self.max_radius.max(other.max_radius) }
+    }
+
+    fn contains(self, sphere: Vec4) -> bool {
+        self.aabb.contains(Aabb::of_sphere(sphere)) && sphere.w <= self.max_radius
+    }
+}
+
+struct Node {
+    bounds: Bounds,
     parent: u32,
     height: u32,
     content: Content,
@@ -55,7 +79,7 @@ impl Bvh {
         self.leaves.resize(spheres.len(), NONE);
         let (sphere, leaf) = (spheres[number as usize], self.leaves[number as usize]);
         if leaf != NONE {
-            if is_present(sphere) && self.node(leaf).aabb.contains(Aabb::of_sphere(sphere)) {
+            if is_present(sphere) && self.node(leaf).bounds.contains(sphere) {
                 return;
             }
             self.remove(number, leaf, spheres);
@@ -66,11 +90,16 @@ impl Bvh {
     }
 
     /// The numbers in each leaf whose box, and every box around it, `is_wanted`.
-    pub fn search(&self, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
+    pub fn search(&self, is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
+        self.search_larger(0.0, is_wanted)
+    }
+
+    /// The same, less the leaves in which no sphere has this radius.
+    pub fn search_larger(&self, min_radius: f32, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
         let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
         while let Some(node) = waiting.pop().map(|id| self.node(id)) {
             match &node.content {
-                _ if !is_wanted(node.aabb) => {}
+                _ if node.bounds.max_radius < min_radius || !is_wanted(node.bounds.aabb) => {}
                 Content::Leaf(numbers) => found.extend(numbers),
                 Content::Branch(children) => waiting.extend(*children),
             }
@@ -81,7 +110,7 @@ impl Bvh {
     /// Calls `visit` with the numbers in each leaf that the ray enters before `limit`, roughly the
     /// nearest first. `visit` returns the new limit.
     pub fn cast(&self, ray: &Ray, mut limit: f32, mut visit: impl FnMut(&[u32]) -> f32) {
-        let entered = |id: u32| (id, ray.entry_into(self.node(id).aabb));
+        let entered = |id: u32| (id, ray.entry_into(self.node(id).bounds.aabb));
         let mut waiting = SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
         while let Some((id, entry)) = waiting.pop() {
             match &self.node(id).content {
@@ -105,17 +134,17 @@ impl Bvh {
 
     /// `items` are in the order that [`sort_into_leaves`] gives.
     fn add_subtree(&mut self, items: &[Item]) -> u32 {
-        let node = |aabb, content| Node { aabb, parent: NONE, height: 0, content };
+        let node = |bounds, content| Node { bounds, parent: NONE, height: 0, content };
         if items.len() <= LEAF_SIZE {
-            let aabb = items.iter().map(|item| Aabb::of_sphere(item.0.into())).collect();
+            let bounds = Bounds::of(items.iter().map(|item| item.0.into()));
             let numbers = items.iter().map(|item| item.1).collect();
-            let id = self.nodes.insert(node(aabb, Content::Leaf(numbers))) as u32;
+            let id = self.nodes.insert(node(bounds, Content::Leaf(numbers))) as u32;
             items.iter().for_each(|item| self.leaves[item.1 as usize] = id);
             return id;
         }
         let (first, second) = items.split_at(items.len() / 2);
         let children = [self.add_subtree(first), self.add_subtree(second)];
-        let id = self.nodes.insert(node(Aabb::EMPTY, Content::Branch(children))) as u32;
+        let id = self.nodes.insert(node(Bounds::EMPTY, Content::Branch(children))) as u32;
         self.set_children(id, children);
         id
     }
@@ -123,30 +152,30 @@ impl Bvh {
     fn set_children(&mut self, id: u32, children: [u32; 2]) {
         children.into_iter().for_each(|child| self.node_mut(child).parent = id);
         let [a, b] = children.map(|child| self.node(child));
-        let (aabb, height) = (a.aabb.union(b.aabb), 1 + a.height.max(b.height));
+        let (bounds, height) = (a.bounds.union(b.bounds), 1 + a.height.max(b.height));
         let node = self.node_mut(id);
-        (node.aabb, node.height, node.content) = (aabb, height, Content::Branch(children));
+        (node.bounds, node.height, node.content) = (bounds, height, Content::Branch(children));
     }
 
     /// Goes down by whichever child the sphere would enlarge less, or else the smaller.
     fn insert(&mut self, number: u32, spheres: &[Vec4]) {
-        let (aabb, mut id) = (Aabb::of_sphere(spheres[number as usize]), self.root);
+        let (bounds, mut id) = (Bounds::of([spheres[number as usize]]), self.root);
         while let Content::Branch([a, b]) = self.node(id).content {
             let cost = |child: u32| {
-                let before = self.node(child).aabb;
+                let before = self.node(child).bounds.aabb;
                 let [before, after] =
-                    [before, before.union(aabb)].map(|it| it.half_size().element_sum());
+                    [before, before.union(bounds.aabb)].map(|it| it.half_size().element_sum());
                 (after - before, before)
             };
             id = if cost(a) <= cost(b) { a } else { b };
         }
         self.leaves[number as usize] = id;
-        let Node { aabb: leaf_aabb, content: Content::Leaf(numbers), .. } = self.node_mut(id)
+        let Node { bounds: of_leaf, content: Content::Leaf(numbers), .. } = self.node_mut(id)
         else {
             unreachable!("the descent ends at a leaf")
         };
         numbers.push(number);
-        *leaf_aabb = leaf_aabb.union(aabb);
+        *of_leaf = of_leaf.union(bounds);
         if numbers.len() >= 2 * LEAF_SIZE {
             let item = |&number: &u32| (spheres[number as usize].to_array(), number);
             let mut items: Vec<_> = numbers.iter().map(item).collect();
@@ -160,13 +189,13 @@ impl Bvh {
 
     fn remove(&mut self, number: u32, mut id: u32, spheres: &[Vec4]) {
         self.leaves[number as usize] = NONE;
-        let Node { aabb, parent, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
+        let Node { bounds, parent, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
             unreachable!("only leaves hold spheres")
         };
         numbers.retain(|&other| other != number);
         // Others may have changed too, and not been updated yet. They are checked when they are.
         let remaining = numbers.iter().map(|&other| spheres[other as usize]);
-        *aabb = remaining.filter(|&sphere| is_present(sphere)).map(Aabb::of_sphere).collect();
+        *bounds = Bounds::of(remaining.filter(|&sphere| is_present(sphere)));
         if let Some(parent) = Some(*parent).filter(|&parent| parent != NONE && numbers.is_empty())
             && let Content::Branch([a, b]) = self.node(parent).content
         {
@@ -192,14 +221,14 @@ impl Bvh {
         while self.node(id).parent != NONE {
             id = self.node(id).parent;
             let (before, [mut short, tall]) = (self.node(id), self.children_by_height(id));
-            let before = (before.aabb, before.height);
+            let before = (before.bounds, before.height);
             if self.node(tall).height > self.node(short).height + 1 {
                 let [lower, higher] = self.children_by_height(tall);
                 self.set_children(tall, [short, lower]);
                 short = higher;
             }
             self.set_children(id, [short, tall]);
-            if before == (self.node(id).aabb, self.node(id).height) {
+            if before == (self.node(id).bounds, self.node(id).height) {
                 break;
             }
         }

@@ -166,7 +166,7 @@ impl Catalog for Assets {
 }
 
 impl Triangles for Assets {
-    fn mesh(&self, id: MeshId) -> Option<(&Mesh, &Bvh)> {
-        self.meshes.get(id).and_then(StoredMesh::with_tree).ok()
+    fn mesh(&self, id: MeshId) -> Result<(&Mesh, &Bvh)> {
+        self.meshes.get(id)?.with_tree()
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     gl::{BoundProgram, DepthArray, ShaderSet},
 };
 use glam::{UVec2, UVec3, Vec3, Vec4};
+use std::num::NonZeroU32;
 
 const SHADOW_UNIT: u8 = 4;
 /// A window that needs more texels along a side gets larger ones.
@@ -49,43 +50,49 @@ struct Contents {
     only_for: Option<(View, f32)>,
 }
 
-#[derive(Default)]
 struct Layer {
-    lists: Option<ViewLists>,
+    lists: ViewLists,
     contents: Option<Contents>,
     /// The last update in which it was stale because the world had changed.
     changed_at: u64,
 }
 
 impl Layer {
-    /// Brings its lists up to date. `None` if nothing casts into it.
-    fn cull(
+    /// What it must be drawn from, unless it holds that already. Its lists are up to date.
+    fn outdated(
         &mut self,
-        sun: View,
-        sources: &mut Sources,
+        sources: &Sources,
         (time, uniforms): (f64, &UserUniforms),
-    ) -> Result<Option<WorldState>> {
-        let lists = match &mut self.lists {
-            Some(lists) => lists,
-            none => none.insert(ViewLists::new(sources.gpu, sun)?),
-        };
-        lists.cull(sun, sources)?;
-        let lists = &lists.visible.lists;
-        let has_custom_glsl = lists.iter().any(|list| list.batch.material.has_custom_glsl);
-        Ok((!lists.is_empty()).then(|| WorldState {
+        (camera, update): ((View, f32), u64),
+    ) -> Option<Contents> {
+        let (visible, sun) = (&self.lists.visible, self.lists.view);
+        let has_custom_glsl = visible.lists.iter().any(|list| list.batch.material.has_custom_glsl);
+        let world = WorldState {
             version: sources.storage.instances.version(),
             shaders: sources.gpu.shaders(),
             custom: has_custom_glsl.then_some((time, uniforms.version())),
-        }))
+        };
+        if self.contents.take_if(|contents| contents.world != world).is_some() {
+            self.changed_at = update;
+        }
+        self.contents.take_if(|it| it.sun != sun || it.only_for.is_some_and(|it| it != camera));
+        let is_masked = update - self.changed_at < QUIET_UPDATES
+            && visible.items.len() >= MIN_MASKED
+            && (visible.items.len() <= MAX_MASKED_ON_GPU || sources.gpu.capabilities().software);
+        self.contents.is_none().then(|| Contents { world, sun, only_for: is_masked.then_some(camera) })
     }
 }
+
+/// All that a plan depends on: the camera, the world's version, the sun and the supersampling.
+type PlanKey = (View, u64, Vec3, NonZeroU32);
 
 /// It makes no GL object until it is first updated.
 #[derive(Default)]
 pub struct ShadowMaps {
     depths: Option<DepthArray>,
-    /// One for each cascade.
-    layers: Vec<Layer>,
+    /// One for each cascade that has had a window.
+    layers: Vec<Option<Layer>>,
+    plan: Option<(PlanKey, Option<Cascades>)>,
     /// What is in view, for a frame that does not cull.
     in_view: Visible,
     updates: u64,
@@ -104,7 +111,7 @@ pub struct ShadowLookup<'a> {
 
 impl ShadowMaps {
     pub fn lists_mut(&mut self) -> impl Iterator<Item = &mut ViewLists> {
-        self.layers.iter_mut().filter_map(|layer| layer.lists.as_mut())
+        self.layers.iter_mut().flatten().map(|layer| &mut layer.lists)
     }
 
     /// Call for each render without shadows.
@@ -125,53 +132,34 @@ impl ShadowMaps {
         let (gpu, view) = (sources.gpu, View { culling: true, ..camera.view });
         let _pass = gpu.pass("shadows");
         (self.updates, self.idle_renders) = (self.updates + 1, 0);
-        if !camera.view.culling {
+        let version = sources.storage.instances.version();
+        let key = (camera.view, version, settings.light_direction, settings.supersampling);
+        self.plan.take_if(|(known, _)| *known != key);
+        if self.plan.is_none() && !camera.view.culling {
             self.in_view.cull(sources.storage, sources.index, &view);
         }
         let visible = if camera.view.culling { &camera.visible } else { &self.in_view };
-        let max_side = MAX_SIDE.min(gpu.capabilities().max_texture_side);
-        let Some(plan) = Cascades::new(&receivers(&view, visible, sources), settings, max_side)
-        else {
-            return Ok(None);
-        };
-        let depths = reserve(gpu, &mut self.depths, &mut self.layers, &plan.windows)?;
-        let (scale, camera) =
-            (depths.size().with_z(DEPTH_TEXELS).as_vec3().recip(), (view, plan.texel_per_w));
-
-        // Nothing is nearer to the sun than this, so whatever reads such a cascade is lit.
-        let (mut cascades, mut stale) = (vec![Vec4::NEG_Z; plan.windows.len()], Vec::new());
-        for (number, (window, layer)) in plan.windows.iter().zip(&mut self.layers).enumerate() {
-            let Some(window) = window else { continue };
-            let Some(world) = layer.cull(window.view(&view), sources, (time, uniforms))? else {
-                continue;
-            };
-            let origin = window.texel_at(view.origin) - Vec3::Z * DEPTH_BIAS;
-            cascades[number] = (origin * scale).extend(window.texel.recip() as f32);
-            if layer.contents.take_if(|contents| contents.world != world).is_some() {
-                layer.changed_at = self.updates;
-            }
-            let sun = window.view(&view);
-            layer
-                .contents
-                .take_if(|it| it.sun != sun || it.only_for.is_some_and(|it| it != camera));
-            let is_changing = self.updates - layer.changed_at < QUIET_UPDATES;
-            if let Layer { lists: Some(lists), contents: contents @ None, .. } = layer {
-                let casters = lists.visible.items.len();
-                let is_masked = is_changing
-                    && casters >= MIN_MASKED
-                    && (casters <= MAX_MASKED_ON_GPU || gpu.capabilities().software);
-                let next = Contents { world, sun, only_for: is_masked.then_some(camera) };
-                stale.push((number, window, lists, contents, next));
-            }
+        if self.plan.is_none() {
+            let max_side = MAX_SIDE.min(gpu.capabilities().max_texture_side);
+            self.plan = Some((key, Cascades::new(&receivers(&view, visible, sources), settings, max_side)?));
         }
+        let Some((_, Some(plan))) = &self.plan else { return Ok(None) };
+        let depths = reserve(gpu, &mut self.depths, &mut self.layers, &plan.windows)?;
+        let mut used = cull_casters(plan, &view, &mut self.layers, sources)?;
+        let lookup = ShadowLookup::new(depths, plan, &used, view.origin);
 
-        let farthest_masked = stale.iter().find(|(.., next)| next.only_for.is_some());
-        let mask =
-            farthest_masked.map(|it| plan.receiver_mask(&receivers(&view, visible, sources), it.0));
-        for (number, window, lists, contents, next) in stale {
+        let now = ((view, plan.texel_per_w), self.updates);
+        let stale: Vec<_> = (used.iter_mut())
+            .filter_map(|it| Some((it.layer.outdated(sources, (time, uniforms), now)?, it)))
+            .collect();
+        let farthest_masked = stale.iter().find(|(next, _)| next.only_for.is_some());
+        let mask = farthest_masked
+            .map(|(_, it)| plan.receiver_mask(&receivers(&view, visible, sources), it.number))
+            .transpose()?;
+        for (next, Cascade { number, window, layer: Layer { lists, contents, .. } }) in stale {
             let (mask, spheres) =
                 (next.only_for.and(mask.as_ref()), sources.storage.instances.spheres());
-            let matters = mask.and_then(|mask| plan.caster_filter(mask, number, view.origin));
+            let matters = mask.and_then(|mask| plan.caster_filter(mask, *number, view.origin));
             lists.restrict(matters.map(|matters| move |slot: u32| matters(spheres[slot as usize])));
             lists.upload(sources)?;
             let view_projection = window.view_projection(next.sun.origin, DEPTH_TEXELS);
@@ -179,12 +167,41 @@ impl ShadowMaps {
             let renderer =
                 Renderer { sources, lists, settings, view_projection, pass, time, uniforms };
             depths
-                .draw_into(number as u32, window.area(), SLOPE_BIAS, || renderer.draw_opaque())?;
+                .draw_into(*number as u32, window.area(), SLOPE_BIAS, || renderer.draw_opaque())?;
             *contents = Some(next);
         }
-        let (texel_per_w, farthest_texel) = (plan.texel_per_w, plan.farthest_texel());
-        Ok(Some(ShadowLookup { depths, cascades, scale, texel_per_w, farthest_texel }))
+        Ok(Some(lookup))
     }
+}
+
+/// One that something casts into.
+struct Cascade<'a> {
+    number: usize,
+    window: Window,
+    layer: &'a mut Layer,
+}
+
+/// Brings the lists of each window's layer up to date.
+fn cull_casters<'a>(
+    plan: &Cascades,
+    camera: &View,
+    layers: &'a mut [Option<Layer>],
+    sources: &mut Sources,
+) -> Result<Vec<Cascade<'a>>> {
+    let (mut cascades, mut suns) = (Vec::new(), Vec::new());
+    for (number, (window, layer)) in plan.windows.iter().zip(layers).enumerate() {
+        let Some(window) = *window else { continue };
+        let sun = window.view(camera);
+        let layer = match layer {
+            Some(layer) => layer,
+            none => none.insert(Layer { lists: ViewLists::new(sources.gpu, sun)?, contents: None, changed_at: 0 }),
+        };
+        cascades.push(Cascade { number, window, layer });
+        suns.push(sun);
+    }
+    ViewLists::cull_together(cascades.iter_mut().map(|it| &mut it.layer.lists).zip(suns), sources);
+    cascades.retain(|it| !it.layer.lists.visible.lists.is_empty());
+    Ok(cascades)
 }
 
 fn receivers<'a>(view: &'a View, visible: &'a Visible, sources: &'a Sources) -> Receivers<'a> {
@@ -196,7 +213,7 @@ fn receivers<'a>(view: &'a View, visible: &'a Visible, sources: &'a Sources) -> 
 fn reserve<'a>(
     gpu: &Gpu,
     depths: &'a mut Option<DepthArray>,
-    layers: &mut Vec<Layer>,
+    layers: &mut Vec<Option<Layer>>,
     windows: &[Option<Window>],
 ) -> Result<&'a DepthArray> {
     let area = windows.iter().flatten().map(Window::area).fold(UVec2::ONE, UVec2::max);
@@ -206,14 +223,27 @@ fn reserve<'a>(
     match depths {
         Some(depths) => Ok(depths),
         None => {
-            layers.resize_with(size.z as usize, Layer::default);
-            layers.iter_mut().for_each(|layer| layer.contents = None);
+            layers.resize_with(size.z as usize, || None);
+            layers.iter_mut().flatten().for_each(|layer| layer.contents = None);
             Ok(depths.insert(DepthArray::new(gpu, "shadow maps", size, SHADOW_UNIT)?))
         }
     }
 }
 
-impl ShadowLookup<'_> {
+impl<'a> ShadowLookup<'a> {
+    /// For positions that are taken from `origin`.
+    fn new(depths: &'a DepthArray, plan: &Cascades, used: &[Cascade], origin: Vec3) -> Self {
+        let scale = depths.size().with_z(DEPTH_TEXELS).as_vec3().recip();
+        // Nothing is nearer to the sun than this, so whatever reads a cascade that is not used is lit.
+        let mut cascades = vec![Vec4::NEG_Z; plan.windows.len()];
+        for Cascade { number, window, .. } in used {
+            let origin = window.texel_at(origin) - Vec3::Z * DEPTH_BIAS;
+            cascades[*number] = (origin * scale).extend(window.texel.recip() as f32);
+        }
+        let (texel_per_w, farthest_texel) = (plan.texel_per_w, plan.farthest_texel());
+        Self { depths, cascades, scale, texel_per_w, farthest_texel }
+    }
+
     pub fn set_uniforms(&self, program: &BoundProgram) {
         self.depths.bind();
         program.set("ic_shadow_maps", i32::from(SHADOW_UNIT));

@@ -7,6 +7,7 @@ use crate::{
     Gpu, Result,
     entities::{
         storage::{Edits, Storage},
+        threads,
         visibility::{SpatialIndex, View, Visible},
     },
 };
@@ -16,7 +17,7 @@ pub struct Sources<'a> {
     pub gpu: &'a Gpu,
     pub assets: &'a Assets,
     pub storage: &'a mut Storage,
-    pub index: &'a SpatialIndex,
+    pub index: &'a mut SpatialIndex,
     pub impostors: &'a mut Impostors,
     pub resident: &'a mut ResidentRecords,
 }
@@ -55,23 +56,11 @@ impl ViewLists {
         })
     }
 
-    /// Brings the lists up to date for `view`.
+    /// Brings the lists up to date for a camera's `view`.
     pub fn cull(&mut self, view: View, sources: &mut Sources) -> Result<()> {
         let Sources { gpu, assets, storage, index, impostors, .. } = sources;
-        let now = (storage.instances.version(), storage.instances.prefab_version());
-        let known = self.version.filter(|_| self.view == view);
-        if known == Some(now) {
-            return Ok(());
-        }
-        (self.view, self.version) = (view, None);
-        let still_holds = match std::mem::take(&mut self.edits) {
-            Edits::Few(edited) if known.is_some_and(|known| known.1 == now.1) => {
-                self.visible.still_holds(storage, &view, edited)
-            }
-            _ => false,
-        };
-        if !still_holds {
-            self.visible.cull(storage, index, &view);
+        if let Some(visible) = self.outdated(view, storage) {
+            visible.cull(storage, index.sync(storage.instances.spheres()), &view);
         }
         // An impostor is baked when a view first has a use for it, and may turn out to serve less.
         if !self.visible.unmeasured.is_empty() {
@@ -82,11 +71,41 @@ impl ViewLists {
                 }
             }
             self.visible.cull(storage, index, &view);
+            self.staleness = Staleness::Lists;
         }
+        Ok(())
+    }
+
+    /// The same for views of the sun's, side by side. Those measure nothing.
+    pub fn cull_together<'a>(all: impl Iterator<Item = (&'a mut Self, View)>, sources: &mut Sources) {
+        let storage = &*sources.storage;
+        let index = sources.index.sync(storage.instances.spheres());
+        let outdated: Vec<_> =
+            all.filter_map(|(lists, view)| Some((lists.outdated(view, storage)?, view))).collect();
+        // Each is likely to list about as many as it did, and the index costs a few passes for each.
+        let count = outdated.iter().map(|(visible, _)| 8 * visible.items.len()).sum();
+        threads::for_each(count, outdated.into_iter(), |(visible, view)| {
+            visible.cull(storage, index, &view)
+        });
+    }
+
+    /// Takes up `view`. Returns the lists if the caller has to cull them again.
+    fn outdated(&mut self, view: View, storage: &Storage) -> Option<&mut Visible> {
+        let now = (storage.instances.version(), storage.instances.prefab_version());
+        let known = self.version.replace(now).filter(|_| self.view == view);
+        if known == Some(now) {
+            return None;
+        }
+        self.view = view;
+        let still_holds = match std::mem::take(&mut self.edits) {
+            Edits::Few(edited) if known.is_some_and(|known| known.1 == now.1) => {
+                self.visible.still_holds(storage, &view, edited)
+            }
+            _ => false,
+        };
         let keeps_lists = still_holds && self.staleness < Staleness::Lists;
         self.staleness = if keeps_lists { Staleness::Records } else { Staleness::Lists };
-        self.version = Some(now);
-        Ok(())
+        (!still_holds).then_some(&mut self.visible)
     }
 
     /// Draws only the instances whose slots are wanted, or with `None` all of them again.

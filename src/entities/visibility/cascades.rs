@@ -10,7 +10,7 @@ use super::{
     receivers::{Receivers, SunSpace},
     view::View,
 };
-use crate::{entities::settings::Settings, mesh::lod::DEFAULT_PIXEL_ERROR};
+use crate::{Result, entities::settings::Settings, mesh::lod::DEFAULT_PIXEL_ERROR};
 use glam::{DMat3, DMat4, DVec3, I64Vec3, Mat4, UVec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// As in `shadow.glsl`. With more, the nearest share one: that takes a view in which the
@@ -116,20 +116,25 @@ pub struct Cascades {
 
 impl Cascades {
     /// `None` if nothing in view takes a shadow.
-    pub fn new(receivers: &Receivers, settings: &Settings, max_side: u32) -> Option<Self> {
+    pub fn new(receivers: &Receivers, settings: &Settings, max_side: u32) -> Result<Option<Self>> {
         let (view, rotation) = (receivers.view, sun_rotation(settings.light_direction));
         let pixels = MAX_TEXEL_PIXELS * settings.supersampling.get() as f32;
         let texel_per_w = pixels / view.pixels_per_unit();
-        let finest = Some(view.min_w() * texel_per_w).filter(|it| it.is_normal() && *it > 0.0)?;
+        let finest = view.min_w() * texel_per_w;
+        if !(finest.is_normal() && finest > 0.0) {
+            return Ok(None);
+        }
         let (texel, mut rows) =
             (finest.log2().floor().exp2(), Mat4::from_mat3(rotation.as_mat3()).transpose());
         rows.w_axis = view.view_projection.row(3) * (texel_per_w / texel);
         let space = SunSpace { from_view: rows.transpose(), texel };
 
-        let extents = receivers.bounds(space);
+        let extents = receivers.bounds(space)?;
         let used = || (0..extents.len()).filter(|&level| !extents[level].is_empty());
-        let farthest_level = used().next_back()?;
-        let first = used().next()?.max((farthest_level + 1).saturating_sub(MAX_CASCADES));
+        let Some((nearest_level, farthest_level)) = used().next().zip(used().next_back()) else {
+            return Ok(None);
+        };
+        let first = nearest_level.max((farthest_level + 1).saturating_sub(MAX_CASCADES));
         let window = |level: usize| {
             let shared = used().filter(|&other| other.max(first) == level);
             let extent = shared.fold(Extent::EMPTY, |all, other| all.union(extents[other]));
@@ -142,7 +147,7 @@ impl Cascades {
             )
         };
         let windows = (first..=farthest_level).rev().map(window).collect();
-        Some(Self { windows, texel_per_w, space, farthest_level })
+        Ok(Some(Self { windows, texel_per_w, space, farthest_level }))
     }
 
     /// That of the farthest, unless its window would be too large.
@@ -151,7 +156,7 @@ impl Cascades {
     }
 
     /// For the cascade with this number, and all that are nearer.
-    pub fn receiver_mask(&self, receivers: &Receivers, farthest: usize) -> ReceiverMask {
+    pub fn receiver_mask(&self, receivers: &Receivers, farthest: usize) -> Result<ReceiverMask> {
         let levels = self.farthest_level + 1 - self.windows.len()..=self.farthest_level - farthest;
         receivers.summarize(self.space, ReceiverMask::new(self.space, levels))
     }

@@ -21,7 +21,7 @@ pub struct Frustum {
     /// Far from the world's origin, a position is only known this well.
     slack: f32,
     /// Smaller spheres count as out of view.
-    min_radius: f32,
+    pub min_radius: f32,
 }
 
 impl Frustum {

@@ -22,26 +22,31 @@ const SAMPLES: u32 = 128;
 #[derive(Default)]
 pub struct SpatialIndex {
     tree: Option<Bvh>,
+    /// The edited slots that the tree has yet to follow, in order. A still camera need not search,
+    /// so entities that keep moving under it are followed once.
+    pending: Vec<u32>,
     /// Searches since the last mass edit, and how many the tree waits for.
     searches: u32,
     delay: Option<u32>,
 }
 
 impl SpatialIndex {
-    /// Call before each search.
-    pub fn sync(&mut self, edits: &Edits, spheres: &[Vec4]) {
-        match (edits, &mut self.tree) {
-            (Edits::Few(slots), Some(tree)) => {
-                slots.iter().for_each(|&slot| tree.update(slot, spheres))
-            }
-            (Edits::Few(_), None) => {}
-            // The first is the filling of the world, which says nothing of how busy it will be.
-            (Edits::Many, _) => {
-                *self = Self {
-                    tree: None,
-                    searches: 0,
-                    delay: Some(self.delay.map_or(1, |_| PASSES_PER_BUILD)),
+    /// Call for each frame and each pick.
+    pub fn note_edits(&mut self, edits: &Edits, spheres: &[Vec4]) {
+        match edits {
+            Edits::Few(_) if self.tree.is_none() => {}
+            Edits::Few(slots) => {
+                self.pending.extend(slots);
+                self.pending.sort();
+                self.pending.dedup();
+                if self.pending.len() > 2 * slots.len() {
+                    self.sync(spheres);
                 }
+            }
+            // The first is the filling of the world, which says nothing of how busy it will be.
+            Edits::Many => {
+                let delay = Some(self.delay.map_or(1, |_| PASSES_PER_BUILD));
+                *self = Self { delay, ..Self::default() };
             }
         }
         if self.tree.is_none() && self.searches >= self.delay.unwrap_or(0) {
@@ -50,9 +55,21 @@ impl SpatialIndex {
         self.searches = self.searches.saturating_add(1);
     }
 
+    /// Call before a search, or that will visit every sphere.
+    pub fn sync(&mut self, spheres: &[Vec4]) -> &Self {
+        if let Some(tree) = &mut self.tree {
+            self.pending.drain(..).for_each(|slot| tree.update(slot, spheres));
+        }
+        self
+    }
+
+    fn tree(&self) -> Option<&Bvh> {
+        self.tree.as_ref().filter(|_| self.pending.is_empty())
+    }
+
     /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
     pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
-        let (tree, count) = (self.tree.as_ref()?, spheres.len());
+        let (tree, count) = (self.tree()?, spheres.len());
         // A search runs on one core. A pass runs on all, until they wait for memory.
         let threads = threads::useful_for(count).min(8);
         // Steps of the golden ratio fall in with no row of a regular array.
@@ -65,7 +82,7 @@ impl SpatialIndex {
             frustum.test_spheres(&four).0.count_ones() as usize
         });
         (shown.sum::<usize>() * GATHER_COST * threads < SAMPLES as usize)
-            .then(|| sorted(tree.search(|aabb| frustum.intersects(aabb)), count))
+            .then(|| sorted(tree.search_larger(frustum.min_radius, |aabb| frustum.intersects(aabb)), count))
     }
 
     /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, roughly the
@@ -87,7 +104,7 @@ impl SpatialIndex {
             }
             limit
         };
-        if let Some(tree) = &self.tree {
+        if let Some(tree) = self.tree() {
             return tree.cast(ray, start, visit_hit);
         }
         let hits_in = |(chunk, spheres): (usize, &[Vec4])| {

@@ -10,6 +10,7 @@ use super::{
     view::View,
 };
 use crate::{
+    Result,
     entities::{
         handles::MeshId,
         storage::{Instances, Item},
@@ -25,7 +26,7 @@ const SMALL_RADIUS: f32 = 64.0;
 
 pub trait Triangles {
     /// A full mesh, and the hierarchy of its triangles, which is built if need be.
-    fn mesh(&self, id: MeshId) -> Option<(&Mesh, &Bvh)>;
+    fn mesh(&self, id: MeshId) -> Result<(&Mesh, &Bvh)>;
 }
 
 /// Sums up boxes that hold receivers. Each thread fills a clone.
@@ -99,16 +100,16 @@ pub struct SunSpace {
 
 impl Receivers<'_> {
     /// For each level, the box around the points that read it.
-    pub fn bounds(&self, space: SunSpace) -> [Extent; LEVELS] {
+    pub fn bounds(&self, space: SunSpace) -> Result<[Extent; LEVELS]> {
         let empty = Bounds {
             levels: [Extent::EMPTY; LEVELS],
             bins: [Extent::EMPTY; LEVELS << Bounds::BIN_BITS],
         };
-        let levels = self.summarize(space, empty).levels;
-        std::array::from_fn(|level| self.within_frustum(space.from_view, level, levels[level]))
+        let levels = self.summarize(space, empty)?.levels;
+        Ok(std::array::from_fn(|level| self.within_frustum(space.from_view, level, levels[level])))
     }
 
-    pub fn summarize<S: Summary>(&self, space: SunSpace, empty: S) -> S {
+    pub fn summarize<S: Summary>(&self, space: SunSpace, empty: S) -> Result<S> {
         let (&Self { visible, instances, triangles, .. }, frustum) = (self, &self.view.frustum());
         let lists = visible.lists.iter().filter(|list| list.receives_shadows());
         let jobs = lists.flat_map(|list| {
@@ -127,10 +128,10 @@ impl Receivers<'_> {
         let mut all = empty;
         for (mut summary, large) in results {
             let mut walk = Walk::new(frustum, space, instances, &mut summary);
-            large.into_iter().for_each(|(list, item)| walk.add_large(list, item, triangles));
+            large.into_iter().try_for_each(|(list, item)| walk.add_large(list, item, triangles))?;
             all.merge(summary);
         }
-        all
+        Ok(all)
     }
 
     /// A level's extent, less what lies outside its slice of a perspective view.
@@ -188,7 +189,7 @@ impl<'a, S: Summary> Walk<'a, S> {
 
     /// A box that reaches far out of view, or from near to far, gives way to those inside it. The
     /// ground under a camera ends as single triangles.
-    fn add_large(&mut self, list: &DrawList, item: Item, triangles: &dyn Triangles) {
+    fn add_large(&mut self, list: &DrawList, item: Item, triangles: &dyn Triangles) -> Result<()> {
         let (mut transform, reach) =
             (self.instances.record(item).transform(), self.instances.prefab(item.slot).reach);
         let in_world = transform;
@@ -208,15 +209,15 @@ impl<'a, S: Summary> Walk<'a, S> {
             }
             !is_tight
         };
-        if is_too_loose(list.batch.mesh.aabb, true)
-            && let Some((mesh, tree)) = triangles.mesh(list.batch.mesh_id)
-        {
+        if is_too_loose(list.batch.mesh.aabb, true) {
+            let (mesh, tree) = triangles.mesh(list.batch.mesh_id)?;
             for number in tree.search(|aabb| is_too_loose(aabb, !S::IS_DETAILED)) {
                 let corner = |index: u32| Vec3A::from(mesh.vertices()[index as usize].position);
                 let corners = mesh.triangles()[number as usize].map(corner);
                 self.add_triangle(corners.map(|it| transform.transform_point3a(it)), reach);
             }
         }
+        Ok(())
     }
 
     fn extent_of_box(&self, aabb: Aabb, transform: &Affine3A, reach: f32) -> Extent {

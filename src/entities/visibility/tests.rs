@@ -52,7 +52,8 @@ fn the_index_and_the_threads_change_no_list_and_no_ray() {
                 }
             }
         }
-        index.sync(&storage.instances.take_edits(), storage.instances.spheres());
+        index.note_edits(&storage.instances.take_edits(), storage.instances.spheres());
+        index.sync(storage.instances.spheres());
         let (eye, far) = (
             any_transform(random, SIDE).translation + Vec3A::Y * 4.0,
             [40.0, 300.0, 2000.0][round % 3],
