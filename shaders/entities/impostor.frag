@@ -4,6 +4,8 @@
 
 uniform usampler2D ic_atlas;
 uniform vec4 ic_uv_range; // The least UV, and the size of a step.
+// From a step in pixels and in depth to one in the sun's homogeneous coordinates.
+uniform mat4 ic_window_to_sun;
 
 flat in uint ic_packed_tint;
 flat in uint ic_first_texel;
@@ -13,8 +15,7 @@ flat in vec4 ic_depth_plane;
 flat in vec3 ic_light;
 flat in vec3 ic_up;
 flat in vec3 ic_normal_scale;
-flat in mat4x3 ic_picture_to_sun;
-flat in float ic_w;
+flat in vec4 ic_middle_in_sun;
 flat in float ic_clearness;
 flat in mat4x3 ic_picture_to_world;
 flat in mat3 ic_normal_to_world;
@@ -26,14 +27,16 @@ ivec2 ic_texel_at(vec2 point) {
 
 void main() {
     // Where the line of sight crosses the picture's plane, and then where it meets the surface.
-    vec2 on_plane = mat2(ic_to_picture.xy, ic_to_picture.zw) * (gl_FragCoord.xy - ic_middle_parallax.xy);
+    vec2 pixels = gl_FragCoord.xy - ic_middle_parallax.xy;
+    vec2 on_plane = mat2(ic_to_picture.xy, ic_to_picture.zw) * pixels;
     float smooth_height = (float(int(texelFetch(ic_atlas, ic_texel_at(on_plane), 0).y >> 26)) - 32.0) / 31.0;
     vec2 point = on_plane - ic_middle_parallax.zw * smooth_height;
     ivec2 texel = ic_texel_at(point);
     uvec2 words = texelFetch(ic_atlas, texel, 0).xy;
 
     vec4 shape = (ic_unpack_bytes(words.x) - 128.0) / 127.0; // The normal, and the height.
-    float depth = dot(ic_depth_plane, vec4(on_plane, shape.w, 1.0));
+    float deeper = dot(ic_depth_plane.xyz, vec3(on_plane, shape.w));
+    float depth = ic_depth_plane.w + deeper;
 #ifdef IC_CASTER
     depth = max(depth, 1e-6); // It casts from however near the sun it is.
 #endif
@@ -54,6 +57,8 @@ void main() {
     // The normal keeps its length: a blend of unlike normals is short, and lit less.
     vec3 scaled = shape.xyz * ic_normal_scale;
     float rescale = sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
+    // Unprojected here, since a GPU's time for a point follows the number of values that it is passed.
+    vec4 moved = ic_window_to_sun * vec4(pixels, deeper, 0.0) * ic_middle_in_sun.w;
     ic_write(ic_Point(
         vec4(ic_encode_root(root), 1.0),
         root * root,
@@ -61,8 +66,8 @@ void main() {
         is_lit,
         dot(shape.xyz, ic_light) * rescale,
         dot(shape.xyz, ic_up) * rescale,
-        ic_picture_to_sun * vec4(point, shape.w, 1.0),
-        ic_w,
+        ic_middle_in_sun.xyz * (1.0 - moved.w) + moved.xyz,
+        ic_middle_in_sun.w,
         ic_clearness,
         ic_picture_to_world * vec4(point, shape.w, 1.0),
         normalize(ic_normal_to_world * shape.xyz),

@@ -6,7 +6,8 @@
 #include "sun_space.glsl"
 
 uniform usamplerBuffer ic_frames; // For each picture, the transform from it to the model.
-uniform vec3 ic_centre;           // Of the model.
+uniform vec3 ic_centre;           // These two give the model's box.
+uniform vec3 ic_half_size;
 uniform vec4 ic_eye;              // Homogeneous, so that it is a direction for an orthographic camera.
 uniform vec4 ic_viewport;         // Its middle, and half its size.
 uniform vec2 ic_to_depth;         // The scale and the offset from normalised z to depth.
@@ -21,8 +22,7 @@ flat out vec4 ic_depth_plane;      // From a point on the picture's plane, a hei
 flat out vec3 ic_light;            // In the model's coordinates, scaled by the normal matrix.
 flat out vec3 ic_up;               // Likewise.
 flat out vec3 ic_normal_scale;
-flat out mat4x3 ic_picture_to_sun;
-flat out float ic_w;
+flat out vec4 ic_middle_in_sun;    // As `sun_space.glsl` says, and then clip w.
 flat out float ic_clearness;
 // Only a surface shader reads these.
 flat out mat4x3 ic_picture_to_world;
@@ -51,21 +51,26 @@ void main() {
     ic_Record entity = ic_read_record();
     mat3 normal_matrix = ic_handedness * ic_normal_matrix(entity.axes);
     vec3 centre = entity.axes * ic_centre + (entity.translation - ic_origin);
-    int view = ic_nearest_view((ic_eye.xyz - ic_eye.w * centre) * normal_matrix);
+    mat3 model_axes = entity.axes;
+#ifdef IC_VERTEX_HOOK
+    // The hook is taken as linear, through four points around the centre. So the picture sways with
+    // the mesh, and is the one for the side that then faces the eye.
+    vec3 spread = 0.5 * ic_half_size;
+    vec3 a = ic_transform_point(entity, ic_centre + spread);
+    vec3 b = ic_transform_point(entity, ic_centre + spread * vec3(1.0, -1.0, -1.0));
+    vec3 c = ic_transform_point(entity, ic_centre + spread * vec3(-1.0, 1.0, -1.0));
+    vec3 d = ic_transform_point(entity, ic_centre + spread * vec3(-1.0, -1.0, 1.0));
+    centre = 0.25 * (a + b + c + d);
+    model_axes = 0.25 * mat3((a - c + (b - d)) / spread.x, (a - b + (c - d)) / spread.y, (a - b + (d - c)) / spread.z);
+#endif
+    int view = ic_nearest_view((ic_eye.xyz - ic_eye.w * centre) * (ic_handedness * ic_normal_matrix(model_axes)));
     vec4 right = uintBitsToFloat(texelFetch(ic_frames, 3 * view));
     vec4 up = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 1));
     vec4 height = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 2));
 
     // So small a thing sees the projection as linear: each axis becomes a vector on screen.
-    vec3 in_model = vec3(right.w, up.w, height.w);
-    vec3 middle = ic_transform_point(entity, in_model);
-    mat3 axes = entity.axes * mat3(right.xyz, up.xyz, height.xyz);
-#ifdef IC_VERTEX_HOOK
-    // The hook is taken as linear too, so the picture sways and shifts with the mesh.
-    axes[0] = ic_transform_point(entity, in_model + right.xyz) - middle;
-    axes[1] = ic_transform_point(entity, in_model + up.xyz) - middle;
-    axes[2] = ic_transform_point(entity, in_model + height.xyz) - middle;
-#endif
+    vec3 middle = centre + model_axes * (vec3(right.w, up.w, height.w) - ic_centre);
+    mat3 axes = model_axes * mat3(right.xyz, up.xyz, height.xyz);
     vec4 clip = ic_view_projection * vec4(middle, 1.0);
     vec3 at = clip.xyz / clip.w;
     mat3x4 in_clip = mat3x4(ic_view_projection) * axes;
@@ -98,8 +103,7 @@ void main() {
     float slope = dot(abs(ic_depth_plane.xy * to_picture), vec2(1.0));
     ic_depth_plane.w += slope + ic_to_depth.x * (ic_view_projection * vec4(-step_size * ic_toward_light, 0.0)).z;
 #endif
-    ic_picture_to_sun = mat3(ic_to_sun) * mat4x3(axes[0], axes[1], axes[2], middle + step_size * ic_toward_light);
-    ic_w = clip.w;
+    ic_middle_in_sun = vec4(mat3(ic_to_sun) * (middle + step_size * ic_toward_light), clip.w);
     ic_clearness = ic_clearness_at(mat3(ic_to_sun) * middle);
     ic_light = ic_toward_light * normal_matrix;
     ic_up = vec3(0.0, 1.0, 0.0) * normal_matrix;

@@ -31,7 +31,10 @@ impl Bounds {
     }
 
     fn union(self, other: Self) -> Self {
-        Self { aabb: self.aabb.union(other.aabb), max_radius: self.max_radius.max(other.max_radius) }
+        Self {
+            aabb: self.aabb.union(other.aabb),
+            max_radius: self.max_radius.max(other.max_radius),
+        }
     }
 
     fn contains(self, sphere: Vec4) -> bool {
@@ -95,7 +98,11 @@ impl Bvh {
     }
 
     /// The same, less the leaves in which no sphere has this radius.
-    pub fn search_larger(&self, min_radius: f32, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
+    pub fn search_larger(
+        &self,
+        min_radius: f32,
+        mut is_wanted: impl FnMut(Aabb) -> bool,
+    ) -> Vec<u32> {
         let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
         while let Some(node) = waiting.pop().map(|id| self.node(id)) {
             match &node.content {

@@ -88,17 +88,7 @@ fn shadows_work_in_a_hosts_multisampled_framebuffer_and_leave_it_bound() {
     // SAFETY: these make objects and set state, and each name that is read has room for its value.
     unsafe {
         let single = gl.get_parameter_framebuffer(glow::DRAW_FRAMEBUFFER_BINDING);
-        let multisampled = gl.create_framebuffer().ok();
-        gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, multisampled);
-        for (format, slot) in [
-            (glow::RGBA8, glow::COLOR_ATTACHMENT0),
-            (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT),
-        ] {
-            let buffer = gl.create_renderbuffer().ok();
-            gl.bind_renderbuffer(glow::RENDERBUFFER, buffer);
-            gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, 4, format, 128, 128);
-            gl.framebuffer_renderbuffer(glow::DRAW_FRAMEBUFFER, slot, glow::RENDERBUFFER, buffer);
-        }
+        let multisampled = studio.bind_multisampled(glow::DRAW_FRAMEBUFFER);
         gl.depth_range_f32(0.25, 0.75);
         studio.stats(&mut world);
 

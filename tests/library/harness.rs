@@ -3,6 +3,7 @@ use instanced_cubes::{
     entities::{EntityId, Shader},
     gl::Target,
     glam::{Affine3A, UVec2, Vec3},
+    glow::{self, HasContext},
     picture_rule,
 };
 use std::num::NonZeroU32;
@@ -43,6 +44,26 @@ impl Studio {
     pub fn picture(&self, world: &mut World) -> Picture {
         self.stats(world);
         self.target.read().unwrap()
+    }
+
+    /// Binds a new framebuffer of four samples to `target`, as a caller of the library would.
+    pub fn bind_multisampled(&self, target: u32) -> Option<glow::Framebuffer> {
+        let (gl, [width, height]) = (self.gpu.raw(), self.target.size().as_ivec2().to_array());
+        // SAFETY: these make and bind GL objects, which the context frees.
+        unsafe {
+            let framebuffer = gl.create_framebuffer().ok();
+            gl.bind_framebuffer(target, framebuffer);
+            for (format, slot) in [
+                (glow::RGBA8, glow::COLOR_ATTACHMENT0),
+                (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT),
+            ] {
+                let buffer = gl.create_renderbuffer().ok();
+                gl.bind_renderbuffer(glow::RENDERBUFFER, buffer);
+                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, 4, format, width, height);
+                gl.framebuffer_renderbuffer(target, slot, glow::RENDERBUFFER, buffer);
+            }
+            framebuffer
+        }
     }
 
     /// The overall error and the worst block of the default levels, in a frame of this size, which

@@ -161,21 +161,9 @@ fn tiny_impostors_keep_their_cover_in_a_multisampled_framebuffer() {
     studio.camera = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO, 1.0);
     let (plain, gl) = (mean(&studio.picture(&mut world)).x, studio.gpu.raw());
     assert_eq!(studio.stats(&mut world).triangles, 0);
-    // SAFETY: these make and bind GL objects, which the context frees.
-    let resolved = unsafe {
-        let resolved = gl.get_parameter_framebuffer(glow::DRAW_FRAMEBUFFER_BINDING);
-        gl.bind_framebuffer(glow::FRAMEBUFFER, gl.create_framebuffer().ok());
-        for (format, slot) in [
-            (glow::RGBA8, glow::COLOR_ATTACHMENT0),
-            (glow::DEPTH_COMPONENT24, glow::DEPTH_ATTACHMENT),
-        ] {
-            let buffer = gl.create_renderbuffer().ok();
-            gl.bind_renderbuffer(glow::RENDERBUFFER, buffer);
-            gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, 4, format, 128, 128);
-            gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, slot, glow::RENDERBUFFER, buffer);
-        }
-        resolved
-    };
+    // SAFETY: reads state only.
+    let resolved = unsafe { gl.get_parameter_framebuffer(glow::DRAW_FRAMEBUFFER_BINDING) };
+    studio.bind_multisampled(glow::FRAMEBUFFER);
     studio.stats(&mut world);
     // SAFETY: both framebuffers are alive.
     unsafe {

@@ -98,7 +98,9 @@ impl Scene {
         let [a, b, c] = self.meshes[&mesh].triangles()[seen.triangle].map(|index| {
             transform.matrix3 * self.meshes[&mesh].vertices()[index as usize].position
         });
-        let sine = (b - a).cross(c - a).normalize().dot(toward_sun).abs();
+        let normal = (b - a).cross(c - a).normalize();
+        let toward_eye = camera.unproject(FRAME, pixel.as_vec2() + 0.5, -1.0) - seen.point;
+        let sine = normal.dot(toward_sun) * normal.dot(toward_eye.as_vec3()).signum();
 
         let (unit, toward_sun) = (f64::from(self.unit), toward_sun.as_dvec3().normalize());
         let hit = self.truth.cast_ray(seen.point + toward_sun * 500.0 * unit, -toward_sun).unwrap();
@@ -115,7 +117,7 @@ impl Scene {
 struct Answer {
     entity: EntityId,
     is_dark: bool,
-    /// Of the sun's angle above its triangle.
+    /// Of the sun's angle above the side of its triangle that shows.
     sine: f32,
 }
 

@@ -26,6 +26,8 @@ pub struct StoredImpostor {
     pub uv_range: Option<Vec4>,
     pub is_emissive: bool,
     pub layers: u32,
+    /// That of what it shows, in the prefab's coordinates.
+    radius: f32,
 }
 
 /// All that a bake depends on of one part.
@@ -76,6 +78,12 @@ struct Entry {
     max_radius: Option<f32>,
 }
 
+impl Entry {
+    fn shows(&self, parts: &[PartKey], side: u8) -> bool {
+        self.side == side && self.parts == parts
+    }
+}
+
 /// By the mesh of the first part. Each is kept until a mesh or a texture of its own is removed.
 #[derive(Default)]
 pub struct Impostors(FxHashMap<MeshId, Vec<Entry>>);
@@ -99,7 +107,7 @@ impl Impostors {
     }
 
     fn find(&self, parts: &[PartKey], side: u8) -> Option<&Entry> {
-        self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.side == side && entry.parts == parts)
+        self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.shows(parts, side))
     }
 
     /// Uploads `baked` if it is new.
@@ -111,7 +119,7 @@ impl Impostors {
         side: u8,
     ) -> Result<&mut Entry> {
         let entries = self.0.entry(parts[0].mesh).or_default();
-        let known = entries.iter().position(|entry| entry.side == side && entry.parts == parts);
+        let known = entries.iter().position(|entry| entry.shows(&parts, side));
         let index = known.unwrap_or(entries.len());
         if known.is_none() {
             let impostor = upload(gpu, baked, &parts)?.into();
@@ -120,15 +128,19 @@ impl Impostors {
         Ok(&mut entries[index])
     }
 
-    /// Returns the greatest radius in pixels at which a prefab's impostor keeps the picture: by
+    /// Returns the greatest radius in pixels at which a prefab's impostor is of use and keeps the picture: by
     /// itself, and among the surfaces around it in its model. Only the GPU keeps an impostor, so
     /// one that has to be measured is baked, on all cores.
     pub fn measure(&mut self, gpu: &Gpu, assets: &Assets, prefab: &Prefab) -> Result<f32> {
         let (parts, around, side) =
             (part_keys(assets, prefab, false)?, surroundings(assets, prefab), prefab.impostor.side);
-        let known = self.find(&parts, side).and_then(|entry| entry.max_radius);
-        if let Some(alone) = known.filter(|&alone| alone == 0.0 || around.is_empty()) {
-            return Ok(alone);
+        let useful =
+            |entry: &Entry| prefab.impostor.useful_radius * prefab.sphere.w / entry.impostor.radius;
+        let entry = self.find(&parts, side);
+        let known = entry.and_then(|entry| entry.max_radius);
+        if let Some((entry, alone)) = entry.zip(known).filter(|it| it.1 == 0.0 || around.is_empty())
+        {
+            return Ok(alone.min(useful(entry)));
         }
         let tint = tint_in_context(assets, prefab)?;
         let (baked, alone, in_context) =
@@ -141,8 +153,9 @@ impl Impostors {
                 let in_context = if is_settled { alone } else { measure(neighbours, tint) };
                 Ok((baked, alone, in_context))
             })?;
-        self.entry(gpu, &baked, parts, side)?.max_radius = Some(alone);
-        Ok(alone.min(in_context))
+        let entry = self.entry(gpu, &baked, parts, side)?;
+        entry.max_radius = Some(alone);
+        Ok(alone.min(in_context).min(useful(entry)))
     }
 
     /// Call once a mesh or a texture has been removed.
@@ -175,6 +188,7 @@ fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey]) -> Result<StoredImpost
         uv_range,
         is_emissive,
         layers: baked.layers,
+        radius: baked.radius,
     })
 }
 

@@ -27,7 +27,7 @@ pub struct Lighting<'a> {
     shadows: Option<ShadowLookup<'a>>,
     /// Shaders find shadows and fog from one position, which is turned to face the sun.
     to_sun: Mat4,
-    /// In those coordinates, the camera's place, and the way it looks if it is orthographic.
+    /// For fog, in those coordinates: the camera's place, and the way it looks if it is orthographic.
     eye: Vec3,
     parallel_sight: Option<Vec3>,
 }
@@ -40,12 +40,13 @@ impl<'a> Lighting<'a> {
         shadows: Option<ShadowLookup<'a>>,
     ) -> Self {
         let to_sun = Mat4::from_mat3(sun_rotation(settings.light_direction).as_mat3());
-        let (eye, parallel_sight) = match view.eye() {
-            eye if eye.w == 0.0 => {
+        let (eye, parallel_sight) = match (settings.fog_distance > 0.0).then(|| view.eye()) {
+            None => (Vec3::ZERO, None),
+            Some(eye) if eye.w == 0.0 => {
                 let place = camera.view.as_dmat4().inverse().w_axis.truncate();
                 ((place - view.origin.as_dvec3()).as_vec3(), Some(-eye.truncate()))
             }
-            eye => (eye.truncate() / eye.w, None),
+            Some(eye) => (eye.truncate() / eye.w, None),
         };
         let turned = |vector| to_sun.transform_vector3(vector);
         Self {

@@ -12,13 +12,17 @@ use super::{
 use crate::{
     Result,
     entities::{
-        camera::Camera, handles::MaterialId, material::Material, settings::Settings,
-        visibility::DrawList,
+        camera::Camera,
+        handles::MaterialId,
+        material::Material,
+        settings::Settings,
+        storage::Prefab,
+        visibility::{DrawList, sun_rotation},
     },
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
     picture::srgb,
 };
-use glam::{Mat4, U8Vec3, U8Vec4, Vec2, Vec3, Vec4};
+use glam::{DMat4, Mat4, U8Vec3, U8Vec4, Vec2, Vec3, Vec4};
 use std::ops::Range;
 
 const EMISSIVE_UNIT: u8 = 3;
@@ -285,10 +289,15 @@ impl Renderer<'_> {
             program.set("ic_frames", i32::from(FRAMES_UNIT));
             program.set("ic_eye", view.eye());
             program.set("ic_viewport", Vec4::from((view.viewport.origin.as_vec2() + half, half)));
-            program.set(
-                "ic_to_depth",
-                if self.sources.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) },
-            );
+            let to_depth =
+                if self.sources.gpu.depth_is_reversed() { Vec2::X } else { Vec2::splat(0.5) };
+            program.set("ic_to_depth", to_depth);
+            if variant.light.has_shadows {
+                let to_window = DMat4::from_scale(half.extend(to_depth.x).as_dvec3())
+                    * self.view_projection.as_dmat4();
+                let to_sun = DMat4::from_mat3(sun_rotation(self.settings.light_direction));
+                program.set("ic_window_to_sun", (to_sun * to_window.inverse()).as_mat4());
+            }
             // A pixel whose centre shows the impostor must have all of its samples in the point.
             program.set(
                 "ic_point_margin",
@@ -302,10 +311,10 @@ impl Renderer<'_> {
         impostor.atlas.bind();
         program.set("ic_side", i32::from(list.key.impostor_side));
         program.set("ic_layers", impostor.layers as i32);
-        program.set(
-            "ic_centre",
-            self.sources.storage.instances.prefabs[list.prefab].sphere.truncate(),
-        );
+        let Prefab { aabb, sphere, .. } = self.sources.storage.instances.prefabs[list.prefab];
+        program.set("ic_centre", sphere.truncate());
+        // A flat model has no thickness to measure a hook across.
+        program.set("ic_half_size", Vec3::from(aabb.half_size()).max(Vec3::splat(sphere.w / 8.0)));
         program.set("ic_uv_range", impostor.uv_range.unwrap_or_default());
     }
 }

@@ -30,8 +30,6 @@ const NORMAL_BIAS: f32 = 0.3;
 const QUIET_UPDATES: u64 = 4;
 /// Fewer casters than this are drawn sooner than the receivers are masked.
 const MIN_MASKED: usize = 32;
-/// More than this are small, and a GPU draws one of those as quickly as the CPU tests it.
-const MAX_MASKED_ON_GPU: usize = 16_384;
 
 /// All that the casters in a map depend on.
 #[derive(Clone, PartialEq)]
@@ -76,10 +74,15 @@ impl Layer {
             self.changed_at = update;
         }
         self.contents.take_if(|it| it.sun != sun || it.only_for.is_some_and(|it| it != camera));
+        // A GPU draws a caster as quickly as the CPU tests it.
         let is_masked = update - self.changed_at < QUIET_UPDATES
             && visible.items.len() >= MIN_MASKED
-            && (visible.items.len() <= MAX_MASKED_ON_GPU || sources.gpu.capabilities().software);
-        self.contents.is_none().then(|| Contents { world, sun, only_for: is_masked.then_some(camera) })
+            && sources.gpu.capabilities().software;
+        self.contents.is_none().then(|| Contents {
+            world,
+            sun,
+            only_for: is_masked.then_some(camera),
+        })
     }
 }
 
@@ -141,7 +144,10 @@ impl ShadowMaps {
         let visible = if camera.view.culling { &camera.visible } else { &self.in_view };
         if self.plan.is_none() {
             let max_side = MAX_SIDE.min(gpu.capabilities().max_texture_side);
-            self.plan = Some((key, Cascades::new(&receivers(&view, visible, sources), settings, max_side)?));
+            self.plan = Some((
+                key,
+                Cascades::new(&receivers(&view, visible, sources), settings, max_side)?,
+            ));
         }
         let Some((_, Some(plan))) = &self.plan else { return Ok(None) };
         let depths = reserve(gpu, &mut self.depths, &mut self.layers, &plan.windows)?;
@@ -169,6 +175,8 @@ impl ShadowMaps {
             depths
                 .draw_into(*number as u32, window.area(), SLOPE_BIAS, || renderer.draw_opaque())?;
             *contents = Some(next);
+            // The GPU draws this one while the CPU gets the rest of the frame ready.
+            gpu.flush();
         }
         Ok(Some(lookup))
     }
@@ -194,7 +202,11 @@ fn cull_casters<'a>(
         let sun = window.view(camera);
         let layer = match layer {
             Some(layer) => layer,
-            none => none.insert(Layer { lists: ViewLists::new(sources.gpu, sun)?, contents: None, changed_at: 0 }),
+            none => none.insert(Layer {
+                lists: ViewLists::new(sources.gpu, sun)?,
+                contents: None,
+                changed_at: 0,
+            }),
         };
         cascades.push(Cascade { number, window, layer });
         suns.push(sun);

@@ -77,7 +77,10 @@ impl ViewLists {
     }
 
     /// The same for views of the sun's, side by side. Those measure nothing.
-    pub fn cull_together<'a>(all: impl Iterator<Item = (&'a mut Self, View)>, sources: &mut Sources) {
+    pub fn cull_together<'a>(
+        all: impl Iterator<Item = (&'a mut Self, View)>,
+        sources: &mut Sources,
+    ) {
         let storage = &*sources.storage;
         let index = sources.index.sync(storage.instances.spheres());
         let outdated: Vec<_> =

@@ -31,6 +31,8 @@ const PIXELS_PER_TRIANGLE: f32 = 4.0;
 /// Baking is repaid by this many copies, if they have a triangle for every so many of its texels.
 const MIN_COPIES: usize = 64;
 const TEXELS_PER_TRIANGLE: usize = 6;
+/// A sphere that is made from those of parts is seldom more than this many times too large.
+const MAX_SPHERE_SLACK: f32 = 1.3;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Content {
@@ -76,6 +78,8 @@ pub struct ImpostorUse {
     pub side: u8,
     /// The greatest radius in pixels at which it is quicker, at the default `lod_error`.
     pub useful_radius: f32,
+    /// The same for the prefab's sphere, which may be larger than what it holds. Only the bake tells.
+    pub hoped_radius: f32,
     /// The greatest at which it keeps the picture, once that is known.
     pub measured_radius: Option<f32>,
 }
@@ -189,9 +193,12 @@ impl Prefab {
         };
         let side = IMPOSTOR_SIDES.into_iter().find(repays).unwrap_or(0);
         if side != usize::from(self.impostor.side) {
+            let useful_radius = radius.min(side as f32 / 2.0);
             self.impostor = ImpostorUse {
                 side: side as u8,
-                useful_radius: radius.min(side as f32 / 2.0),
+                useful_radius,
+                hoped_radius: useful_radius
+                    * if self.parts.len() > 1 { MAX_SPHERE_SLACK } else { 1.0 },
                 measured_radius: None,
             };
         }

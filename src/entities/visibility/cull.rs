@@ -14,6 +14,10 @@ use crate::{
 use glam::{UVec4, Vec3A, Vec4};
 use std::ops::Range;
 
+/// An impostor takes a vertex hook as linear, and a bend strays from that by a good part of its
+/// reach. So a caster is one only while its reach is within this many times the allowed error.
+const MAX_LINEAR_REACH: f32 = 3.0;
+
 /// The list that an instance last went to, and the sizes for which others like it go there too.
 /// Nearly every instance of a large world finds its list in one of these.
 #[derive(Clone, Copy)]
@@ -179,12 +183,13 @@ impl<'a> Culler<'a> {
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
         let (allowed, mut key) =
             (error / radius, ListKey::new(batch, prefab, state.is_mirrored(), 0));
-        let ImpostorUse { useful_radius, measured_radius, .. } = prefab.impostor;
+        let ImpostorUse { useful_radius, hoped_radius, measured_radius, .. } = prefab.impostor;
         // Measuring judges an impostor's colours, which a shadow has no use for.
         let impostor_error = match self.is_suns {
+            true if prefab.reach > MAX_LINEAR_REACH * error => f32::INFINITY,
             true => self.lod_error / useful_radius,
             false => {
-                DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(useful_radius).min(useful_radius)
+                DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(hoped_radius).min(hoped_radius)
             }
         };
         let impostor_error = impostor_error.max(self.lod_error / self.max_impostor_radius);

@@ -34,7 +34,7 @@ impl SpatialIndex {
     /// Call for each frame and each pick.
     pub fn note_edits(&mut self, edits: &Edits, spheres: &[Vec4]) {
         match edits {
-            Edits::Few(_) if self.tree.is_none() => {}
+            Edits::Few(slots) if self.tree.is_none() || *slots == self.pending => {}
             Edits::Few(slots) => {
                 self.pending.extend(slots);
                 self.pending.sort();
@@ -81,8 +81,9 @@ impl SpatialIndex {
             let four = Spheres4::new([0, 1, 2, 3].map(|lane| sample(first + lane)), frustum.origin);
             frustum.test_spheres(&four).0.count_ones() as usize
         });
-        (shown.sum::<usize>() * GATHER_COST * threads < SAMPLES as usize)
-            .then(|| sorted(tree.search_larger(frustum.min_radius, |aabb| frustum.intersects(aabb)), count))
+        (shown.sum::<usize>() * GATHER_COST * threads < SAMPLES as usize).then(|| {
+            sorted(tree.search_larger(frustum.min_radius, |aabb| frustum.intersects(aabb)), count)
+        })
     }
 
     /// Calls `visit` with each slot whose sphere the ray may meet before `limit`, roughly the

@@ -2,7 +2,7 @@
 //!
 //! A window is a box, and holds about twice the casters that matter. Leaving out the rest changes
 //! no pixel, but the map then serves one frame only. So this is for maps that go stale anyway, and
-//! pays in the forest and in the `shadows` benchmark's rows with an edit.
+//! pays on a software renderer, in the forest and in the `shadows` benchmark's rows with an edit.
 
 use super::{
     extent::{Extent, scale_of},

@@ -73,6 +73,8 @@ pub struct Impostor {
     /// Texels along each side of a picture.
     side: usize,
     pub layers: u32,
+    /// Of the sphere around what it shows.
+    pub radius: f32,
     pictures: Vec<Picture>,
     takes_tint: Vec<bool>,
 }
@@ -87,8 +89,10 @@ impl Impostor {
         let trials: Vec<_> =
             (0..VIEWS).into_par_iter().step_by(67).map(|view| bake(view, MAX_LAYERS)).collect();
         let layers = needed_layers(&trials);
+        let centre = Aabb::of_points(points.iter().copied()).centre();
         Self {
             side,
+            radius: points.iter().map(|point| point.distance(centre)).fold(0.0, f32::max),
             layers: layers as u32,
             pictures: (0..VIEWS).into_par_iter().map(|view| bake(view, layers)).collect(),
             takes_tint: takes_tint.into(),
