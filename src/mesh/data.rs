@@ -1,3 +1,4 @@
+use super::animation::deformation::Deformation;
 use crate::{
     Error, Result,
     spatial::{Aabb, Bvh},
@@ -51,6 +52,8 @@ pub struct Mesh {
     /// keep their length when it is lit: they are longer than 1, by as much as blending them across
     /// its large triangles takes away.
     pub(crate) is_simplified: bool,
+    /// How clips skin or morph it. The vertices above are then its rest pose.
+    pub(crate) deformation: Option<Deformation>,
 }
 
 impl Mesh {
@@ -61,7 +64,13 @@ impl Mesh {
     }
 
     pub(crate) fn unchecked(vertices: Vec<Vertex>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { vertices, triangles, emissive_uvs: Vec::new(), is_simplified: false }
+        Self {
+            vertices,
+            triangles,
+            emissive_uvs: Vec::new(),
+            is_simplified: false,
+            deformation: None,
+        }
     }
 
     /// Gives an emissive texture coordinates of its own, in place of [`Vertex::uv`]. Fails unless
@@ -113,11 +122,15 @@ impl Mesh {
         self.triangles.iter().map(|triangle| triangle.map(|index| &self.vertices[index as usize]))
     }
 
-    /// Equal for meshes with the same vertices and triangles.
+    /// Equal for meshes with the same vertices, triangles and deformation.
     pub(crate) fn content_hash(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         hasher.write(bytemuck::cast_slice(&self.vertices));
         hasher.write(bytemuck::cast_slice(&self.triangles));
+        if let Some(deformation) = &self.deformation {
+            hasher.write(bytemuck::cast_slice(&deformation.vertices));
+            hasher.write(bytemuck::cast_slice(&deformation.targets.deltas));
+        }
         hasher.finish()
     }
 

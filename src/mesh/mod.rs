@@ -1,5 +1,6 @@
-//! Mesh data: shapes, levels of detail, and model files. Nothing here touches GL.
+//! Mesh data: shapes, levels of detail, animation, and model files. Nothing here touches GL.
 
+pub(crate) mod animation;
 mod data;
 #[cfg(feature = "files")]
 mod gltf;
@@ -17,11 +18,14 @@ mod model;
 #[cfg(feature = "files")]
 mod model_levels;
 #[cfg(feature = "files")]
+mod model_poses;
+#[cfg(feature = "files")]
 mod obj;
 mod shapes;
 #[cfg(feature = "files")]
 mod weld;
 
+pub use animation::{clip::Clip, rig::Rig};
 pub use data::{Level, Mesh, Vertex};
 #[cfg(feature = "levels")]
 pub use lod::levels::levels_of_parts;

@@ -1,11 +1,12 @@
 //! What every model file is read into.
 
-use super::data::Mesh;
+use super::{animation::rig::Rig, data::Mesh};
 use crate::{Cause, Error, Picture, Sampling};
 use glam::{Affine3A, Vec3, Vec3A};
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// The contents of a model file and of the files that it names. One can also be built by hand:
@@ -38,6 +39,8 @@ pub struct Model {
     pub warnings: Vec<String>,
     /// The model's file, and every existing file that it names, whether or not that was read.
     pub files: Vec<PathBuf>,
+    /// What moves it, if a clip moves anything that shows. The parts and placements are its rest pose.
+    pub rig: Option<Arc<Rig>>,
 }
 
 /// A mesh, and how its surface looks.
@@ -84,6 +87,9 @@ pub struct Placement {
     pub transform: Affine3A,
     /// Multiplied into the part's colour, in linear light.
     pub color: [u8; 3],
+    /// Which joints and morph weights of [`Model::rig`] it follows, if any clip moves it. They act
+    /// in the part's coordinates, so `transform` may be changed freely.
+    pub binding: Option<u32>,
 }
 
 impl Part {
@@ -119,7 +125,7 @@ impl Part {
 impl Placement {
     /// The part with this index as it is: unmoved, in its own colour, and with no name.
     pub fn new(part: u32) -> Self {
-        Self { part, name: u32::MAX, transform: Affine3A::IDENTITY, color: [255; 3] }
+        Self { part, name: u32::MAX, transform: Affine3A::IDENTITY, color: [255; 3], binding: None }
     }
 }
 
@@ -134,6 +140,18 @@ impl Model {
     pub const MAX_TEXTURE_PIXELS: usize = 1 << 31;
     /// The most placements.
     pub const MAX_PLACEMENTS: usize = 16_000_000;
+    /// The most nodes, or instances of nodes, that clips move separately.
+    pub const MAX_MOVING_OBJECTS: usize = 1_000_000;
+    /// The most joints in one skin.
+    pub const MAX_JOINTS: usize = 65_535;
+    /// The most morph targets of a mesh whose weights are animated.
+    pub const MAX_MORPH_TARGETS: usize = 4096;
+    /// The most clips.
+    pub const MAX_CLIPS: usize = 65_536;
+    /// The longest clip, which is a day.
+    pub const MAX_CLIP_SECONDS: f64 = 86_400.0;
+    /// The most keys in all the channels of all the clips. Each morph weight has keys of its own.
+    pub const MAX_KEYS: usize = 50_000_000;
 
     /// The triangles of all the placements.
     pub fn triangle_count(&self) -> usize {

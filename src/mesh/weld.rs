@@ -62,6 +62,11 @@ impl VertexWelder {
     }
 }
 
+/// Zero for a triangle with no area.
+pub fn flat_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3()
+}
+
 /// Gives each triangle its own normal. Triangles in one plane go on sharing their vertices.
 pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
     // A mesh without indices repeats its vertices.
@@ -71,9 +76,7 @@ pub fn flat_shaded(mut mesh: Mesh) -> Result<Mesh, Cause> {
     };
     let mut welder = VertexWelder::new(mesh.vertices.len())?;
     for triangle in &mut mesh.triangles {
-        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].position);
-        let normal: Vec3 =
-            (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
+        let normal = flat_normal(triangle.map(|index| mesh.vertices[index as usize].position));
         welder.reserve(3)?;
         *triangle = triangle.map(|index| {
             let vertex = Vertex { normal, ..mesh.vertices[index as usize] };

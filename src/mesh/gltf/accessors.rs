@@ -4,7 +4,10 @@ use super::{
     buffers::Document,
     schema::{Accessor, Parsed, at},
 };
-use crate::mesh::{memory::try_collect, model::Model};
+use crate::{
+    Cause,
+    mesh::{memory::try_collect, model::Model},
+};
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
@@ -64,8 +67,12 @@ impl Accessor {
         if self.width() == N || (self.width(), N) == (3, 4) {
             return Ok(());
         }
-        Err(format!("accessor {index} is a {:.20}, where {N} numbers are needed", self.shape)
-            .into())
+        Err(self.wrong_width(index, N))
+    }
+
+    pub fn wrong_width(&self, index: usize, needed: usize) -> Cause {
+        format!("accessor {index} is a {:.20}, where {needed} numbers are needed", self.shape)
+            .into()
     }
 }
 

@@ -4,9 +4,9 @@
 use super::{
     buffers::Document,
     materials::{Material, VertexOptions},
-    primitives::{self, Pose},
-    schema::{Attributes, Node, Parsed, Primitive, at},
-    skin,
+    primitives,
+    schema::{Attributes, Parsed, Primitive, at},
+    skin::Skin,
     textures::Textures,
 };
 use crate::mesh::{
@@ -14,14 +14,21 @@ use crate::mesh::{
     model::{Model, Part},
     weld::Compactor,
 };
-use glam::{DAffine3, DMat4};
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::HashMap;
 
 /// A part's number, and the base colour factor of the material that it stands for.
 pub type ColoredPart = (u32, [u8; 3]);
 
-/// A skin's number, and the bits of the morph weights.
-type PoseKey<'a> = (Option<usize>, &'a [u32]);
+/// How a node deforms its mesh.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Deformers<'a> {
+    /// An index into the skins that come with it.
+    pub skin: Option<usize>,
+    /// The morph weights at rest.
+    pub weight_bits: &'a [u32],
+    /// All the mesh's morph targets if a clip moves their weights, or else 0.
+    pub moving_targets: usize,
+}
 
 /// All that decides the mesh that a primitive gives.
 #[derive(PartialEq, Eq, Hash)]
@@ -31,16 +38,14 @@ struct GeometryKey<'a> {
     indices: Option<usize>,
     mode: Option<u32>,
     draco: Option<(usize, &'a Attributes)>,
-    pose: PoseKey<'a>,
+    deformers: Deformers<'a>,
     /// An index into [`Parts::vertex_options`].
     options: usize,
 }
 
 pub struct Parts<'a> {
     document: &'a Document<'a>,
-    node_transforms: &'a [DAffine3],
-    of_mesh: HashMap<(usize, PoseKey<'a>), Box<[ColoredPart]>>,
-    joints: HashMap<usize, Vec<DMat4>>,
+    of_mesh: HashMap<(usize, Deformers<'a>), Box<[ColoredPart]>>,
     textures: Textures,
     /// By their numbers in the file, each with an index into `vertex_options`.
     materials: HashMap<Option<usize>, (Material, usize)>,
@@ -54,12 +59,10 @@ pub struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(document: &'a Document<'a>, node_transforms: &'a [DAffine3]) -> Self {
+    pub fn new(document: &'a Document<'a>) -> Self {
         Self {
             document,
-            node_transforms,
             of_mesh: HashMap::new(),
-            joints: HashMap::new(),
             textures: Textures::default(),
             materials: HashMap::new(),
             vertex_options: Vec::new(),
@@ -71,23 +74,22 @@ impl<'a> Parts<'a> {
     }
 
     /// The parts of a node's mesh. Those that are new are added to `model`.
-    pub fn of_node(
+    pub fn of_mesh(
         &mut self,
-        node: &'a Node,
         index: usize,
+        deformers: Deformers<'a>,
+        skins: &mut [Skin],
         model: &mut Model,
     ) -> Parsed<&[ColoredPart]> {
         let mesh = at(&self.document.root.meshes, index, "mesh")?;
-        let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
-        let pose = (node.skin, bytemuck::cast_slice(weights));
-        if !self.of_mesh.contains_key(&(index, pose)) {
-            let read = |primitive| self.of_primitive(primitive, pose, model).transpose();
+        if !self.of_mesh.contains_key(&(index, deformers)) {
+            let read = |it| self.of_primitive(it, deformers, skins, model).transpose();
             let parts = mesh.primitives.iter().filter_map(read).collect::<Parsed<_>>();
             let parts = parts.map_err(|cause| cause.within(&format!("mesh {index}")))?;
             self.of_mesh.try_reserve(1)?;
-            self.of_mesh.insert((index, pose), parts);
+            self.of_mesh.insert((index, deformers), parts);
         }
-        Ok(&self.of_mesh[&(index, pose)])
+        Ok(&self.of_mesh[&(index, deformers)])
     }
 
     /// Gives the model's parts their meshes and textures.
@@ -95,8 +97,9 @@ impl<'a> Parts<'a> {
         for (mesh, users) in self.meshes.distinct.into_iter().zip(self.users) {
             let Some((&last, others)) = users.split_last() else { continue };
             for &part in others {
-                self.document
-                    .charge(size_of_val(mesh.vertices()) + size_of_val(mesh.triangles()))?;
+                let deformed = mesh.deformation.as_ref().map_or(0, |it| size_of_val(&*it.vertices));
+                let still = size_of_val(mesh.vertices()) + size_of_val(mesh.triangles());
+                self.document.charge(still + deformed)?;
                 model.parts[part as usize].mesh = mesh.clone();
             }
             model.parts[last as usize].mesh = mesh;
@@ -107,7 +110,8 @@ impl<'a> Parts<'a> {
     fn of_primitive(
         &mut self,
         primitive: &'a Primitive,
-        pose: PoseKey<'a>,
+        deformers: Deformers<'a>,
+        skins: &mut [Skin],
         model: &mut Model,
     ) -> Parsed<Option<ColoredPart>> {
         let document = self.document;
@@ -115,15 +119,10 @@ impl<'a> Parts<'a> {
             model.warn(document.path, "its points and lines are not drawn");
             return Ok(None);
         }
-        if pose.0.is_some() || !primitive.targets.is_empty() || !document.root.animations.is_empty()
-        {
-            model.warn(
-                document.path,
-                "it has skins, morphs or animations, and is shown in its rest pose",
-            );
-        }
         let options = self.read_material(primitive.material, model)?;
-        let Some(mesh) = self.read_geometry(primitive, pose, options)? else { return Ok(None) };
+        let Some(mesh) = self.read_geometry(primitive, deformers, skins, options)? else {
+            return Ok(None);
+        };
 
         self.users.resize_with(self.meshes.distinct.len(), Vec::new);
         let ((material, _), users) = (&self.materials[&primitive.material], &mut self.users[mesh]);
@@ -157,7 +156,8 @@ impl<'a> Parts<'a> {
     fn read_geometry(
         &mut self,
         primitive: &'a Primitive,
-        pose @ (skin, weights): PoseKey<'a>,
+        deformers: Deformers<'a>,
+        skins: &mut [Skin],
         options: usize,
     ) -> Parsed<Option<usize>> {
         let Primitive { attributes, targets, indices, mode, extensions, .. } = primitive;
@@ -168,20 +168,22 @@ impl<'a> Parts<'a> {
             indices: *indices,
             mode: *mode,
             draco,
-            pose,
+            deformers,
             options,
         };
         if let Some(&known) = self.decoded.get(&key) {
             return Ok(known);
         }
-        if let Some(Entry::Vacant(entry)) = skin.map(|skin| self.joints.entry(skin)) {
-            let joints = skin::joints_at_rest(self.document, *entry.key(), self.node_transforms)?;
-            entry.insert(joints);
-        }
-        let joints = skin.map(|skin| self.joints[&skin].as_slice());
-        let pose = Pose { morph_weights: bytemuck::cast_slice(weights), joints };
+        let skin = deformers.skin.map(|skin| &mut skins[skin]);
         let options = &self.vertex_options[options];
-        let mesh = primitives::read(self.document, primitive, options, pose, &mut self.compactor)?;
+        let mesh = primitives::read(
+            self.document,
+            primitive,
+            options,
+            deformers,
+            skin,
+            &mut self.compactor,
+        )?;
         let mesh = mesh.map(|mesh| self.meshes.insert(mesh)).transpose()?;
         self.decoded.try_reserve(1)?;
         self.decoded.insert(key, mesh);

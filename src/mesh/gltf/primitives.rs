@@ -2,17 +2,24 @@
 
 use super::{
     buffers::Document,
+    deform::{self, RowWelder},
     draco,
     materials::{UvMapping, VertexOptions, encode_color},
+    parts::Deformers,
     schema::{Attributes, Parsed, Primitive, at},
-    skin::{self, Influences},
+    skin::{Influences, Skin},
 };
 use crate::mesh::{
+    animation::{
+        deformation::{Deformation, DeformedVertex},
+        rig::Pose,
+    },
     data::{Mesh, Vertex},
     memory::try_collect,
     weld::{Compactor, flat_shaded},
 };
-use glam::{DMat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use std::iter::repeat_n;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -23,20 +30,14 @@ pub fn has_triangles(primitive: &Primitive) -> bool {
         && primitive.attributes.get("POSITION").is_some()
 }
 
-/// How a node deforms its mesh at rest.
-#[derive(Clone, Copy)]
-pub struct Pose<'a> {
-    pub morph_weights: &'a [f32],
-    pub joints: Option<&'a [DMat4]>,
-}
-
 /// Reads only the vertices that the primitive's triangles use, since many primitives may share an
 /// accessor. `None` if there is no triangle.
 pub fn read(
     document: &Document,
     primitive: &Primitive,
     options: &VertexOptions,
-    pose: Pose,
+    deformers: Deformers,
+    mut skin: Option<&mut Skin>,
     compactor: &mut Compactor,
 ) -> Parsed<Option<Mesh>> {
     let Some(positions) = primitive.attributes.get("POSITION") else { return Ok(None) };
@@ -54,23 +55,28 @@ pub fn read(
         }
     };
     let used = compactor.compact(&mut triangles, count)?;
-    let source =
-        Source { document, primitive, draco, count, used, morph_weights: pose.morph_weights };
-    let mut vertices = source.vertices(options)?;
-    let mut emissive_uvs = options.emissive_uv.map_or(Ok(Vec::new()), |uv| source.uvs(uv))?;
-    if let Some(joints) = pose.joints {
-        skin::pose(&mut vertices, &mut triangles, &source.influences()?, joints)?;
-        let kept = compactor.compact(&mut triangles, vertices.len())?;
-        vertices = try_collect(kept.iter().map(|&index| vertices[index as usize]))?;
-        emissive_uvs =
-            kept.iter().filter_map(|&index| emissive_uvs.get(index as usize).copied()).collect();
+    let morph_weights = bytemuck::cast_slice(deformers.weight_bits);
+    // A primitive that has neither a skin nor targets moves as a whole.
+    let may_morph = skin.is_some() || !primitive.targets.is_empty();
+    let moving_targets = if may_morph { deformers.moving_targets } else { 0 };
+    let source = Source { document, primitive, draco, count, used, morph_weights, moving_targets };
+    let mut mesh = Mesh::unchecked(source.vertices(options)?, triangles);
+    mesh.emissive_uvs = options.emissive_uv.map_or(Ok(Vec::new()), |uv| source.uvs(uv))?;
+    let has_normals = primitive.attributes.get("NORMAL").is_some();
+    let deforms = moving_targets > 0 || skin.as_ref().is_some_and(|skin| skin.moves);
+    if deforms || skin.is_some() {
+        mesh.deformation = Some(source.deformation(&mesh.vertices, skin.as_deref_mut())?);
+        if deforms && !has_normals {
+            deform::flat_shade(document, &mut mesh)?;
+        }
+        deform::put_at_rest(&mut mesh, skin.as_deref(), compactor)?;
+        mesh.deformation.take_if(|_| !deforms);
     }
-    if triangles.is_empty() {
+    if mesh.triangles.is_empty() {
         return Ok(None);
     }
-    let mut mesh = Mesh::new(vertices, triangles).map_err(|error| error.to_string())?;
-    mesh.emissive_uvs = emissive_uvs;
-    if primitive.attributes.get("NORMAL").is_some() {
+    mesh.validate().map_err(|error| error.to_string())?;
+    if has_normals || deforms {
         return Ok(Some(mesh));
     }
     document.charge(3 * mesh.triangles().len() * size_of::<Vertex>())?;
@@ -86,14 +92,20 @@ struct Source<'a> {
     /// Those of them that are read, in order.
     used: Vec<u32>,
     morph_weights: &'a [f32],
+    /// If this is not 0, positions and normals are read before any morph.
+    moving_targets: usize,
 }
 
 impl Source<'_> {
     fn vertices(&self, options: &VertexOptions) -> Parsed<Vec<Vertex>> {
         self.document.charge(self.used.len() * size_of::<Vertex>())?;
         let at_position = |position: [f32; 3]| Vertex::new(position.into(), Vec3::ZERO, Vec2::ZERO);
-        let mut vertices = try_collect(self.morphed("POSITION")?.into_iter().map(at_position))?;
-        for (vertex, normal) in vertices.iter_mut().zip(self.morphed::<3>("NORMAL")?) {
+        let shape = |name| match self.moving_targets {
+            0 => self.morphed::<3>(name),
+            _ => self.attribute(name),
+        };
+        let mut vertices = try_collect(shape("POSITION")?.into_iter().map(at_position))?;
+        for (vertex, normal) in vertices.iter_mut().zip(shape("NORMAL")?) {
             vertex.normal = Vec3::from(normal).normalize_or_zero();
         }
         for (vertex, uv) in vertices.iter_mut().zip(self.uvs(options.uv)?) {
@@ -114,6 +126,50 @@ impl Source<'_> {
                 .filter(|uv| uv.is_finite())
                 .unwrap_or_default()
         }))
+    }
+
+    /// `vertices` are in the bind pose.
+    fn deformation(&self, vertices: &[Vertex], skin: Option<&mut Skin>) -> Parsed<Deformation> {
+        self.document.charge(vertices.len() * size_of::<DeformedVertex>())?;
+        let mut vertices = try_collect(vertices.iter().map(DeformedVertex::rigid))?;
+        let mut joints = vec![Affine3A::IDENTITY];
+        if let Some(skin) = skin {
+            let sets = if skin.has_joints_in_file() { self.influences()? } else { Vec::new() };
+            skin.attach(&mut vertices, &sets)?;
+            let last = vertices.iter().flat_map(|vertex| vertex.joints).max();
+            let count = last.map_or(0, |last| usize::from(last) + 1);
+            self.document.charge(count * size_of::<Affine3A>())?;
+            joints = skin.at_rest().take(count).collect();
+        }
+        let (count, mut rows) = (self.moving_targets, RowWelder::new(self.moving_targets));
+        for (vertex, row) in vertices.iter_mut().zip(self.morph_deltas()?.chunks(count.max(1))) {
+            vertex.morph_vertex = rows.index_of(row)?;
+        }
+        let weights = self.morph_weights.iter().copied().chain(repeat_n(0.0, count)).take(count);
+        let rest = Pose { joints, weights: weights.collect() }.into();
+        Ok(Deformation { vertices, turned_over: Vec::new(), targets: rows.finish(), rest })
+    }
+
+    /// For each vertex, what each moving target adds to its position and its normal.
+    fn morph_deltas(&self) -> Parsed<Vec<[Vec3; 2]>> {
+        let count = self.moving_targets;
+        self.document.charge(self.used.len() * count * size_of::<[Vec3; 2]>())?;
+        let mut deltas = try_collect(repeat_n([Vec3::ZERO; 2], self.used.len() * count))?;
+        for (index, target) in self.primitive.targets.iter().take(count).enumerate() {
+            for (slot, name) in ["POSITION", "NORMAL"].into_iter().enumerate() {
+                for (row, delta) in deltas.chunks_mut(count).zip(self.uncompressed(target, name)?) {
+                    // Adding 0 turns -0 into 0.
+                    row[index][slot] = Vec3::from_array(delta) + 0.0;
+                }
+            }
+        }
+        if !deltas.iter().all(|[position, _]| position.is_finite()) {
+            return Err("a morph target's position is not finite".into());
+        }
+        for [_, normal] in deltas.iter_mut().filter(|[_, normal]| !normal.is_finite()) {
+            *normal = Vec3::ZERO;
+        }
+        Ok(deltas)
     }
 
     fn influences(&self) -> Parsed<Vec<Influences>> {

@@ -47,6 +47,13 @@ impl Attributes {
     }
 }
 
+impl Mesh {
+    /// A primitive that has fewer morph targets is not moved by the others.
+    pub fn target_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+    }
+}
+
 objects! {
     Root {
         asset: Asset,
@@ -56,7 +63,7 @@ objects! {
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
         skins: Vec<Skin>,
-        animations: Vec<serde::de::IgnoredAny>,
+        animations: Vec<Animation>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Resource>,
@@ -87,6 +94,14 @@ objects! {
     Visibility { visible: Option<bool>, }
     Instancing { attributes: Attributes, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
+    Animation { name: String, channels: Box<[Channel]>, samplers: Box<[AnimationSampler]>, }
+    Channel { sampler: usize, target: ChannelTarget, }
+    ChannelTarget { node: Option<usize>, path: Box<str>, extensions: TargetExtensions, }
+    TargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")] pointer: Option<Pointer>,
+    }
+    Pointer { pointer: Box<str>, }
+    AnimationSampler { input: Option<usize>, output: Option<usize>, interpolation: Option<Box<str>>, }
     Mesh { name: String, primitives: Box<[Primitive]>, weights: Box<[f32]>, }
     Primitive {
         attributes: Attributes,

@@ -1,11 +1,17 @@
-//! Puts a skinned mesh in the pose that its joints have at rest.
+//! A skin's joints, and the share that each has in a vertex.
 
 use super::{
     buffers::Document,
     schema::{Parsed, at},
 };
-use crate::mesh::{data::Vertex, memory::try_collect};
-use glam::{DAffine3, DMat3, DMat4, DVec3, Mat4};
+use crate::mesh::{
+    animation::{
+        deformation::{DeformedVertex, MAX_INFLUENCES},
+        rig::Joint,
+    },
+    model::Model,
+};
+use glam::{Affine3A, DAffine3, DMat3, Mat4};
 
 /// One pair of `JOINTS_n` and `WEIGHTS_n`, with an element for each vertex.
 pub struct Influences {
@@ -13,70 +19,108 @@ pub struct Influences {
     pub weights: Vec<[f32; 4]>,
 }
 
-/// The matrix of each joint of a skin. `transforms` holds every node's transform to the world.
-pub fn joints_at_rest(
-    document: &Document,
-    skin: usize,
-    transforms: &[DAffine3],
-) -> Parsed<Vec<DMat4>> {
-    let skin = at(&document.root.skins, skin, "skin")?;
-    let inverse_binds = skin
-        .inverse_bind_matrices
-        .map_or(Ok(Vec::new()), |accessor| document.numbers::<16>(accessor))?;
-    let joint = |(index, &node): (usize, &usize)| {
-        let inverse_bind = inverse_binds.get(index).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
-        Ok(DMat4::from(*at(transforms, node, "node")?) * inverse_bind.as_dmat4())
-    };
-    skin.joints.iter().enumerate().map(joint).collect()
+struct SkinJoint {
+    joint: Joint,
+    at_rest: Affine3A,
+    /// Some clip changes its scale, or that of an ancestor.
+    scales: bool,
+    /// Its place in [`Skin::used`].
+    slot: Option<u16>,
 }
 
-/// Moves the vertices. A triangle that the joints mirror is turned over, so that its front stays
-/// outside, and one that they scale to nothing is removed.
-pub fn pose(
-    vertices: &mut [Vertex],
-    triangles: &mut Vec<[u32; 3]>,
-    influences: &[Influences],
-    joints: &[DMat4],
-) -> Parsed<()> {
-    // For each vertex: 1, or -1 where it is mirrored, or 0 where it is collapsed.
-    let mut orientations = try_collect(vertices.iter().map(|_| 1i8))?;
-    for (index, (vertex, orientation)) in vertices.iter_mut().zip(&mut orientations).enumerate() {
-        let (mut sum, mut total) = (DMat4::ZERO, 0.0);
-        let pairs =
-            influences.iter().flat_map(|set| set.joints[index].into_iter().zip(set.weights[index]));
-        for (joint, weight) in pairs.filter(|&(_, weight)| weight > 0.0) {
-            let joint =
-                joints.get(joint as usize).ok_or("a vertex uses a joint that its skin lacks")?;
-            sum += *joint * f64::from(weight);
-            total += f64::from(weight);
+pub struct Skin {
+    /// The last is not the file's. It takes the vertices that have no weights.
+    joints: Vec<SkinJoint>,
+    /// The joints that vertices use, in the order that they were met. A binding has only these.
+    used: Vec<usize>,
+    pub moves: bool,
+}
+
+impl Skin {
+    /// `transforms` holds every node's transform to the world. `motion` says whether some clip moves
+    /// a node, and whether one scales it.
+    pub fn read(
+        document: &Document,
+        index: usize,
+        transforms: &[DAffine3],
+        motion: impl Fn(usize) -> (bool, bool),
+    ) -> Parsed<Self> {
+        let skin = at(&document.root.skins, index, "skin")?;
+        if skin.joints.len() > Model::MAX_JOINTS {
+            let limit = Model::MAX_JOINTS;
+            return Err(format!("skin {index} is over the limit of {limit} joints").into());
         }
-        if total == 0.0 {
-            continue;
+        let inverse_binds = skin
+            .inverse_bind_matrices
+            .map_or(Ok(Vec::new()), |accessor| document.numbers::<16>(accessor))?;
+        let (mut joints, mut any_moves) = (Vec::new(), false);
+        document.charge(skin.joints.len() * size_of::<SkinJoint>())?;
+        joints.try_reserve_exact(skin.joints.len() + 1)?;
+        for (index, &node) in skin.joints.iter().enumerate() {
+            at(transforms, node, "node")?;
+            let matrix = inverse_binds.get(index).map_or(Mat4::IDENTITY, Mat4::from_cols_array);
+            let inverse_bind = DAffine3::from_mat4(matrix.as_dmat4());
+            let joint = Joint { node: Some(node), inverse_bind, ..Joint::IDENTITY };
+            let (moves, scales) = motion(node);
+            any_moves |= moves;
+            joints.push(SkinJoint { joint, at_rest: joint.matrix(transforms), scales, slot: None });
         }
-        let matrix = DAffine3::from_mat4(sum / total);
-        let sign = if matrix.matrix3.determinant() < 0.0 { -1 } else { 1 };
-        let normal = cofactors(matrix.matrix3) * vertex.normal.as_dvec3() * f64::from(sign);
-        vertex.position = matrix.transform_point3(vertex.position.as_dvec3()).as_vec3();
-        vertex.normal = normal.normalize_or_zero().as_vec3();
-        *orientation = if is_collapsed(matrix.matrix3) { 0 } else { sign };
+        let (joint, at_rest) = (Joint::IDENTITY, Affine3A::IDENTITY);
+        joints.push(SkinJoint { joint, at_rest, scales: false, slot: None });
+        Ok(Self { joints, used: Vec::new(), moves: any_moves })
     }
-    triangles.retain_mut(|triangle| {
-        let corners = triangle.map(|index| orientations[index as usize]);
-        if corners.iter().sum::<i8>() < 0 {
-            triangle.swap(1, 2);
+
+    /// Stands for a moving node whose transform at `rest` cannot be undone.
+    pub fn of_one_joint(rest: DMat3) -> Self {
+        let at_rest = Affine3A::from_mat3(rest.as_mat3());
+        let joint = SkinJoint { joint: Joint::IDENTITY, at_rest, scales: true, slot: None };
+        Self { joints: vec![joint], used: Vec::new(), moves: true }
+    }
+
+    /// Whether a mesh's `JOINTS_n` and `WEIGHTS_n` refer to it.
+    pub fn has_joints_in_file(&self) -> bool {
+        self.joints.len() > 1
+    }
+
+    /// Gives each vertex its heaviest influences.
+    pub fn attach(&mut self, vertices: &mut [DeformedVertex], sets: &[Influences]) -> Parsed<()> {
+        let (unweighted, mut pairs) = (self.joints.len() - 1, Vec::new());
+        for (index, vertex) in vertices.iter_mut().enumerate() {
+            let all =
+                sets.iter().flat_map(|set| set.joints[index].into_iter().zip(set.weights[index]));
+            pairs.clear();
+            pairs.extend(all.filter(|pair| pair.1 > 0.0).map(|(joint, it)| (joint as usize, it)));
+            if pairs.iter().any(|&(joint, _)| joint >= unweighted) {
+                return Err("a vertex uses a joint that its skin lacks".into());
+            }
+            pairs.extend(pairs.is_empty().then_some((unweighted, 1.0)));
+            pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+            for (place, &(joint, weight)) in pairs.iter().take(MAX_INFLUENCES).enumerate() {
+                vertex.weights[place] = weight;
+                vertex.joints[place] = *self.joints[joint].slot.get_or_insert_with(|| {
+                    self.used.push(joint);
+                    (self.used.len() - 1) as u16
+                });
+            }
+            vertex.keep_influences(MAX_INFLUENCES);
+            if vertex.weights[0] == 0.0 || vertex.weights[0].is_nan() {
+                return Err("a vertex's joint weights are not finite".into());
+            }
         }
-        corners != [0; 3]
-    });
-    Ok(())
-}
+        Ok(())
+    }
 
-/// Whether it squeezes every surface to a line or a point. One that only flattens does not.
-pub fn is_collapsed(matrix: DMat3) -> bool {
-    cofactors(matrix) == DMat3::ZERO
-}
+    pub fn used_joints(&self) -> impl Iterator<Item = Joint> {
+        self.used.iter().map(|&index| self.joints[index].joint)
+    }
 
-/// The inverse transpose times the determinant, which a singular matrix has too.
-fn cofactors(matrix: DMat3) -> DMat3 {
-    let [x, y, z] = matrix.to_cols_array_2d().map(DVec3::from);
-    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+    /// The matrices of the joints that are used so far.
+    pub fn at_rest(&self) -> impl Iterator<Item = Affine3A> {
+        self.used.iter().map(|&index| self.joints[index].at_rest)
+    }
+
+    /// Whether some clip may open the surface at a vertex that is scaled to nothing.
+    pub fn may_open(&self, vertex: &DeformedVertex) -> bool {
+        vertex.influences().any(|(slot, _)| self.joints[self.used[slot]].scales)
+    }
 }

@@ -182,5 +182,6 @@ fn compact(
         triangles: indices.as_chunks().0.to_vec(),
         emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
         is_simplified: true,
+        deformation: None,
     }
 }
