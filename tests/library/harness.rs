@@ -47,6 +47,7 @@ impl Studio {
     }
 
     /// Binds a new framebuffer of four samples to `target`, as a caller of the library would.
+    #[allow(unsafe_code)]
     pub fn bind_multisampled(&self, target: u32) -> Option<glow::Framebuffer> {
         let (gl, [width, height]) = (self.gpu.raw(), self.target.size().as_ivec2().to_array());
         // SAFETY: these make and bind GL objects, which the context frees.
