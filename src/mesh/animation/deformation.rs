@@ -101,8 +101,14 @@ pub enum Orientation {
 
 impl Orientation {
     /// Whether a triangle must be turned over for its front to stay outside.
-    pub fn mirrors(of_vertices: &[Self], triangle: &[u32; 3]) -> bool {
+    fn mirrors(of_vertices: &[Self], triangle: &[u32; 3]) -> bool {
         triangle.iter().map(|&index| of_vertices[index as usize] as i8).sum::<i8>() < 0
+    }
+
+    /// What [`Deformation::turned_over`] holds for these triangles.
+    pub fn turned_over(of_vertices: &[Self], triangles: &[[u32; 3]]) -> Vec<bool> {
+        let mirrored = triangles.iter().map(|triangle| Self::mirrors(of_vertices, triangle));
+        if mirrored.clone().any(|it| it) { mirrored.collect() } else { Vec::new() }
     }
 }
 

@@ -171,3 +171,54 @@ impl Signs {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::animation::clip::{Channel, Interpolation};
+
+    /// A rigid node with this scale along x at rest, and these at 1, 2 and 3 seconds of a clip.
+    fn scaled(rest: f64, interpolation: Interpolation, along_x: &[f32]) -> Rig {
+        let scale = DVec3::new(rest, 1.0, 1.0);
+        let trs = Trs { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale };
+        let channel = Channel {
+            target: 0,
+            property: Property::Scale,
+            interpolation,
+            times: [1.0, 2.0, 3.0].into(),
+            width: 3,
+            values: along_x.iter().flat_map(|&x| [x, 1.0, 1.0]).collect(),
+        };
+        Rig {
+            nodes: vec![Node { parent: None, transform: trs.matrix(), trs }],
+            joints: vec![Joint {
+                to_mesh: trs.matrix().inverse(),
+                node: Some(0),
+                ..Joint::IDENTITY
+            }],
+            rest_weights: Vec::new(),
+            bindings: vec![Binding { joints: 0..1, weights: 0..0 }],
+            clips: vec![Clip { name: "0".into(), duration: 4.0, channels: vec![channel] }],
+        }
+    }
+
+    #[test]
+    fn only_a_change_of_sign_mirrors_a_rigid_node() {
+        assert!(!scaled(1.0, Interpolation::Linear, &[0.0, 1.0, 2.0]).may_mirror());
+        assert!(!scaled(-1.0, Interpolation::Linear, &[-1.0, -2.0, -1.0]).may_mirror());
+        assert!(scaled(-1.0, Interpolation::Linear, &[-1.0, 2.0, -1.0]).may_mirror());
+        let overshoot = [0.0, 1.0, -20.0, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0];
+        assert!(scaled(1.0, Interpolation::CubicSpline, &overshoot).may_mirror());
+    }
+
+    #[test]
+    fn a_step_counts_only_where_the_value_changes() {
+        let rig = scaled(1.0, Interpolation::Step, &[1.0, 1.0, 2.0]);
+        assert_eq!(rig.clips[0].key_times(), [0.0, 1.0, 2.0, 3.0, 4.0]);
+        assert_eq!(rig.clips[0].step_times(), [3.0]);
+        assert_eq!(
+            [2.999, 3.0].map(|time| rig.pose(0, time).joints[0].matrix3.x_axis.x),
+            [1.0, 2.0]
+        );
+    }
+}

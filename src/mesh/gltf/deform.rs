@@ -103,13 +103,9 @@ pub fn put_at_rest(mesh: &mut Mesh, skin: Option<&Skin>, compactor: &mut Compact
             || skin.is_some_and(|skin| skin.may_open(&deformation.vertices[index as usize]))
     };
     mesh.triangles.retain(|triangle| triangle.iter().any(shows));
-    let mirrored =
-        try_collect(mesh.triangles.iter().map(|it| Orientation::mirrors(&orientations, it)))?;
-    if mirrored.contains(&true) {
-        for (triangle, &is_mirrored) in mesh.triangles.iter_mut().zip(&mirrored) {
-            *triangle = turned_over_if(is_mirrored, *triangle);
-        }
-        deformation.turned_over = mirrored;
+    deformation.turned_over = Orientation::turned_over(&orientations, &mesh.triangles);
+    for (triangle, &is_mirrored) in mesh.triangles.iter_mut().zip(&deformation.turned_over) {
+        *triangle = turned_over_if(is_mirrored, *triangle);
     }
     let kept = compactor.compact(&mut mesh.triangles, mesh.vertices.len())?;
     keep(&mut deformation.vertices, &kept)?;

@@ -22,10 +22,18 @@ pub fn pick_by_weight(weights: impl Iterator<Item = f64> + Clone, count: usize) 
     picked
 }
 
-/// Twice the area of a triangle, which does as well for a weight.
+/// Twice the area of a triangle, which does as well for a weight. One that only a clip opens has the
+/// area of its bind pose.
 pub fn area_weight(mesh: &Mesh, triangle: &[u32; 3]) -> f64 {
-    let [a, b, c] = triangle.map(|index| mesh.vertices()[index as usize].position.as_dvec3());
-    (b - a).cross(c - a).length()
+    let area = |corners: [Vec3; 3]| {
+        let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+        (b - a).cross(c - a).length()
+    };
+    match (area(triangle.map(|index| mesh.vertices()[index as usize].position)), &mesh.deformation)
+    {
+        (0.0, Some(bind)) => area(triangle.map(|index| bind.vertices[index as usize].position)),
+        (at_rest, _) => at_rest,
+    }
 }
 
 /// `count` points, by area, on some of a mesh's triangles.

@@ -109,7 +109,6 @@ impl Reference {
     }
 
     /// Compares at every `step`th sample, which is a power of two.
-    #[cfg(feature = "levels")]
     pub fn compare_mesh(&self, pieces: &[Piece], step: usize) -> BlockErrors {
         self.compare(&self.draw(pieces, step, |_, _| true), step)
     }
@@ -251,7 +250,6 @@ pub struct BlockErrors {
 
 impl BlockErrors {
     /// Whether copies would look wrong from this direction, however small they were.
-    #[cfg(feature = "levels")]
     pub fn is_hopeless(&self, limits: &Limits) -> bool {
         self.worst.last().is_some_and(|&worst| worst > limits.whole_copies)
     }

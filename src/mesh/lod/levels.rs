@@ -2,55 +2,25 @@
 
 use super::{
     DEFAULT_PIXEL_ERROR,
-    error::{BlockErrors, Limits, Reference, max_radius, spread_direction},
-    neighbours,
-    raster::Piece,
+    measure::{Effort, View, level_error, level_radius},
+    scene::{BoundedMesh, Scene},
     simplify,
     surface::Surface,
 };
 use crate::{
     mesh::data::{Level, Mesh, Vertex},
     picture::srgb,
-    spatial::{Aabb, Bvh, NO_SPHERE, transform_sphere},
 };
-use glam::{Affine3A, Vec4};
+use glam::Affine3A;
 use rayon::prelude::*;
 use std::{
     collections::HashMap,
-    sync::{
-        OnceLock,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 /// A level is never used beyond this many times the size that the simplifier's estimate allows,
 /// since details that fall between the samples go unmeasured.
 const MAX_GAIN_ON_ESTIMATE: f32 = 8.0;
-/// The drift is what moving a white outline on black by an eighth of a pixel gives. The rule would
-/// allow much more of near copies, but those are few and so cheap to draw well. It is fitted for an
-/// overall error of under 0.5 in the meadow benchmark.
-const LIMITS: Limits = Limits { mean: 2.2, bias: 2.5, whole_copies: 11.0, drift: 64.0 };
-/// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
-const SAMPLE_BUDGET: usize = 1 << 19;
-const SIDES: std::ops::RangeInclusive<usize> = 32..=512;
-/// A mesh that stands in many places is measured in this many.
-const MAX_CONTEXTS: usize = 3;
-
-/// How finely a model's levels are spaced, and from how many directions they are measured.
-struct Effort {
-    share: f32,
-    directions: usize,
-}
-
-impl Effort {
-    /// A small model is likely to be copied many times, and is quick to work on.
-    fn for_triangles(triangles: usize) -> Self {
-        match triangles {
-            ..50_000 => Self { share: 0.75, directions: 18 },
-            _ => Self { share: 0.5, directions: 9 },
-        }
-    }
-}
 
 /// One appearance of a mesh in a model.
 #[derive(Clone, Copy)]
@@ -145,18 +115,22 @@ impl<'a> Chains<'a> {
             progress(1.0);
             return self.chains;
         }
-        let Self { meshes, placements, chains, effort } = self;
+        let Self { meshes, placements: (count, placed), chains, effort } = self;
         let simplified = meshes.iter().zip(&chains).filter(|(_, chain)| !chain.is_empty());
         let total: usize = simplified.map(|(mesh, _)| mesh.triangles().len()).sum();
         let report = reporter(total * effort.directions, [SIMPLIFYING, 1.0], progress);
-        let scene = Scene::new(meshes, surfaces, placements, |mesh| {
-            chains.get(mesh).is_some_and(|it| !it.is_empty())
-        });
+        let bounded: Vec<_> = meshes.par_iter().map(|mesh| BoundedMesh::new(mesh)).collect();
+        let place = |index| (placed(index).mesh, placed(index).transform);
+        let surface = |index| {
+            let Placed { mesh, color, .. } = placed(index);
+            Surface { color: surfaces[mesh].color * srgb::to_linear(color), ..surfaces[mesh] }
+        };
+        let has_levels = |mesh| chains.get(mesh).is_some_and(|it: &Vec<_>| !it.is_empty());
+        let scene = Scene::new(bounded.iter().collect(), count, &place, &surface, has_levels);
         let measure = |(index, chain): (usize, Vec<Level>)| {
             let triangles = meshes[index].triangles().len();
-            let samples = (SAMPLE_BUDGET * triangles / total).min((12 * triangles).max(128 * 128));
-            let side = (1 << samples.isqrt().max(1).ilog2()).clamp(*SIDES.start(), *SIDES.end());
-            scene.measure(index, chain, (side, effort.directions), || report(triangles))
+            let views = (View::side_for(triangles, total), effort.directions);
+            measure(&scene, (index, surfaces[index]), chain, views, || report(triangles))
         };
         let levels = chains.into_par_iter().enumerate().map(measure).collect();
         progress(1.0);
@@ -187,133 +161,48 @@ fn shared_vertices(meshes: &[&Mesh], share: f32) -> Vec<Vec<bool>> {
     meshes.par_iter().map(locks).collect()
 }
 
-/// A model, ready for finding what lies around each of its meshes.
-struct Scene<'a> {
-    meshes: &'a [&'a Mesh],
-    surfaces: &'a [Surface<'a>],
-    placed: &'a (dyn Fn(usize) -> Placed + Sync),
-    bounds: Vec<(Aabb, Vec4)>,
-    triangle_trees: Vec<OnceLock<Bvh>>,
-    /// For each mesh, the placements in which it is measured, each with those that may touch it.
-    contexts: Vec<Vec<(usize, Vec<usize>)>>,
-}
+/// `surface` is that of the mesh, for when it is not placed.
+fn measure(
+    scene: &Scene,
+    (index, surface): (usize, Surface),
+    chain: Vec<Level>,
+    (side, count): (usize, usize),
+    report: impl Fn() + Sync,
+) -> Vec<Level> {
+    if chain.is_empty() {
+        return chain;
+    }
+    let mut contexts: Vec<_> =
+        (0..scene.context_count(index)).map(|it| scene.context(index, it)).collect();
+    contexts.extend(contexts.is_empty().then(|| (surface, Vec::new())));
+    let (full, radius) = (scene.mesh(index), scene.mesh(index).sphere.w);
+    let radius_limit =
+        |level: &Level| MAX_GAIN_ON_ESTIMATE * DEFAULT_PIXEL_ERROR * radius / level.error;
+    // This many samples resolve the blocks at the greatest size that a level can have.
+    let enough =
+        |level| ((radius_limit(level) / 2.0).min(side as f32) as usize).next_power_of_two();
+    let view = |number: usize| {
+        let levels = chain.iter().map(|level| (&level.mesh, enough(level)));
+        let context = &contexts[number % contexts.len()];
+        let errors = View { number, count, side }.compare(full, context, levels);
+        report();
+        errors
+    };
+    let views: Vec<_> = (0..count).into_par_iter().map(view).collect();
 
-impl<'a> Scene<'a> {
-    fn new(
-        meshes: &'a [&'a Mesh],
-        surfaces: &'a [Surface<'a>],
-        (count, placed): Placements<'a>,
-        has_levels: impl Fn(usize) -> bool,
-    ) -> Self {
-        let bounds: Vec<_> =
-            meshes.par_iter().map(|mesh| Mesh::bounding_volumes([*mesh].into_iter())).collect();
-        let sphere = |index: usize| {
-            let Placed { mesh, transform, .. } = placed(index);
-            bounds.get(mesh).map_or(NO_SPHERE, |&(_, sphere)| transform_sphere(sphere, &transform))
-        };
-        let mut of_mesh = vec![Vec::new(); meshes.len()];
-        (0..count)
-            .filter(|&it| has_levels(placed(it).mesh))
-            .for_each(|it| of_mesh[placed(it).mesh].push(it));
-        let spread = |all: Vec<usize>| {
-            let step = all.len().div_ceil(MAX_CONTEXTS).max(1);
-            all.into_iter().step_by(step)
-        };
-        let chosen: Vec<_> = of_mesh.into_iter().flat_map(spread).collect();
-
-        // The chosen placements are the few, so every placement is looked up among those.
-        let tree = Bvh::new(&chosen.iter().map(|&it| sphere(it)).collect::<Vec<_>>());
-        let touched = |other: usize| {
-            let (around, chosen, sphere) = (Aabb::of_sphere(sphere(other)), &chosen, &sphere);
-            let near = tree.search(|aabb| aabb.overlaps(around));
-            let touches = move |&it: &usize| {
-                chosen[it] != other && Aabb::of_sphere(sphere(chosen[it])).overlaps(around)
+    // From the coarsest on, a level is kept if it serves a greater size than those before.
+    let mut kept: Vec<Level> = Vec::new();
+    for (number, level) in chain.into_iter().enumerate().rev() {
+        let error = level_error(radius, level_radius(&views, number).min(radius_limit(&level)));
+        if error < kept.last().map_or(f32::INFINITY, |coarser| coarser.error) {
+            // Triangles are blended in their order, so that is part of how a mesh looks.
+            let mesh = match surface.blend {
+                Some(_) => level.mesh,
+                None => simplify::optimize_vertex_cache(&level.mesh),
             };
-            near.into_iter().map(|it| it as usize).filter(touches).map(move |it| (it, other))
-        };
-        let (mut around, mut contexts) =
-            (vec![Vec::new(); chosen.len()], vec![Vec::new(); meshes.len()]);
-        let pairs: Vec<_> = (0..count).into_par_iter().flat_map_iter(touched).collect();
-        pairs.into_iter().for_each(|(it, other)| around[it].push(other));
-        chosen
-            .into_iter()
-            .zip(around)
-            .for_each(|context| contexts[placed(context.0).mesh].push(context));
-        let triangle_trees = meshes.iter().map(|_| OnceLock::new()).collect();
-        Self { meshes, surfaces, placed, bounds, triangle_trees, contexts }
-    }
-
-    fn surface(&self, Placed { mesh, color, .. }: Placed) -> Surface<'a> {
-        Surface { color: self.surfaces[mesh].color * srgb::to_linear(color), ..self.surfaces[mesh] }
-    }
-
-    /// A placement's surface, and its neighbours in its mesh's coordinates.
-    fn context(&self, (placement, around): &(usize, Vec<usize>)) -> (Surface<'a>, Vec<Piece<'_>>) {
-        let own = (self.placed)(*placement);
-        let (sphere, to_mesh) = (self.bounds[own.mesh].1, own.transform.inverse());
-        let others = around.iter().map(|&other| {
-            let other = (self.placed)(other);
-            let (mesh, tree) = (self.meshes[other.mesh], &self.triangle_trees[other.mesh]);
-            let piece = Piece::new(mesh, to_mesh * other.transform, self.surface(other));
-            (piece, self.bounds[other.mesh].0, || mesh.cached_triangle_tree(tree))
-        });
-        (
-            self.surface(own),
-            neighbours::near(sphere, self.meshes[own.mesh].triangles().len(), others),
-        )
-    }
-
-    fn measure(
-        &self,
-        index: usize,
-        chain: Vec<Level>,
-        (side, directions): (usize, usize),
-        report: impl Fn() + Sync,
-    ) -> Vec<Level> {
-        if chain.is_empty() {
-            return chain;
+            kept.push(Level { mesh, error });
         }
-        let mut contexts: Vec<_> = self.contexts[index].iter().map(|it| self.context(it)).collect();
-        contexts.extend(contexts.is_empty().then(|| (self.surfaces[index], Vec::new())));
-        let sphere = self.bounds[index].1;
-        let radius_limit =
-            |level: &Level| MAX_GAIN_ON_ESTIMATE * DEFAULT_PIXEL_ERROR * sphere.w / level.error;
-        let view = |number: usize| {
-            let (surface, neighbours) = &contexts[number % contexts.len()];
-            let piece = |mesh| [Piece::new(mesh, Affine3A::IDENTITY, *surface)];
-            let direction = (spread_direction(number, directions), number);
-            let reference =
-                Reference::new([&piece(self.meshes[index]), neighbours], sphere, side, direction);
-            let compare = |level| {
-                // This many samples resolve the blocks at the greatest size that it can have.
-                let enough =
-                    ((radius_limit(level) / 2.0).min(side as f32) as usize).next_power_of_two();
-                reference.compare_mesh(&piece(&level.mesh), side / enough.clamp(side.min(64), side))
-            };
-            let errors: Vec<BlockErrors> =
-                chain.iter().map(compare).take_while(|it| !it.is_hopeless(&LIMITS)).collect();
-            report();
-            errors
-        };
-        let views: Vec<_> = (0..directions).into_par_iter().map(view).collect();
-
-        // From the coarsest on, a level is kept if it serves a greater size than those before.
-        let mut kept: Vec<Level> = Vec::new();
-        let hopeful = views.iter().map(Vec::len).min().unwrap_or(0);
-        for (number, level) in chain.into_iter().take(hopeful).enumerate().rev() {
-            let measured =
-                max_radius(&views.iter().map(|view| &view[number]).collect::<Vec<_>>(), &LIMITS);
-            let error = DEFAULT_PIXEL_ERROR * sphere.w / measured.min(radius_limit(&level));
-            if error < kept.last().map_or(f32::INFINITY, |coarser| coarser.error) {
-                // Triangles are blended in their order, so that is part of how a mesh looks.
-                let mesh = match self.surfaces[index].blend {
-                    Some(_) => level.mesh,
-                    None => simplify::optimize_vertex_cache(&level.mesh),
-                };
-                kept.push(Level { mesh, error });
-            }
-        }
-        kept.reverse();
-        kept
     }
+    kept.reverse();
+    kept
 }

@@ -3,15 +3,22 @@
 //! No stand-in is trusted on an estimate. `raster` draws it on the CPU beside the full mesh, from
 //! many directions, in its own material and among its `neighbours` in the model. `error` finds the
 //! greatest size on screen at which the two still look alike, and it is only used below that.
+//! A mesh that deforms is measured again in each clip, by `animated`.
 
+pub mod animated;
 mod error;
 pub mod impostor;
 #[cfg(feature = "levels")]
 pub mod levels;
+mod measure;
+mod moments;
 pub mod neighbours;
 pub mod raster;
+mod scene;
 #[cfg(feature = "levels")]
 mod simplify;
+#[cfg(feature = "levels")]
+mod skinning;
 pub mod surface;
 
 /// A stand-in's error is the length that takes this many pixels at the greatest size that it keeps

@@ -1,5 +1,6 @@
 //! Ever simpler meshes, made with meshoptimizer.
 
+use super::skinning;
 use crate::mesh::data::{Level, Mesh, Vertex};
 use glam::{Vec2, Vec3};
 use meshopt::{SimplifyOptions, SimplifyVertex};
@@ -26,6 +27,12 @@ pub fn can_simplify(mesh: &Mesh, share: f32) -> bool {
 /// Each level keeps about `share` of the one before, and has the simplifier's estimate for its
 /// error. The vertices in `locks` stay put. `report` hears how many triangles each step took.
 pub fn chain(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec<Level> {
+    let mut levels = steps(full, locks, share, report);
+    skinning::drop_influences(full, &mut levels);
+    levels
+}
+
+fn steps(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
     if !can_simplify(full, share) || full.validate().is_err() {
         return levels;
@@ -59,7 +66,8 @@ fn attributes(mesh: &Mesh, index: usize) -> [f32; ATTRIBUTES] {
 }
 
 /// Welds equal vertices, and protects the seams where colours or UVs jump: two UVs may be close,
-/// and yet pick unlike colours from a palette. `None` if it would take minutes to simplify.
+/// and yet pick unlike colours from a palette. So too where a clip pulls the surface apart, as it
+/// does lips. `None` if it would take minutes to simplify.
 fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     let vertices = mesh.vertices();
     let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position.to_array()).collect();
@@ -81,9 +89,11 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     let (mut next, mut welded) = (vec![None; vertices.len()], first_there.clone());
     for (index, &first) in first_there.iter().enumerate() {
         let first = first as usize;
-        is_seam[first] |= paint(index) != paint(first);
+        is_seam[first] |= paint(index) != paint(first) || skinning::may_part(mesh, index, first);
         let is_equal = |&other: &usize| {
-            paint(other) == paint(index) && vertices[other].normal == vertices[index].normal
+            paint(other) == paint(index)
+                && vertices[other].normal == vertices[index].normal
+                && skinning::deform_alike(mesh, index, other)
         };
         match std::iter::successors(Some(first), |&other| next[other]).take(64).find(is_equal) {
             Some(equal) => welded[index] = equal as u32,
@@ -118,12 +128,21 @@ fn simplify(
     flags: &mut Vec<SimplifyVertex>,
     target_triangles: usize,
 ) -> (Mesh, f32) {
-    let mut all: Vec<_> =
-        (0..source.vertices().len()).map(|index| attributes(source, index)).collect();
+    let stand_ins = skinning::Attributes::of(source);
+    let mut weights = WEIGHTS.to_vec();
+    weights.extend(stand_ins.iter().flat_map(|_| skinning::WEIGHTS));
+    let width = weights.len();
+    let mut all = Vec::with_capacity(width * source.vertices().len());
+    for index in 0..source.vertices().len() {
+        all.extend(attributes(source, index));
+        all.extend(stand_ins.iter().flat_map(|it| it.at(index)));
+    }
     // An attribute that never varies would cost time and change nothing.
-    let varies = |index: usize| all.iter().any(|of_vertex| of_vertex[index] != all[0][index]);
-    let weights: [f32; ATTRIBUTES] =
-        std::array::from_fn(|index| if varies(index) { WEIGHTS[index] } else { 0.0 });
+    for (index, weight) in weights.iter_mut().enumerate() {
+        if all.chunks(width).all(|of_vertex| of_vertex[index] == all[index]) {
+            *weight = 0.0;
+        }
+    }
     let mut positions: Vec<_> =
         source.vertices().iter().map(|vertex| vertex.position.to_array()).collect();
     let (mut indices, mut error) = (source.triangles().concat(), 0.0);
@@ -132,9 +151,9 @@ fn simplify(
     let kept = meshopt::simplify_with_update(
         &mut indices,
         &mut positions,
-        all.as_flattened_mut(),
+        &mut all,
         &weights,
-        size_of_val(&weights),
+        size_of_val(&*weights),
         Some(flags),
         3 * target_triangles,
         f32::MAX,
@@ -144,7 +163,8 @@ fn simplify(
     );
     indices.truncate(kept);
     let vertex = |index: usize| {
-        let [x, y, z, u, v, red, green, blue, alpha, glow @ ..] = all[index];
+        let [x, y, z, u, v, red, green, blue, alpha, glow @ ..]: [f32; ATTRIBUTES] =
+            std::array::from_fn(|column| all[index * width + column]);
         let color = [red, green, blue, alpha].map(|level| (level * 255.0 + 0.5) as u8);
         let (position, normal) = (positions[index].into(), Vec3::new(x, y, z));
         (Vertex { position, normal, uv: Vec2::new(u, v), color }, glow.into())
@@ -177,11 +197,15 @@ fn compact(
     }
     *flags = kept.iter().map(|&old| flags[old]).collect();
     let with_emissive_uvs = if source.emissive_uvs().is_empty() { &[][..] } else { &kept };
-    Mesh {
+    let mut mesh = Mesh {
         vertices: kept.iter().map(|&old| vertex(old).0).collect(),
         triangles: indices.as_chunks().0.to_vec(),
         emissive_uvs: with_emissive_uvs.iter().map(|&old| vertex(old).1).collect(),
         is_simplified: true,
         deformation: None,
-    }
+    };
+    mesh.deformation = source.deformation.as_ref().map(|deformation| {
+        skinning::rebind(&mesh, deformation, kept.iter().map(|&old| deformation.vertices[old]))
+    });
+    mesh
 }
