@@ -2,7 +2,11 @@
 
 use crate::gltf_writer::{Gltf, KTX2_FILES};
 use fastrand::Rng;
-use instanced_cubes::{Mesh, Picture, glam::UVec2, mesh::Model};
+use instanced_cubes::{
+    Mesh, Picture,
+    glam::{Mat4, UVec2},
+    mesh::Model,
+};
 use serde_json::{Value, json};
 use std::{env, fs};
 
@@ -63,6 +67,20 @@ fn rich_gltf(compress: fn(&mut Gltf, &Mesh)) -> Gltf {
         // The other primitives do not use Draco, and need the data that it has replaced.
         file.json["accessors"] = uncompressed.json["accessors"].clone();
     }
+    file
+}
+
+/// The same with every kind of channel, and a node that grows from nothing.
+fn animated(mut file: Gltf) -> Gltf {
+    let times = [0.0, 1.0];
+    file.json["nodes"][1]["scale"] = json!([0, 0, 0]);
+    file.channel(0, (1, "scale"), &times, &[0.0, 0.0, 0.0, 1.0, -1.0, 2.0]);
+    file.channel(0, (0, "rotation"), &times, &[0.0, 0.0, 0.0, 1.0, 0.6, 0.0, 0.0, 0.8]);
+    file.channel(0, (2, "weights"), &times, &[0.0, 1.0])["interpolation"] = json!("STEP");
+    file.channel(1, (1, "weights"), &times, &[1.0, 0.0]);
+    file.channel(1, (0, "translation"), &times, &[0.5; 18])["interpolation"] = json!("CUBICSPLINE");
+    file.json["skins"][0]["inverseBindMatrices"] =
+        json!(file.numbers(&Mat4::IDENTITY.to_cols_array(), "MAT4"));
     file
 }
 
@@ -147,12 +165,14 @@ fn damaged_files_load_or_fail_with_one_line() {
     let path = folder.path().join("model");
     let originals = [|_: &mut _, _: &_| {}, Gltf::compress_with_meshopt, Gltf::compress_with_draco]
         .map(rich_gltf);
+    let originals = [originals.clone(), originals.map(animated)].concat();
     leaf().save(folder.path().join("t.png")).unwrap();
     assert!(originals.iter().all(|file| file.load().unwrap().placements.len() == 9));
     let mut loaded = 0;
     for seed in 0..cases {
         let random = &mut Rng::with_seed(seed);
-        let (original, mut materials) = (&originals[random.usize(..3)], MTL.as_bytes().to_vec());
+        let (original, mut materials) =
+            (&originals[random.usize(..originals.len())], MTL.as_bytes().to_vec());
         let mut file = original.clone();
         let bytes = match seed % 8 {
             0 => damage_bytes(OBJ.as_bytes(), random),
@@ -177,6 +197,12 @@ fn damaged_files_load_or_fail_with_one_line() {
             Ok(model) => {
                 assert_eq!(model.levels(|_| {}).len(), model.parts.len());
                 assert!((0.0..=1.0).contains(&model.peak_brightness()), "seed {seed}");
+                for (index, clip) in model.clips().iter().enumerate() {
+                    match model.posed(index, clip.duration() * random.f64()) {
+                        Ok(posed) => assert!(posed.triangle_count() <= model.triangle_count()),
+                        Err(error) => assert!(error.to_string().contains("finite"), "seed {seed}"),
+                    }
+                }
                 loaded += 1;
             }
             Err(error) => {

@@ -71,6 +71,41 @@ impl Gltf {
         )
     }
 
+    /// The same for numbers in one list, which make elements of the type `kind`.
+    pub fn numbers(&mut self, numbers: &[f32], kind: &str) -> usize {
+        let width = match kind {
+            "SCALAR" => 1,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            _ => 16,
+        };
+        self.accessor(bytemuck::cast_slice(numbers), 5126, kind, numbers.len() / width)
+    }
+
+    /// Adds a linear channel to the last clip or to a new one, and returns its sampler.
+    pub fn channel(
+        &mut self,
+        clip: usize,
+        (node, path): (usize, &str),
+        times: &[f32],
+        values: &[f32],
+    ) -> &mut Value {
+        let kind = match path {
+            "weights" => "SCALAR",
+            "rotation" => "VEC4",
+            _ => "VEC3",
+        };
+        let (input, output) = (self.numbers(times, "SCALAR"), self.numbers(values, kind));
+        let clips = self.json.as_object_mut().unwrap().entry("animations").or_insert(json!([]));
+        let clips = clips.as_array_mut().unwrap();
+        clips.resize(clip + 1, json!({"channels": [], "samplers": []}));
+        let channels = clips[clip]["channels"].as_array_mut().unwrap();
+        channels.push(json!({"sampler": channels.len(), "target": {"node": node, "path": path}}));
+        let samplers = clips[clip]["samplers"].as_array_mut().unwrap();
+        samplers.push(json!({"input": input, "output": output, "interpolation": "LINEAR"}));
+        samplers.last_mut().unwrap()
+    }
+
     /// Gives material 0 a base colour texture.
     pub fn texture(&mut self, picture: &Picture) {
         self.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] =

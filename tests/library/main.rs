@@ -1,11 +1,13 @@
 //! The public API, on a real headless context.
 
+mod animated_files;
 mod context;
 mod damaged_files;
 mod editing;
 mod generated;
 mod gl_state;
 mod gltf;
+mod gltf_animation;
 mod gltf_materials;
 mod gltf_scenes;
 mod gltf_writer;
