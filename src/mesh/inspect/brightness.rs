@@ -38,6 +38,8 @@ impl Model {
                 points.zip(placements).map(|(point, placement)| self.sample(placement, &point)),
             );
         }
+        // UVs near the end of the range of `f32` overflow, and read no texel.
+        samples.retain(|sample| (sample.brightness + sample.coverage).is_finite());
         samples.sort_by(|a, b| b.brightness.total_cmp(&a.brightness));
         let mut needed =
             NOTICEABLE_SHARE * samples.iter().map(|sample| sample.coverage).sum::<f32>();
