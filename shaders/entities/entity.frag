@@ -17,6 +17,7 @@ in vec3 ic_position;
 in vec3 ic_normal;
 in vec2 ic_uv;
 in vec2 ic_emissive_uv;
+flat in float ic_orientation;
 
 void main() {
     vec4 color = ic_unpack_bytes(ic_packed_color) / 255.0;
@@ -58,10 +59,18 @@ void main() {
 #ifdef IC_BLENDED
     color.a *= ic_opacity;
 #endif
-#ifdef IC_TWO_SIDED
+#if defined(IC_TWO_SIDED) || defined(IC_MAY_MIRROR)
     float side = gl_FrontFacing ? 1.0 : -1.0;
 #else
     float side = 1.0;
+#endif
+#ifdef IC_MAY_MIRROR
+    side *= ic_orientation;
+#ifndef IC_TWO_SIDED
+    if (side < 0.0) {
+        discard;
+    }
+#endif
 #endif
     ic_write(ic_Point(
         color, albedo.rgb, emissive, true, side * ic_facing, side * ic_upward,

@@ -2,6 +2,7 @@
 // An entity of the library. Grouped or not, it comes through here, so its pixels are the same.
 #include "color.glsl"
 #include "record.glsl"
+#include "animation.glsl"
 #include "sun_space.glsl"
 
 layout(location = 0) in vec3 ic_vertex_position;
@@ -23,14 +24,27 @@ out vec3 ic_position;
 out vec3 ic_normal;
 out vec2 ic_uv;
 out vec2 ic_emissive_uv;
+flat out float ic_orientation; // -1 where a joint turns the mesh inside out.
 invariant gl_Position;
 
 uniform float ic_normal_bias; // Where clip w is 1.
 
 void main() {
     ic_Record entity = ic_read_record();
+#ifdef IC_ANIMATED
+    ic_Posed posed = ic_pose(entity, ic_vertex_position, ic_vertex_normal);
+    mat3 skin = mat3(posed.skin);
+    vec3 shift = vec3(posed.skin[0].w, posed.skin[1].w, posed.skin[2].w);
+    vec3 position = ic_transform_point(entity, skin * posed.position + shift);
+    vec3 normal = ic_turn_normal(entity.axes * skin, posed.normal);
+#ifdef IC_MAY_MIRROR
+    ic_orientation = dot(skin[0], cross(skin[1], skin[2])) < 0.0 ? -1.0 : 1.0;
+    normal *= ic_orientation;
+#endif
+#else
     vec3 position = ic_transform_point(entity, ic_vertex_position);
     vec3 normal = ic_turn_normal(entity.axes, ic_vertex_normal);
+#endif
     float scale = ic_handedness * inversesqrt(max(dot(normal, normal), 1e-36));
 #ifdef IC_LONG_NORMALS
     // A level of detail has long normals, which make up for what blending them takes away.

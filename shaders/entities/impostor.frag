@@ -52,7 +52,7 @@ void main() {
     uvec2 more = uvec2(0u);
 #if defined(IC_EMISSIVE) || defined(IC_SURFACE_SHADER)
     int layers_down = ic_layers - int(ic_packed_tint >> 30);
-    more = texelFetch(ic_atlas, texel + ivec2(0, layers_down * IC_ATLAS_PICTURES.y * ic_side), 0).xy;
+    more = texelFetch(ic_atlas, texel + ivec2(0, layers_down * ic_rows * ic_side), 0).xy;
 #endif
     // The normal keeps its length: a blend of unlike normals is short, and lit less.
     vec3 scaled = shape.xyz * ic_normal_scale;

@@ -3,6 +3,6 @@
 
 uniform int ic_side;   // Of one picture, in texels.
 uniform int ic_layers; // Of colours, each filtered four times as widely as the one before.
-
-const int IC_CELLS = 12; // Along an edge of the cube map of directions.
-const ivec2 IC_ATLAS_PICTURES = ivec2(3, 2) * IC_CELLS;
+uniform int ic_cells;  // Along an edge of the cube map of directions.
+uniform int ic_columns; // These two count the pictures of one layer of the atlas.
+uniform int ic_rows;

@@ -6,6 +6,8 @@
 #include "sun_space.glsl"
 
 uniform usamplerBuffer ic_frames; // For each picture, the transform from it to the model.
+uniform int ic_first_key;         // After those, for each even step of a clip: a shift, and a pose's first picture.
+uniform int ic_keys;
 uniform vec3 ic_centre;           // These two give the model's box.
 uniform vec3 ic_half_size;
 uniform vec4 ic_eye;              // Homogeneous, so that it is a direction for an orthographic camera.
@@ -36,8 +38,8 @@ int ic_nearest_view(vec3 toward_eye) {
     vec2 on_face = turned.yz / max(abs(turned.x), 1e-36);
     // The cells are narrowest beside the axis planes, where a model's look changes fastest.
     vec2 warped = sign(on_face) * sqrt(abs(on_face));
-    ivec2 cell = clamp(ivec2((warped + 1.0) * (0.5 * float(IC_CELLS))), 0, IC_CELLS - 1);
-    return ((2 * axis + int(turned.x < 0.0)) * IC_CELLS + cell.y) * IC_CELLS + cell.x;
+    ivec2 cell = clamp(ivec2((warped + 1.0) * (0.5 * float(ic_cells))), 0, ic_cells - 1);
+    return ((2 * axis + int(turned.x < 0.0)) * ic_cells + cell.y) * ic_cells + cell.x;
 }
 
 // The cofactor matrix. The axes are brought near 1 first, or a tiny entity's products would vanish.
@@ -64,6 +66,12 @@ void main() {
     model_axes = 0.25 * mat3((a - c + (b - d)) / spread.x, (a - b + (c - d)) / spread.y, (a - b + (d - c)) / spread.z);
 #endif
     int view = ic_nearest_view((ic_eye.xyz - ic_eye.w * centre) * (ic_handedness * ic_normal_matrix(model_axes)));
+#ifdef IC_ANIMATED
+    int moment = min(int(ic_phase(entity.playhead) * float(ic_keys)), ic_keys - 1);
+    vec4 key = uintBitsToFloat(texelFetch(ic_frames, ic_first_key + moment));
+    centre += model_axes * key.xyz;
+    view += int(key.w);
+#endif
     vec4 right = uintBitsToFloat(texelFetch(ic_frames, 3 * view));
     vec4 up = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 1));
     vec4 height = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 2));
@@ -83,9 +91,9 @@ void main() {
 
     float texels_per_pixel = 0.5 * float(ic_side) / max(length(to_pixels[0]), length(to_pixels[1]));
     int layer = min(int(dot(step(vec3(3.0, 12.0, 48.0), vec3(texels_per_pixel)), vec3(1.0))), ic_layers - 1);
-    int row = int((float(view) + 0.5) / float(IC_ATLAS_PICTURES.x));
-    int column = view - row * IC_ATLAS_PICTURES.x;
-    ic_first_texel = uint((((row + layer * IC_ATLAS_PICTURES.y) << 16) + column) * ic_side);
+    int row = int((float(view) + 0.5) / float(ic_columns));
+    int column = view - row * ic_columns;
+    ic_first_texel = uint((((row + layer * ic_rows) << 16) + column) * ic_side);
     vec3 tint = ic_decode(ic_unpack_bytes(entity.color).rgb / 255.0);
 #ifdef IC_MATERIAL_COLOR
     tint *= ic_material_color;

@@ -1,17 +1,18 @@
 // One entity's model matrix and colour.
+#include "playback.glsl"
 
 #ifdef IC_INDEXED
 // The records stay put in a buffer texture, and a draw lists only their slots.
-layout(location = 5) in uint ic_slot;
+layout(location = 8) in uint ic_slot;
 uniform usamplerBuffer ic_records;
 #else
 // The record itself, as attributes with divisor 1.
-layout(location = 5) in vec4 ic_x_axis;
-layout(location = 6) in vec4 ic_y_axis;
-layout(location = 7) in vec4 ic_z_axis;
-layout(location = 8) in uint ic_entity_color;
+layout(location = 8) in vec4 ic_x_axis;
+layout(location = 9) in vec4 ic_y_axis;
+layout(location = 10) in vec4 ic_z_axis;
+layout(location = 11) in uint ic_entity_color;
 #ifdef IC_DATA
-layout(location = 9) in vec4 ic_entity_data;
+layout(location = 12) in vec4 ic_entity_data;
 #endif
 #endif
 
@@ -29,6 +30,8 @@ struct ic_Record {
     vec3 translation; // In the world.
     uint color;       // Red in the lowest byte, and the opacity in the highest.
     vec4 data;
+    int playback;     // If it is animated: its first texel in `ic_playbacks`, and that texel.
+    uvec4 playhead;
 };
 
 #ifdef IC_VERTEX_HOOK
@@ -37,9 +40,16 @@ uniform float ic_hook_reach;
 vec3 displace(vec3 position, vec3 place, vec4 data, float time);
 #endif
 
-// Each axis carries one part of the translation.
+// Each axis carries one part of the translation. An animated entity has its slot in place of its
+// colour, which is with its playhead. The top bit then says that it is a part that stays white.
 ic_Record ic_unpack_record(vec4 x, vec4 y, vec4 z, uint color, vec4 data) {
-    return ic_Record(mat3(x.xyz, y.xyz, z.xyz), vec3(x.w, y.w, z.w), color, data);
+    int playback = 3 * int(color & 0x7fffffffu);
+    uvec4 playhead = uvec4(0u);
+#ifdef IC_ANIMATED
+    playhead = texelFetch(ic_playbacks, playback);
+    color = playhead.w | (color >= 0x80000000u ? 0xffffffu : 0u);
+#endif
+    return ic_Record(mat3(x.xyz, y.xyz, z.xyz), vec3(x.w, y.w, z.w), color, data, playback, playhead);
 }
 
 ic_Record ic_read_record() {
@@ -54,7 +64,11 @@ ic_Record ic_read_record() {
     vec4 x = uintBitsToFloat(texelFetch(ic_records, first));
     vec4 y = uintBitsToFloat(texelFetch(ic_records, first + 1));
     vec4 z = uintBitsToFloat(texelFetch(ic_records, first + 2));
+#ifdef IC_ANIMATED
+    return ic_unpack_record(x, y, z, ic_slot, data);
+#else
     return ic_unpack_record(x, y, z, texelFetch(ic_records, first + 3).x, data);
+#endif
 #else
 #ifdef IC_DATA
     data = ic_entity_data;

@@ -112,14 +112,14 @@ impl World {
 
     /// Gives an entity another mesh. It keeps its handle.
     pub fn set_mesh(&mut self, id: EntityId, mesh: MeshId) -> Result<()> {
-        let material = self.get(id)?.material;
-        self.change_prefab(id, |key| key.content = Content::Single(mesh, material))
+        let entity = Entity { mesh, ..self.get(id)? };
+        self.change_prefab(id, |key| key.content = Content::of(&entity))
     }
 
     /// Gives an entity another material.
     pub fn set_material(&mut self, id: EntityId, material: MaterialId) -> Result<()> {
-        let mesh = self.get(id)?.mesh;
-        self.change_prefab(id, |key| key.content = Content::Single(mesh, material))
+        let entity = Entity { material, ..self.get(id)? };
+        self.change_prefab(id, |key| key.content = Content::of(&entity))
     }
 
     /// Removes an entity. Its handle is stale from now on.

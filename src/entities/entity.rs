@@ -1,4 +1,4 @@
-use super::{MaterialId, MeshId};
+use super::{Binding, MaterialId, MeshId};
 use glam::{Affine3A, Vec4};
 
 /// One object to draw.
@@ -30,6 +30,9 @@ pub struct Entity {
     pub takes_model_color: bool,
     /// Yours, such as the number of the game object that it shows. The library only keeps it.
     pub tag: u64,
+    /// What moves this part of a model when that [plays](super::World::play) a clip. `add_model` sets
+    /// it. Give a part of yours the binding of a sword, and it moves as that sword does.
+    pub binding: Option<Binding>,
 }
 
 impl Entity {
@@ -48,6 +51,7 @@ impl Entity {
             highlighted: false,
             takes_model_color: true,
             tag: 0,
+            binding: None,
         }
     }
 }

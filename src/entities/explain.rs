@@ -4,7 +4,7 @@ use super::{
     handles::{EntityId, MeshId},
     settings::Settings,
     storage::Storage,
-    visibility::{DrawList, Visible},
+    visibility::{DrawList, ListKey, Visible},
 };
 use std::{collections::HashMap, fmt};
 
@@ -50,6 +50,8 @@ pub enum Reason {
     OwnLevel,
     /// It is highlighted and the others with its mesh and material are not, or the reverse.
     Highlighted,
+    /// It plays a clip and the others with its mesh and material do not, or they follow other nodes.
+    Animated,
 }
 
 impl fmt::Display for Reason {
@@ -68,6 +70,7 @@ impl fmt::Display for Reason {
             }
             Self::OwnLevel => "no other entity in view has its level of detail",
             Self::Highlighted => "highlighted, unlike the others with its mesh, or the reverse",
+            Self::Animated => "a clip moves it otherwise than the others with its mesh",
             Self::Alone => "no other entity in view has its mesh",
         })
     }
@@ -99,6 +102,13 @@ pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec
             _ if !settings.grouping => (0, Reason::GroupingOff),
             2.. if limit == 1 => (0, Reason::Overflow),
             2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
+            _ if beside
+                .iter()
+                .flatten()
+                .any(|other| ListKey { motion: key.motion, ..other.key } == *key) =>
+            {
+                (0, Reason::Animated)
+            }
             _ if shares(|it| (it.key.ranks, it.key.mirrored, it.key.highlighted)) => {
                 (0, Reason::OwnLevel)
             }

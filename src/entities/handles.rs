@@ -47,6 +47,15 @@ handles! {
     MaterialId: "material",
     ModelId: "spawned model",
     EmitterId: "emitter",
+    RigId: "rig",
+}
+
+/// The joints and morph weights of a model that one of its parts follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub(super) rig: RigId,
+    /// Among the rig's.
+    pub(super) index: u32,
 }
 
 /// Names one entity of one [`World`](super::World).
@@ -94,6 +103,10 @@ impl<H: Handle, T> Store<H, T> {
     pub fn remove(&mut self, handle: H) -> Result<T> {
         let slot = self.slot(handle)?;
         self.slots.remove(slot).ok_or_else(Self::stale)
+    }
+
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&mut T) -> bool) {
+        self.slots.retain(|_, value| is_kept(value));
     }
 
     /// No other store has this.

@@ -20,6 +20,7 @@
 //! | Shadows: fit the sun's views to what shows, and cull and draw those | For each map that is stale | both |
 //! | Draw: upload the lists, bind and draw | For each view | `drawing` |
 
+mod animation;
 mod camera;
 mod drawing;
 mod editing;
@@ -37,11 +38,12 @@ mod threads;
 mod visibility;
 mod world;
 
+pub use animation::Playback;
 pub use camera::Camera;
 pub use drawing::Emitter;
 pub use entity::Entity;
 pub use explain::{DrawCounts, Reason, Single};
-pub use handles::{EmitterId, EntityId, MaterialId, MeshId, ModelId, TextureId};
+pub use handles::{Binding, EmitterId, EntityId, MaterialId, MeshId, ModelId, TextureId};
 pub use material::{Material, Shader, VertexHook};
 pub use picking::Hit;
 pub use settings::Settings;

@@ -1,6 +1,6 @@
 //! Turns the contents of a model file into assets.
 
-use super::{entity::Entity, material::Material, world::World};
+use super::{entity::Entity, handles::Binding, material::Material, world::World};
 use crate::{
     Error, Result,
     mesh::{Level, Model, Placement},
@@ -52,12 +52,18 @@ impl World {
                 self.assets.add_model_material(&self.gpu, mesh, &material)?,
             ));
         }
-        let placed = |&Placement { part, transform, color, .. }| {
+        let rig = model.rig.as_ref().map(|rig| self.assets.add_rig(rig));
+        let placed = |&Placement { part, transform, color, binding, .. }| {
             let part = parts
                 .get(part as usize)
                 .ok_or_else(|| Error::Invalid(format!("the model has no part {part}")))?;
-            Ok(Entity { transform, color, ..*part })
+            let binding = rig.zip(binding).map(|(rig, index)| Binding { rig, index });
+            Ok(Entity { transform, color, binding, ..*part })
         };
-        model.placements.iter().map(placed).collect()
+        let entities: Vec<_> = model.placements.iter().map(placed).collect::<Result<_>>()?;
+        if let Some(rig) = rig {
+            self.assets.rigs.stored.get_mut(rig)?.set_parts(&entities, &self.assets.meshes)?;
+        }
+        Ok(entities)
     }
 }

@@ -2,20 +2,24 @@
 
 use super::{
     camera::Camera,
-    handles::EntityId,
+    handles::{EntityId, RigId},
     settings::Settings,
-    storage::{Batch, Item},
+    storage::{Item, Motion, Playing},
     visibility::Visible,
     world::World,
 };
 use crate::{
     Error, Result,
     gl::Rect,
-    mesh::{Mesh, Vertex, lod::surface::Surface},
+    mesh::{Mesh, Vertex, animation::rig::Pose, lod::surface::Surface},
     picture::Mipmaps,
     spatial::{Bvh, Ray, transform_sphere},
 };
 use glam::{Affine3A, DAffine3, DVec3, Mat4, Vec2, Vec3A};
+use std::borrow::Cow;
+
+/// The last pose that was worked out, which a model's parts share.
+type PoseCache = Option<(RigId, Playing, Pose)>;
 
 /// Where a ray meets an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,8 +37,8 @@ pub struct Hit {
 
 /// # Picking
 impl World {
-    /// The nearest visible entity along a ray, exact to the triangle at full detail. Like a draw, it
-    /// passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
+    /// The nearest visible entity along a ray, exact to the triangle at full detail, in its pose at
+    /// [`Self::time`]. Like a draw, it passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
     /// It also passes through entities that are not pickable, or on none of [`Settings::layers`].
     pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
         self.cast(origin, direction, f64::INFINITY)
@@ -79,25 +83,25 @@ impl World {
             viewport,
             &settings,
         )?;
-        self.prepare();
+        self.prepare()?;
         let (mut visible, frustum, instances) =
             (Visible::default(), view.frustum(), &self.storage.instances);
         visible.cull(&self.storage, self.index.sync(instances.spheres()), &view);
 
-        let mut found = Vec::new();
-        for list in &visible.lists {
-            let mesh = self.assets.meshes.get(list.batch.mesh_id)?.full()?;
-            let reaches_in = |item: &&Item| {
-                let Affine3A { matrix3, translation } = instances.record(**item).transform();
+        let (mut found, mut poses) = (Vec::new(), PoseCache::default());
+        for item in
+            visible.items.into_iter().filter(|it| instances.prefab(it.slot).key.flags.pickable)
+        {
+            let (batch, transform) =
+                (&instances.part(item).batch, instances.record(item).transform());
+            let reaches_in = frustum.contains_oriented(batch.mesh.aabb, &transform) || {
+                let (mesh, Affine3A { matrix3, translation }) = self.posed(item, &mut poses)?;
                 let placed = |corner: &Vertex| {
                     matrix3 * Vec3A::from(corner.position) + (translation - frustum.origin)
                 };
-                instances.prefab(item.slot).key.flags.pickable
-                    && mesh
-                        .corners()
-                        .any(|it| !frustum.clip_triangle(it.map(placed), 0.0).is_empty())
+                mesh.corners().any(|it| !frustum.clip_triangle(it.map(placed), 0.0).is_empty())
             };
-            found.extend(visible.items[list.range.clone()].iter().filter(reaches_in));
+            found.extend(reaches_in.then_some(item));
         }
         found.sort_by_cached_key(|&item| self.storage.spawn_order(item));
         Ok(found.into_iter().filter_map(|item| self.storage.entity_id(item)).collect())
@@ -107,11 +111,11 @@ impl World {
         let Some(direction) = direction.try_normalize().filter(|_| origin.is_finite()) else {
             return Err(Error::Invalid("a ray needs a finite origin and a direction".into()));
         };
-        self.prepare();
+        self.prepare()?;
         self.index.sync(self.storage.instances.spheres());
         let (storage, ray) = (&self.storage, Ray::new(origin, direction));
         let (mut segment, mut nearest) = (Segment { origin, direction, length }, None);
-        let mut failure = Ok(());
+        let (mut failure, mut poses) = (Ok(()), PoseCache::default());
         self.index.cast(storage.instances.spheres(), &ray, rounded_up(length), |slot| {
             let prefab = storage.instances.prefab(slot);
             let is_wanted =
@@ -121,7 +125,7 @@ impl World {
                 let sphere = transform_sphere(part.batch.mesh.sphere, &transform);
                 if ray.hits([sphere; 4], rounded_up(segment.length)) != 0
                     && let Some((distance, triangle)) = self
-                        .hit_batch(&part.batch, &transform, segment)
+                        .hit_item(item, segment, &mut poses)
                         .map_err(|error| failure = Err(error))
                         .ok()
                         .flatten()
@@ -142,13 +146,42 @@ impl World {
         }))
     }
 
-    fn hit_batch(
+    /// An item's full mesh as it is now, and its transform to the world.
+    fn posed(&self, item: Item, cache: &mut PoseCache) -> Result<(Cow<'_, Mesh>, Affine3A)> {
+        let instances = &self.storage.instances;
+        let (batch, transform) = (&instances.part(item).batch, instances.record(item).transform());
+        let mesh = self.assets.meshes.get(batch.mesh_id)?;
+        let Some((Motion { binding, .. }, playing)) =
+            batch.motion.zip(instances.playbacks.get(item.slot))
+        else {
+            return Ok((Cow::Borrowed(mesh.full()?), transform));
+        };
+        let stored = self.assets.rigs.stored.get(binding.rig)?;
+        cache.take_if(|(rig, known, _)| (*rig, &*known) != (binding.rig, playing));
+        let (.., pose) = cache
+            .get_or_insert_with(|| (binding.rig, playing.clone(), stored.pose(playing, self.time)));
+        let (joints, weights) = pose.of(&stored.rig.bindings()[binding.index as usize]);
+        Ok(match &mesh.deformable {
+            Some(deformable) => {
+                (Cow::Owned(deformable.levels[0].posed(joints, weights)), transform)
+            }
+            None => (Cow::Borrowed(mesh.full()?), transform * joints[0]),
+        })
+    }
+
+    fn hit_item(
         &self,
-        batch: &Batch,
-        transform: &Affine3A,
+        item: Item,
         segment: Segment,
+        poses: &mut PoseCache,
     ) -> Result<Option<(f64, usize)>> {
-        let (mesh, tree) = self.assets.meshes.get(batch.mesh_id)?.with_tree()?;
+        let (batch, (mesh, transform)) =
+            (&self.storage.instances.part(item).batch, self.posed(item, poses)?);
+        // One ray would not repay a hierarchy for a mesh that was posed for it.
+        let tree = match mesh {
+            Cow::Borrowed(_) => Some(self.assets.meshes.get(batch.mesh_id)?.with_tree()?.1),
+            Cow::Owned(_) => None,
+        };
         let material = self.material(batch.material_id)?;
         let alpha = material
             .texture
@@ -160,7 +193,7 @@ impl World {
             two_sided: material.two_sided,
             ..Surface::default()
         };
-        Ok(hit_mesh(mesh, tree, &surface, &transform.as_daffine3(), segment))
+        Ok(hit_mesh(&mesh, tree, &surface, &transform.as_daffine3(), segment))
     }
 }
 
@@ -180,7 +213,7 @@ fn rounded_up(distance: f64) -> f32 {
 /// The distance to the nearest triangle, and its number.
 fn hit_mesh(
     mesh: &Mesh,
-    tree: &Bvh,
+    tree: Option<&Bvh>,
     surface: &Surface,
     transform: &DAffine3,
     segment: Segment,
@@ -217,8 +250,10 @@ fn hit_mesh(
         }
         rounded_up(nearest.map_or(segment.length, |(distance, _)| distance))
     };
-    match inverse {
-        Some(_) => tree.cast(&Ray::new(origin, direction), rounded_up(segment.length), &mut visit),
+    match inverse.and(tree) {
+        Some(tree) => {
+            tree.cast(&Ray::new(origin, direction), rounded_up(segment.length), &mut visit)
+        }
         None => _ = visit(&(0..mesh.triangles().len() as u32).collect::<Vec<_>>()),
     }
     nearest

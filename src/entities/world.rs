@@ -1,8 +1,8 @@
 use super::{
     camera::Camera,
     drawing::{
-        Assets, Emitter, Impostors, Lighting, ParticleSystem, Pass, Renderer, ResidentRecords,
-        ShadowMaps, Sources, UserUniforms, ViewLists, Views,
+        Assets, Emitter, Impostors, Lighting, ParticleSystem, Pass, PlaybackTable, Renderer,
+        ResidentRecords, ShadowMaps, Sources, UserUniforms, ViewLists, Views,
     },
     entity::Entity,
     explain::{self, DrawCounts, Single},
@@ -37,6 +37,7 @@ use std::collections::HashSet;
 /// Adding a texture or a material, and a frame that bakes an impostor, also reset the pixel pack
 /// and unpack state. Any allocation clears GL's error flags.
 ///
+/// Playing a clip also changes the buffer textures of units 5 and 6, and so does baking one.
 /// Shadows also change the 2D array texture and the sampler of unit 4, the polygon offset and the
 /// pixel unpack buffer, and turn depth clamping and polygon offset off. The framebuffers and the
 /// depth range are put back.
@@ -46,13 +47,14 @@ use std::collections::HashSet;
 pub struct World {
     /// How the next frame is drawn.
     pub settings: Settings,
-    /// The moment, in seconds, at which particles and vertex hooks are drawn.
+    /// The moment, in seconds, at which clips, particles and vertex hooks are drawn.
     pub time: f64,
     pub(super) gpu: Gpu,
     pub(super) assets: Assets,
     pub(super) storage: Storage,
     pub(super) index: SpatialIndex,
     resident: ResidentRecords,
+    playbacks: PlaybackTable,
     views: Views,
     impostors: Impostors,
     shadow_maps: ShadowMaps,
@@ -77,6 +79,7 @@ impl World {
             storage: Storage::default(),
             index: SpatialIndex::default(),
             resident: ResidentRecords::default(),
+            playbacks: PlaybackTable::default(),
             views: Views::default(),
             impostors: Impostors::default(),
             shadow_maps: ShadowMaps::default(),
@@ -165,6 +168,8 @@ impl World {
 
     /// Call once a mesh or a texture has been removed.
     fn forget_removed(&mut self) {
+        let Assets { rigs, meshes, .. } = &mut self.assets;
+        rigs.forget_removed(meshes, |rank| self.storage.instances.prefabs.uses(rank));
         self.impostors.forget_removed(&self.assets);
         self.all_lists().for_each(|lists| lists.buffers.forget_freed_pages());
     }
@@ -227,10 +232,13 @@ impl World {
     /// Like [`Self::render`], as part of a larger frame that the caller measures.
     pub fn draw(&mut self, frame: &mut Frame, camera: &Camera, viewport: Rect) -> Result<()> {
         let view = self.view_of(camera, viewport, &self.settings)?;
-        if !self.time.is_finite() {
-            return Err(Error::Invalid("the time must be finite".into()));
-        }
-        self.prepare();
+        self.prepare()?;
+        self.playbacks.sync(
+            &self.gpu,
+            &mut self.storage.instances,
+            &self.assets.rigs,
+            self.time,
+        )?;
         self.resident.count_render();
         self.drawn_with = self.settings;
         let drawn = self.draw_view(frame, camera, view).and_then(|()| {
@@ -242,9 +250,10 @@ impl World {
     }
 
     fn draw_view(&mut self, frame: &mut Frame, camera: &Camera, view: View) -> Result<()> {
-        let Self { gpu, assets, storage, index, impostors, resident, emitters, .. } = self;
+        let Self { gpu, assets, storage, index, impostors, resident, playbacks, emitters, .. } =
+            self;
         let (settings, time, uniforms) = (&self.settings, self.time, &self.uniforms);
-        let sources = &mut Sources { gpu, assets, storage, index, impostors, resident };
+        let sources = &mut Sources { gpu, assets, storage, index, impostors, resident, playbacks };
         let lists = self.views.select(gpu, view)?;
         lists.cull(view, sources)?;
         let shadows = if settings.shadows {
@@ -283,13 +292,18 @@ impl World {
     }
 
     /// Passes the edits on to what follows them. Call for each frame and each pick.
-    pub(super) fn prepare(&mut self) {
+    pub(super) fn prepare(&mut self) -> Result<()> {
+        if !self.time.is_finite() {
+            return Err(Error::Invalid("the time must be finite".into()));
+        }
+        self.storage.instances.advance(self.time, &self.assets)?;
         let (edits, spheres) =
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.note_edits(&edits, spheres);
         self.resident.note_edits(&edits, spheres.len());
         let slots = spheres.len();
         self.all_lists().for_each(|lists| lists.edits.append(&edits, slots));
+        Ok(())
     }
 
     /// How many draws the entities of the last frame take with grouping on, and with it off.

@@ -15,6 +15,11 @@ impl BufferTexture {
     /// The bytes in one texel.
     pub const TEXEL_BYTES: usize = 16;
 
+    /// The most that a shader can read of one, up to a gibibyte.
+    pub(crate) fn max_bytes(gpu: &Gpu) -> usize {
+        (gpu.capabilities().max_buffer_texels as usize * Self::TEXEL_BYTES).min(1 << 30)
+    }
+
     /// Attaches `buffer`, and leaves the texture bound to `unit`.
     pub fn new(gpu: &Gpu, label: &str, buffer: Buffer, unit: u8) -> Result<Self> {
         // SAFETY: takes no arguments.

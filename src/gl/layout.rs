@@ -15,6 +15,8 @@ pub enum Attribute {
     Color,
     /// A `uint`.
     Bits,
+    /// A `uvec4`.
+    Words,
 }
 
 impl Attribute {
@@ -31,6 +33,7 @@ impl Attribute {
         match self {
             Self::Floats(count) => 4 * usize::from(count),
             Self::Color | Self::Bits => 4,
+            Self::Words => 16,
         }
     }
 }
@@ -109,8 +112,9 @@ impl Layout {
                     Attribute::Color => {
                         gl.vertex_attrib_pointer_f32(location, 4, UNSIGNED_BYTE, true, stride, at)
                     }
-                    Attribute::Bits => {
-                        gl.vertex_attrib_pointer_i32(location, 1, UNSIGNED_INT, stride, at)
+                    Attribute::Bits | Attribute::Words => {
+                        let size = column.bytes() as i32 / 4;
+                        gl.vertex_attrib_pointer_i32(location, size, UNSIGNED_INT, stride, at)
                     }
                 }
                 gl.vertex_attrib_divisor(location, divisor);

@@ -2,15 +2,16 @@
 
 use super::{
     programs::{MaterialPrograms, Programs, Variant},
+    rigs::Rigs,
     stored_mesh::StoredMesh,
     stored_texture::StoredTexture,
 };
 use crate::{
     Error, Gpu, Picture, Result,
     entities::{
-        handles::{MaterialId, MeshId, Store, TextureId},
+        handles::{Binding, MaterialId, MeshId, Store, TextureId},
         material::{Material, MaterialKey},
-        storage::{Batch, Catalog, MaterialInfo},
+        storage::{Batch, Catalog, Clips, MaterialInfo},
         visibility::Triangles,
     },
     gl::{GeometryPool, Program},
@@ -35,9 +36,10 @@ pub struct Assets {
     pub meshes: Store<MeshId, StoredMesh>,
     pub textures: Store<TextureId, StoredTexture>,
     pub materials: Store<MaterialId, StoredMaterial>,
+    pub rigs: Rigs,
     material_ids: FxHashMap<MaterialKey, MaterialId>,
     programs: Programs,
-    pool: GeometryPool,
+    pub(super) pool: GeometryPool,
     added: u32,
 }
 
@@ -101,6 +103,15 @@ impl Assets {
         Ok(id)
     }
 
+    #[cfg(feature = "files")]
+    pub fn add_rig(
+        &mut self,
+        rig: &std::sync::Arc<crate::mesh::Rig>,
+    ) -> crate::entities::handles::RigId {
+        let rank = self.next_rank();
+        self.rigs.add(rig, rank)
+    }
+
     /// The material that `mesh` came with in a model.
     #[cfg(feature = "files")]
     pub fn add_model_material(
@@ -158,10 +169,17 @@ impl Assets {
 }
 
 impl Catalog for Assets {
-    fn batch(&self, mesh_id: MeshId, material_id: MaterialId) -> Result<Batch> {
+    fn batch(
+        &self,
+        mesh_id: MeshId,
+        material_id: MaterialId,
+        playing: Option<(Binding, Clips)>,
+    ) -> Result<Batch> {
         let (mesh, material) =
             (self.meshes.get(mesh_id)?.info.clone(), self.materials.get(material_id)?.info);
-        Ok(Batch { mesh_id, material_id, mesh, material })
+        let at_rest = Batch { mesh_id, material_id, mesh, material, motion: None };
+        let animate = |(binding, clips)| self.rigs.animate(&self.meshes, &at_rest, binding, clips);
+        Ok(playing.and_then(animate).unwrap_or(at_rest))
     }
 }
 

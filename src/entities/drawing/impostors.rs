@@ -1,16 +1,21 @@
 //! Bakes and measures the impostors of prefabs, and keeps them on the GPU.
 
-use super::assets::Assets;
+use super::{assets::Assets, surfaces::with_surfaces};
 use crate::{
-    Gpu, Picture, Result,
+    Gpu, Result,
     entities::{
-        handles::{MaterialId, MeshId, TextureId},
+        handles::{Binding, MaterialId, MeshId},
         material::{Material, Shader},
         storage::Prefab,
     },
     gl::{Buffer, BufferTexture, Texture, Usage},
-    mesh::lod::{impostor::Impostor, neighbours, raster::Piece, surface::Surface},
-    picture::{Mipmaps, srgb},
+    mesh::lod::{
+        impostor::{AtlasLayout, Impostor},
+        key_poses::Animated,
+        neighbours,
+        raster::Piece,
+    },
+    picture::srgb,
     spatial::Aabb,
 };
 use glam::{Affine3A, Vec4};
@@ -25,7 +30,7 @@ pub struct StoredImpostor {
     /// Only if the atlas has UVs and emissive colours.
     pub uv_range: Option<Vec4>,
     pub is_emissive: bool,
-    pub layers: u32,
+    pub layout: AtlasLayout,
     /// That of what it shows, in the prefab's coordinates.
     radius: f32,
 }
@@ -37,6 +42,8 @@ struct PartKey {
     material: Material,
     transform: Affine3A,
     takes_tint: bool,
+    /// What it follows, and through which clip.
+    motion: Option<(Binding, u32)>,
 }
 
 /// A lone part's colour is applied as it is drawn, so all colours of it share one impostor.
@@ -65,6 +72,11 @@ fn part_keys(assets: &Assets, prefab: &Prefab, for_shadows: bool) -> Result<Vec<
             material,
             transform: part.transform,
             takes_tint: part.takes_tint,
+            motion: part
+                .batch
+                .motion
+                .zip(prefab.key.clips)
+                .map(|(motion, clips)| (motion.binding, clips.current)),
         })
     });
     keys.collect()
@@ -74,7 +86,7 @@ struct Entry {
     parts: Vec<PartKey>,
     side: u8,
     impostor: Rc<StoredImpostor>,
-    /// In pixels, with nothing near it. One that has only cast shadows is not measured.
+    /// In pixels, of what it shows, with nothing near it. One that has only cast shadows is not measured.
     max_radius: Option<f32>,
 }
 
@@ -101,8 +113,9 @@ impl Impostors {
         if let Some(known) = self.find(&parts, side) {
             return Ok(known.impostor.clone());
         }
-        let baked =
-            with_pieces(assets, &parts, &[], prefab, |[pieces, _]| Ok(bake(pieces, &parts, side)))?;
+        let baked = with_pieces(assets, &parts, &[], prefab, |[pieces, _]| {
+            Ok(Subject::new(assets, pieces, &parts)?.bake(side))
+        })?;
         Ok(self.entry(gpu, &baked, parts, side)?.impostor.clone())
     }
 
@@ -134,34 +147,39 @@ impl Impostors {
     pub fn measure(&mut self, gpu: &Gpu, assets: &Assets, prefab: &Prefab) -> Result<f32> {
         let (parts, around, side) =
             (part_keys(assets, prefab, false)?, surroundings(assets, prefab), prefab.impostor.side);
-        let useful =
-            |entry: &Entry| prefab.impostor.useful_radius * prefab.sphere.w / entry.impostor.radius;
+        // The prefab's sphere may be larger than what the impostor shows.
+        let of_sphere = |radius: f32, entry: &Entry| {
+            radius.min(prefab.impostor.useful_radius) * prefab.sphere.w / entry.impostor.radius
+        };
         let entry = self.find(&parts, side);
         let known = entry.and_then(|entry| entry.max_radius);
         if let Some((entry, alone)) = entry.zip(known).filter(|it| it.1 == 0.0 || around.is_empty())
         {
-            return Ok(alone.min(useful(entry)));
+            return Ok(of_sphere(alone, entry));
         }
         let tint = tint_in_context(assets, prefab)?;
         let (baked, alone, in_context) =
             with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
-                let baked = bake(pieces, &parts, side);
-                let measure =
-                    |around, tint| baked.max_radius([pieces, around], prefab.sphere, tint);
-                let alone = known.unwrap_or_else(|| measure(&[], [255; 3]));
+                let subject = Subject::new(assets, pieces, &parts)?;
+                let baked = subject.bake(side);
+                let alone = known.unwrap_or_else(|| subject.max_radius(&baked));
                 let is_settled = alone == 0.0 || neighbours.is_empty();
-                let in_context = if is_settled { alone } else { measure(neighbours, tint) };
+                let in_context =
+                    if is_settled { alone } else { baked.max_radius([pieces, neighbours], tint) };
                 Ok((baked, alone, in_context))
             })?;
         let entry = self.entry(gpu, &baked, parts, side)?;
         entry.max_radius = Some(alone);
-        Ok(alone.min(in_context).min(useful(entry)))
+        Ok(of_sphere(alone.min(in_context), entry))
     }
 
     /// Call once a mesh or a texture has been removed.
     pub fn forget_removed(&mut self, assets: &Assets) {
         let is_alive = |part: &PartKey| {
             assets.meshes.get(part.mesh).is_ok()
+                && part
+                    .motion
+                    .is_none_or(|(binding, _)| assets.rigs.stored.get(binding.rig).is_ok())
                 && part.material.textures().all(|id| assets.textures.get(id).is_ok())
         };
         self.0.retain(|_, entries| {
@@ -171,9 +189,42 @@ impl Impostors {
     }
 }
 
-fn bake(pieces: &[Piece], parts: &[PartKey], side: u8) -> Impostor {
-    let takes_tint: Vec<_> = parts.iter().map(|part| part.takes_tint).collect();
-    Impostor::bake(pieces, &takes_tint, side.into())
+/// What an impostor shows.
+struct Subject<'a> {
+    pieces: &'a [Piece<'a>],
+    takes_tint: Vec<bool>,
+    animated: Option<Animated<'a>>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(assets: &'a Assets, pieces: &'a [Piece<'a>], parts: &[PartKey]) -> Result<Self> {
+        let animated =
+            parts.iter().find_map(|part| part.motion).map(|(Binding { rig, .. }, clip)| {
+                let bindings = parts.iter().map(|part| Some(part.motion?.0.index)).collect();
+                Ok(Animated {
+                    pieces,
+                    bindings,
+                    rig: &assets.rigs.stored.get(rig)?.rig,
+                    clip: clip as usize,
+                })
+            });
+        let takes_tint = parts.iter().map(|part| part.takes_tint).collect();
+        animated.transpose().map(|animated| Self { pieces, takes_tint, animated })
+    }
+
+    fn bake(&self, side: u8) -> Impostor {
+        match &self.animated {
+            Some(animated) => animated.bake(&self.takes_tint, side.into()),
+            None => Impostor::bake(self.pieces, &self.takes_tint, side.into()),
+        }
+    }
+
+    fn max_radius(&self, baked: &Impostor) -> f32 {
+        match &self.animated {
+            Some(animated) => animated.max_radius(baked),
+            None => baked.max_radius([self.pieces, &[]], [255; 3]),
+        }
+    }
 }
 
 fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey]) -> Result<StoredImpostor> {
@@ -187,7 +238,7 @@ fn upload(gpu: &Gpu, baked: &Impostor, parts: &[PartKey]) -> Result<StoredImpost
         frames: BufferTexture::new(gpu, "impostor frames", frames, FRAMES_UNIT)?,
         uv_range,
         is_emissive,
-        layers: baked.layers,
+        layout: baked.layout(),
         radius: baked.radius,
     })
 }
@@ -220,7 +271,7 @@ fn surroundings(assets: &Assets, prefab: &Prefab) -> Vec<PartKey> {
         let mut material =
             aabb.overlaps(Aabb::of_sphere(prefab.sphere)).then(|| material(part.material))??;
         material.color = srgb::multiply(material.color, part.color);
-        Some(PartKey { mesh: part.mesh, material, transform, takes_tint: false })
+        Some(PartKey { mesh: part.mesh, material, transform, takes_tint: false, motion: None })
     });
     touching.collect()
 }
@@ -234,38 +285,31 @@ fn with_pieces<T>(
     prefab: &Prefab,
     then: impl FnOnce([&[Piece]; 2]) -> Result<T>,
 ) -> Result<T> {
-    let mut pictures = FxHashMap::<TextureId, Picture>::default();
-    for id in parts.iter().chain(around).flat_map(|part| part.material.textures()) {
-        if let std::collections::hash_map::Entry::Vacant(new) = pictures.entry(id) {
-            new.insert(assets.textures.get(id)?.straight.read()?);
-        }
-    }
-    let mipmaps: FxHashMap<_, _> =
-        pictures.iter().map(|(&id, picture)| (id, Mipmaps::new(picture))).collect();
-    let surface = |material: &Material| Surface {
-        color: srgb::to_linear(material.color),
-        texture: material.texture.map(|id| (&mipmaps[&id], material.sampling)),
-        emissive: srgb::to_linear(material.emissive),
-        emissive_texture: material
-            .emissive_texture
-            .map(|id| (&mipmaps[&id], material.emissive_sampling)),
-        blend: material.blend,
-        cutout: material.cutout,
-        two_sided: material.two_sided,
-        lit: material.lit,
+    let source = |part: &PartKey| {
+        let played = part.motion.and_then(|(binding, clip)| assets.rigs.played(binding.rig, clip));
+        let errors = played.and_then(|played| played.errors.get(&part.mesh));
+        assets.meshes.get(part.mesh)?.read_impostor_source(errors.map(Vec::as_slice))
     };
-    let source = |part: &PartKey| assets.meshes.get(part.mesh)?.read_impostor_source();
     let sources = parts.iter().map(source).collect::<Result<Vec<_>>>()?;
-    let own =
-        |(part, mesh): (&PartKey, _)| Piece::new(mesh, part.transform, surface(&part.material));
-    let pieces: Vec<_> = parts.iter().zip(&sources).map(own).collect();
-    let other = |part: &PartKey| {
-        let stored = assets.meshes.get(part.mesh)?;
-        let (mesh, tree) = stored.kept()?;
-        let piece = Piece::new(mesh, part.transform, surface(&part.material));
-        Ok((piece, stored.info.aabb, || mesh.cached_triangle_tree(tree)))
-    };
-    let others = around.iter().map(other).collect::<Result<Vec<_>>>()?.into_iter();
-    let neighbours = neighbours::near(prefab.sphere, prefab.triangles, others);
-    then([&pieces, &neighbours])
+    with_surfaces(
+        &assets.textures,
+        parts.iter().chain(around).map(|part| &part.material),
+        |surfaces| {
+            let (own, others) = surfaces.split_at(parts.len());
+            let piece = |((part, mesh), &surface): ((&PartKey, _), _)| {
+                Piece::new(mesh, part.transform, surface)
+            };
+            let pieces: Vec<_> = parts.iter().zip(&sources).zip(own).map(piece).collect();
+            let other = |(part, &surface): (&PartKey, _)| {
+                let stored = assets.meshes.get(part.mesh)?;
+                let (mesh, tree) = stored.kept()?;
+                Ok((Piece::new(mesh, part.transform, surface), stored.info.aabb, || {
+                    mesh.cached_triangle_tree(tree)
+                }))
+            };
+            let others =
+                around.iter().zip(others).map(other).collect::<Result<Vec<_>>>()?.into_iter();
+            then([&pieces, &neighbours::near(prefab.sphere, prefab.triangles, others)])
+        },
+    )
 }

@@ -30,6 +30,21 @@ pub struct Variant {
     pub light: LightSwitches,
     /// It writes only depth, into a shadow map.
     pub is_caster: bool,
+    /// `None` at rest.
+    pub animation: Option<AnimationSwitches>,
+}
+
+/// Which parts of `animation.glsl` a list needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AnimationSwitches {
+    /// Its vertices have joints of their own.
+    pub is_skinned: bool,
+    /// Some have more than four.
+    pub has_many_joints: bool,
+    pub is_morphed: bool,
+    pub may_mirror: bool,
+    /// Some instance of the world is passing from one clip to another.
+    pub has_fades: bool,
 }
 
 fn recipe(material: &Material, variant: Variant) -> Recipe {
@@ -45,7 +60,14 @@ fn recipe(material: &Material, variant: Variant) -> Recipe {
     });
     // An impostor has the rest of the material baked in.
     let is_mesh = !variant.is_impostor;
+    let animation = variant.animation.unwrap_or_default();
     let switches = [
+        ("IC_ANIMATED", variant.animation.is_some()),
+        ("IC_SKINNED", animation.is_skinned),
+        ("IC_MANY_JOINTS", animation.has_many_joints),
+        ("IC_MORPHED", animation.is_morphed),
+        ("IC_MAY_MIRROR", animation.may_mirror),
+        ("IC_FADES", animation.has_fades),
         ("IC_INDEXED", variant.is_indexed),
         ("IC_DATA", variant.has_data),
         ("IC_VERTEX_COLORS", variant.has_vertex_colors),

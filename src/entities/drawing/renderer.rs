@@ -3,8 +3,9 @@
 use super::{
     impostors::{FRAMES_UNIT, StoredImpostor},
     lighting::{LightSwitches, Lighting},
-    programs::Variant,
+    programs::{AnimationSwitches, Variant},
     resident::RECORDS_UNIT,
+    stored_mesh::StoredMesh,
     uniforms::UserUniforms,
     view_buffers::Form,
     view_lists::{Sources, ViewLists},
@@ -20,6 +21,7 @@ use crate::{
         visibility::{DrawList, sun_rotation},
     },
     gl::{BoundProgram, Cull, Depth, Program, query::Submitted},
+    mesh::lod::impostor::AtlasLayout,
     picture::srgb,
 };
 use glam::{DMat4, Mat4, U8Vec3, U8Vec4, Vec2, Vec3, Vec4};
@@ -136,6 +138,7 @@ impl Renderer<'_> {
             },
             is_caster: matches!(self.pass, Pass::Casters),
             is_premultiplied: false,
+            animation: list.key.is_animated().then(|| self.animation_switches(list, mesh)),
         };
         let state = (list.batch.material_id, list.key.mirrored, variant);
         let BoundMaterial { program, color, .. } = match bound {
@@ -156,6 +159,14 @@ impl Renderer<'_> {
             self.sources.gpu.program_point_size(false);
             return Ok(());
         }
+        if let Some(motion) = list.batch.motion {
+            let (program, [_, first_joint, first_weight]) =
+                (program.still_bound(), list.key.motion);
+            program.set("ic_row_texels", motion.row_texels as i32);
+            program.set("ic_first_joint", first_joint as i32);
+            program.set("ic_first_weight", first_weight as i32);
+        }
+        let geometry = mesh.geometry(list.key.level as usize, list.key.is_animated());
         let raw = list.batch.material.raw.then(|| program.still_bound());
         for range in draws {
             if let Some(program) = &raw {
@@ -167,9 +178,23 @@ impl Renderer<'_> {
                 program.set("model", Mat4::from(record.transform()));
                 program.set("color", *color * U8Vec4::from(record.color).as_vec4() / 255.0);
             }
-            array.draw_pooled(&mesh.levels[list.key.level as usize].geometry, in_buffer(range));
+            array.draw_pooled(geometry, in_buffer(range));
         }
         Ok(())
+    }
+
+    fn animation_switches(&self, list: &DrawList, mesh: &StoredMesh) -> AnimationSwitches {
+        let Some(motion) = list.batch.motion.filter(|_| !list.is_impostor()) else {
+            return AnimationSwitches::default();
+        };
+        let deformed = mesh.deformable.as_ref().and_then(|it| it.uploaded.as_ref());
+        AnimationSwitches {
+            is_skinned: deformed.is_some(),
+            has_many_joints: deformed.is_some_and(|it| it.has_many_joints),
+            is_morphed: deformed.is_some_and(|it| it.targets.is_some()),
+            may_mirror: motion.may_mirror,
+            has_fades: self.sources.storage.instances.playbacks.has_fades(),
+        }
     }
 
     /// A colour to lay over a list, and how strongly.
@@ -200,7 +225,8 @@ impl Renderer<'_> {
             (true, None) => Depth::TestAndWrite,
         };
         let cull = Cull {
-            back_faces: !material.two_sided,
+            // Only the fragment shader knows which side of a mirrored joint's triangle is its front.
+            back_faces: !material.two_sided && !variant.animation.is_some_and(|it| it.may_mirror),
             clockwise_front: matches!(self.pass, Pass::Color { is_left_handed: true, .. })
                 != mirrored,
         };
@@ -278,6 +304,10 @@ impl Renderer<'_> {
             self.sources.resident.bind();
             program.set("ic_records", i32::from(RECORDS_UNIT));
         }
+        if variant.animation.is_some() {
+            self.sources.playbacks.set_uniforms(program, self.time);
+            self.sources.assets.rigs.set_uniforms(program);
+        }
         if variant.is_emissive {
             program.set("ic_emissive_texture", i32::from(EMISSIVE_UNIT));
         }
@@ -310,7 +340,16 @@ impl Renderer<'_> {
         impostor.frames.bind(FRAMES_UNIT);
         impostor.atlas.bind();
         program.set("ic_side", i32::from(list.key.impostor_side));
-        program.set("ic_layers", impostor.layers as i32);
+        let AtlasLayout { layers, cells, columns, rows, first_key, keys } = impostor.layout;
+        let counts = [
+            ("ic_layers", layers),
+            ("ic_cells", cells),
+            ("ic_columns", columns),
+            ("ic_rows", rows),
+            ("ic_first_key", first_key),
+            ("ic_keys", keys),
+        ];
+        counts.into_iter().for_each(|(name, count)| program.set(name, count as i32));
         let Prefab { aabb, sphere, .. } = self.sources.storage.instances.prefabs[list.prefab];
         program.set("ic_centre", sphere.truncate());
         // A flat model has no thickness to measure a hook across.

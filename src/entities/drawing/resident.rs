@@ -74,8 +74,7 @@ impl ResidentRecords {
         }
         let (slots, words) =
             (instances.spheres().len(), record_words(instances).next_multiple_of(4));
-        let limit = (gpu.capabilities().max_buffer_texels as usize * BufferTexture::TEXEL_BYTES)
-            .min(1 << 30);
+        let limit = BufferTexture::max_bytes(gpu);
         if wanted == 0
             || 4 * words * slots > limit
             || (self.sent == 0 && wanted * MIN_SHARE < slots)
@@ -107,29 +106,11 @@ impl ResidentRecords {
             }
         };
         let end = slots.min(self.sent + wanted.max(CHUNK));
-        ranges.extend((self.sent..end).step_by(CHUNK).map(|first| first..end.min(first + CHUNK)));
+        ranges.push(self.sent..end);
         self.sent = end;
-
-        // Many short ranges share one gather and one bind.
-        let (mut gathered, mut rest) = (Vec::new(), &ranges[..]);
-        while !rest.is_empty() {
-            let mut count = 0;
-            let is_last = |range: &Range<usize>| {
-                count += range.len();
-                count >= CHUNK
-            };
-            let taken = rest.iter().position(is_last).map_or(rest.len(), |last| last + 1);
-            let batch = rest.split_off(..taken).unwrap_or_default();
-            gathered.resize(count * words, 0);
-            let slots = batch.iter().flat_map(Range::clone);
-            for (slot, words) in slots.zip(gathered.chunks_exact_mut(words)) {
-                write_record(instances, Item::whole(slot as u32), words);
-            }
-            let mut unsent = &gathered[..];
-            buffer.write(batch.iter().map(|range| {
-                (range.start * words, unsent.split_off(..range.len() * words).unwrap_or_default())
-            }));
-        }
+        write_ranges(&buffer, ranges, words, |slot, words| {
+            write_record(instances, Item::whole(slot), words)
+        });
         Ok(self.sent == slots)
     }
 
@@ -138,8 +119,40 @@ impl ResidentRecords {
     }
 }
 
+/// Sends ranges of slots to a buffer that has so many `words` for each, which `write` gives. Many
+/// short ranges share one gather and one bind.
+pub fn write_ranges(
+    buffer: &Buffer,
+    ranges: Vec<Range<usize>>,
+    words: usize,
+    write: impl Fn(u32, &mut [u32]),
+) {
+    let cut = |Range { start, end }| {
+        (start..end).step_by(CHUNK).map(move |first: usize| first..end.min(first + CHUNK))
+    };
+    let (mut ranges, mut batch, mut gathered) =
+        (ranges.into_iter().flat_map(cut).peekable(), Vec::new(), Vec::new());
+    while ranges.peek().is_some() {
+        let mut count = 0;
+        while let Some(range) = ranges.next_if(|_| count < CHUNK) {
+            count += range.len();
+            batch.push(range);
+        }
+        gathered.resize(count * words, 0);
+        for (slot, words) in
+            batch.iter().flat_map(Range::clone).zip(gathered.chunks_exact_mut(words))
+        {
+            write(slot as u32, words);
+        }
+        let mut unsent = &gathered[..];
+        buffer.write(batch.drain(..).map(|range| {
+            (range.start * words, unsent.split_off(..range.len() * words).unwrap_or_default())
+        }));
+    }
+}
+
 /// Joins slots that are close into ranges.
-fn coalesce(slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+pub fn coalesce(slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
     let mut ranges: Vec<_> = slots.map(|slot| slot..slot + 1).collect();
     ranges.sort_unstable_by_key(|range| range.start);
     ranges.dedup_by(|next, last| {

@@ -36,8 +36,8 @@ const MIN_MASKED: usize = 32;
 struct WorldState {
     version: u64,
     shaders: ShaderSet,
-    /// The time and the version of the uniforms, if any caster has GLSL of the caller's.
-    custom: Option<(f64, u64)>,
+    /// The time and the version of the uniforms, if any caster plays a clip or has GLSL of the caller's.
+    moment: Option<(f64, u64)>,
 }
 
 /// What a map was drawn from.
@@ -64,11 +64,14 @@ impl Layer {
         (camera, update): ((View, f32), u64),
     ) -> Option<Contents> {
         let (visible, sun) = (&self.lists.visible, self.lists.view);
-        let has_custom_glsl = visible.lists.iter().any(|list| list.batch.material.has_custom_glsl);
+        let may_move = visible
+            .lists
+            .iter()
+            .any(|list| list.batch.material.has_custom_glsl || list.key.is_animated());
         let world = WorldState {
             version: sources.storage.instances.version(),
             shaders: sources.gpu.shaders(),
-            custom: has_custom_glsl.then_some((time, uniforms.version())),
+            moment: may_move.then_some((time, uniforms.version())),
         };
         if self.contents.take_if(|contents| contents.world != world).is_some() {
             self.changed_at = update;

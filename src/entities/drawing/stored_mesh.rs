@@ -1,5 +1,6 @@
 //! A mesh on the GPU, with its levels of detail.
 
+use super::deformable::Deformable;
 use crate::{
     Error, Gpu, Result,
     entities::{handles::MaterialId, storage::MeshInfo},
@@ -40,6 +41,8 @@ pub struct StoredMesh {
     /// The material that it came with, if it is from a model.
     pub model_material: Option<MaterialId>,
     pub has_emissive_uvs: bool,
+    /// If clips skin or morph it.
+    pub deformable: Option<Box<Deformable>>,
     /// The level that an impostor shows.
     impostor_level: usize,
     /// Few meshes are ever picked, so this is read back from the GPU when it is first needed.
@@ -105,9 +108,17 @@ impl StoredMesh {
                 .any(|vertex| vertex.color != [255; 4]),
             model_material: None,
             has_emissive_uvs: !mesh.emissive_uvs().is_empty(),
+            deformable: Deformable::new(meshes()).map(Box::new),
             impostor_level,
             full: OnceLock::new(),
         })
+    }
+
+    /// What a list draws: the rest pose, or the bind pose if it `is_animated` and deforms.
+    pub fn geometry(&self, level: usize, is_animated: bool) -> &PooledGeometry {
+        let deformed =
+            self.deformable.as_ref().and_then(|it| it.uploaded.as_ref()).filter(|_| is_animated);
+        deformed.map_or(&self.levels[level].geometry, |uploaded| &uploaded.levels[level])
     }
 
     /// These all fail if there is no memory to read the mesh back into.
@@ -120,8 +131,12 @@ impl StoredMesh {
         self.kept().map(|(mesh, tree)| (mesh, mesh.cached_triangle_tree(tree)))
     }
 
-    pub fn read_impostor_source(&self) -> Result<Mesh> {
-        self.read(self.impostor_level)
+    /// `errors` are those of its levels in the clip that the impostor is to show, if any.
+    pub fn read_impostor_source(&self, errors: Option<&[f32]>) -> Result<Mesh> {
+        let allowed = DEFAULT_PIXEL_ERROR * self.info.sphere.w / IMPOSTOR_SOURCE_RADIUS;
+        let holds = |&level: &usize| errors.is_none_or(|errors| errors[level - 1] <= allowed);
+        let level = (1..=self.impostor_level).rfind(holds).unwrap_or(0);
+        self.deformable.as_ref().map_or_else(|| self.read(level), |it| Ok(it.levels[level].clone()))
     }
 
     pub fn kept(&self) -> Result<&(Mesh, OnceLock<Bvh>)> {

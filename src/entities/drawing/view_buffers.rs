@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Gpu, Result,
     entities::{
-        storage::{Instances, Item, Prefab},
+        storage::{Instances, Item, Prefab, Record},
         threads::{self, CHUNK},
         visibility::{DrawList, Visible},
     },
@@ -84,7 +84,7 @@ impl ViewBuffers {
         let geometry = |list: &DrawList| {
             let mesh =
                 assets.meshes.get(list.batch.mesh_id).ok().filter(|_| !list.is_impostor())?;
-            Some(&mesh.levels[list.key.level as usize].geometry)
+            Some(mesh.geometry(list.key.level as usize, list.key.is_animated()))
         };
         let is_light = |list: &DrawList| {
             geometry(list).is_none_or(|mesh| mesh.vertex_count() <= MAX_LIGHT_VERTICES)
@@ -119,15 +119,19 @@ impl ViewBuffers {
                 .transpose()?;
             self.lists.push(ListBuffers { form, first: counts[form as usize], array, impostor });
             counts[form as usize] += list.range.len();
-            sources[form as usize].extend(visible.items[list.range.clone()].chunks(CHUNK));
+            let chunks = visible.items[list.range.clone()].chunks(CHUNK);
+            sources[form as usize].extend(chunks.map(|items| (items, list.key.is_animated())));
         }
         for ((form, buffer), sources) in Form::ALL.into_iter().zip(&mut self.buffers).zip(&sources)
         {
             match form {
                 Form::Slots if has_same_slots => {}
-                Form::Slots => stream(buffer, sources, 1, |item, words| words[0] = item.slot)?,
-                _ => stream(buffer, sources, words(form), |item, words| {
-                    write_record(instances, item, words)
+                Form::Slots => stream(buffer, sources, 1, |item, _, words| words[0] = item.slot)?,
+                _ => stream(buffer, sources, words(form), |item, is_animated, words| {
+                    write_record(instances, item, words);
+                    if is_animated {
+                        words[Record::COLOR_WORD] = playback_word(instances, item);
+                    }
                 })?,
             }
         }
@@ -157,7 +161,7 @@ impl ViewBuffers {
         };
         let items = (
             self.buffers[form as usize].buffer().clone(),
-            Layout { first_location: 5, attributes },
+            Layout { first_location: 8, attributes },
         );
         let array = Rc::new(match page {
             Some(page) => VertexArray::new(gpu, "meshes", page.geometry().clone(), Some(items))?,
@@ -168,23 +172,30 @@ impl ViewBuffers {
     }
 }
 
-/// Fills `buffer` with so many `words` for each item. Many are written on all cores.
+/// What an animated item has in place of its colour: its slot in the playback table, which holds the
+/// colour too, and in the top bit whether it stays white. So it uploads no more than it would at rest.
+#[inline]
+fn playback_word(instances: &Instances, item: Item) -> u32 {
+    item.slot | u32::from(item.part != Item::WHOLE && !instances.part(item).takes_tint) << 31
+}
+
+/// Fills `buffer` with so many `words` for each item, each told whether it is animated. Many are written on all cores.
 fn stream(
     buffer: &mut StreamBuffer,
-    sources: &[&[Item]],
+    sources: &[(&[Item], bool)],
     words: usize,
-    write: impl Fn(Item, &mut [u32]) + Sync,
+    write: impl Fn(Item, bool, &mut [u32]) + Sync,
 ) -> Result<()> {
-    let count: usize = sources.iter().map(|items| items.len()).sum();
+    let count: usize = sources.iter().map(|(items, _)| items.len()).sum();
     buffer.replace(count * words, |mut rest| {
-        let jobs = sources
-            .iter()
-            .map(|&items| (items, rest.split_off_mut(..items.len() * words).unwrap_or_default()));
-        let fill = |(items, target): (&[Item], &mut [u32])| {
+        let jobs = sources.iter().map(|&source| {
+            (source, rest.split_off_mut(..source.0.len() * words).unwrap_or_default())
+        });
+        let fill = |((items, is_animated), target): ((&[Item], bool), &mut [u32])| {
             items
                 .iter()
                 .zip(target.chunks_exact_mut(words))
-                .for_each(|(&item, words)| write(item, words));
+                .for_each(|(&item, words)| write(item, is_animated, words));
         };
         // Four words take about as long to write as an instance does to cull.
         threads::for_each(count * words.div_ceil(4), jobs, fill);

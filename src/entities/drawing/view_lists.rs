@@ -1,7 +1,8 @@
 //! What one view shows, a camera's or the sun's, kept up to date on the CPU and on the GPU.
 
 use super::{
-    assets::Assets, impostors::Impostors, resident::ResidentRecords, view_buffers::ViewBuffers,
+    assets::Assets, impostors::Impostors, playback_table::PlaybackTable, resident::ResidentRecords,
+    view_buffers::ViewBuffers,
 };
 use crate::{
     Gpu, Result,
@@ -20,6 +21,7 @@ pub struct Sources<'a> {
     pub index: &'a mut SpatialIndex,
     pub impostors: &'a mut Impostors,
     pub resident: &'a mut ResidentRecords,
+    pub playbacks: &'a PlaybackTable,
 }
 
 /// How far the instance buffers are behind the lists.

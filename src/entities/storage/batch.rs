@@ -1,13 +1,15 @@
 //! What storing and culling need to know of meshes and materials.
 
+use super::playing::Clips;
 use crate::{
     Result,
-    entities::handles::{MaterialId, MeshId},
+    entities::handles::{Binding, MaterialId, MeshId},
     spatial::Aabb,
 };
-use glam::Vec4;
+use glam::{Vec3A, Vec4};
 use std::sync::Arc;
 
+/// At rest, or all through a clip.
 pub struct MeshInfo {
     /// When it was added, which orders the draws.
     pub rank: u32,
@@ -28,6 +30,34 @@ impl MeshInfo {
     #[inline]
     pub fn level_within(&self, allowed: f32) -> usize {
         self.errors.iter().filter(|&&error| error < allowed).count()
+    }
+
+    /// The errors, in the mesh's units.
+    pub fn lengths(&self) -> impl Iterator<Item = f32> {
+        self.errors.iter().map(|error| error * self.sphere.w)
+    }
+
+    /// The same mesh in motion. `lengths` are its errors then, in any order.
+    pub fn with_bounds(&self, aabb: Aabb, sphere: Vec4, lengths: Vec<f32>) -> Self {
+        let mut errors: Vec<_> =
+            lengths.into_iter().map(|it| (it / sphere.w).max(f32::MIN_POSITIVE)).collect();
+        // A level that errs more than a coarser one is then never chosen.
+        (1..errors.len())
+            .rev()
+            .for_each(|level| errors[level - 1] = errors[level - 1].min(errors[level]));
+        Self { aabb, sphere, errors, triangles: self.triangles.clone(), ..*self }
+    }
+
+    /// What holds for either of two clips, and for a blend of them.
+    pub fn union(&self, other: &Self) -> Self {
+        let aabb = self.aabb.union(other.aabb);
+        let reach = |sphere: Vec4| Vec3A::from_vec4(sphere).distance(aabb.centre()) + sphere.w;
+        let lengths = self.lengths().zip(other.lengths()).map(|(own, other)| own.max(other));
+        self.with_bounds(
+            aabb,
+            aabb.centre().extend(reach(self.sphere).max(reach(other.sphere))),
+            lengths.collect(),
+        )
     }
 }
 
@@ -54,6 +84,21 @@ impl MaterialInfo {
     }
 }
 
+/// How the shaders find a mesh's pose.
+#[derive(Clone, Copy)]
+pub struct Motion {
+    pub binding: Binding,
+    pub rig_rank: u32,
+    /// These three are as in `animation.glsl`.
+    pub row_texels: u32,
+    pub first_joint: u32,
+    pub first_weight: u32,
+    /// It follows one joint as a whole.
+    pub is_rigid: bool,
+    /// A joint may turn it inside out.
+    pub may_mirror: bool,
+}
+
 /// A mesh in a material: what the entities of one draw have in common.
 #[derive(Clone)]
 pub struct Batch {
@@ -61,9 +106,16 @@ pub struct Batch {
     pub material_id: MaterialId,
     pub mesh: Arc<MeshInfo>,
     pub material: MaterialInfo,
+    /// `None` at rest.
+    pub motion: Option<Motion>,
 }
 
 pub trait Catalog {
-    /// Fails if a handle is stale.
-    fn batch(&self, mesh: MeshId, material: MaterialId) -> Result<Batch>;
+    /// It is at rest without `playing`, or if it cannot follow that. Fails if a handle is stale.
+    fn batch(
+        &self,
+        mesh: MeshId,
+        material: MaterialId,
+        playing: Option<(Binding, Clips)>,
+    ) -> Result<Batch>;
 }

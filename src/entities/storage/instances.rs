@@ -3,7 +3,8 @@
 use super::{
     batch::Catalog,
     edits::Edits,
-    prefab::{Content, Flags, Prefab, PrefabId, PrefabKey, Prefabs},
+    playing::{Playbacks, Playing},
+    prefab::{Content, Flags, Prefab, PrefabId, PrefabKey, PrefabPart, Prefabs},
     record::{Record, is_mirrored, not_finite},
 };
 use crate::{
@@ -82,23 +83,30 @@ pub struct Instance {
     pub data: Vec4,
     pub tag: u64,
     pub visible: bool,
+    pub playing: Option<Playing>,
 }
 
 impl From<&Entity> for Instance {
     fn from(entity: &Entity) -> Self {
         let &Entity { transform, color: [red, green, blue], opacity, data, tag, visible, .. } =
             entity;
-        let key = PrefabKey {
-            content: Content::Single(entity.mesh, entity.material),
-            flags: Flags::of(entity),
-        };
-        Self { key, transform, color: [red, green, blue, opacity], data, tag, visible }
+        let key = PrefabKey { content: Content::of(entity), flags: Flags::of(entity), clips: None };
+        Self {
+            key,
+            transform,
+            color: [red, green, blue, opacity],
+            data,
+            tag,
+            visible,
+            playing: None,
+        }
     }
 }
 
 #[derive(Default)]
 pub struct Instances {
     pub prefabs: Prefabs,
+    pub playbacks: Playbacks,
     records: Vec<Record>,
     /// Apart from the records, since culling reads nothing else of most instances. `NO_SPHERE` for
     /// one that is hidden or free.
@@ -174,6 +182,11 @@ impl Instances {
         &self.prefabs[self.state(slot).prefab()]
     }
 
+    /// An item's part, or the first of a whole instance.
+    pub fn part(&self, Item { slot, part }: Item) -> &PrefabPart {
+        &self.prefab(slot).parts[if part == Item::WHOLE { 0 } else { part as usize }]
+    }
+
     /// `None` if the slot is free.
     pub fn origin(&self, slot: u32) -> Option<Origin> {
         (self.state(slot) != State::FREE).then(|| self.origins[slot as usize])
@@ -213,6 +226,7 @@ impl Instances {
             data: self.data(slot),
             tag: self.tags.get(slot as usize).copied().unwrap_or_default(),
             visible: !self.state(slot).is_hidden(),
+            playing: self.playbacks.get(slot).cloned(),
         }
     }
 
@@ -220,8 +234,7 @@ impl Instances {
     pub fn entity(&self, item: Item) -> Entity {
         let (Instance { key, data, tag, visible, .. }, record) =
             (self.get(item.slot), self.record(item));
-        let part = &self.prefab(item.slot).parts
-            [if item.part == Item::WHOLE { 0 } else { item.part as usize }];
+        let part = self.part(item);
         let (Flags { layers, pickable, highlighted, takes_model_color }, [color @ .., opacity]) =
             (key.flags, record.color);
         Entity {
@@ -237,6 +250,7 @@ impl Instances {
             pickable,
             highlighted,
             tag,
+            binding: part.binding,
         }
     }
 
@@ -275,7 +289,11 @@ impl Instances {
     /// Replaces all of an instance, or fails and changes nothing.
     pub fn set(&mut self, slot: u32, instance: &Instance, catalog: &dyn Catalog) -> Result<()> {
         let mirrored = is_mirrored(&instance.transform)?;
-        let prefab = self.prefabs.acquire(&instance.key, catalog)?;
+        let clips = instance.playing.as_ref().map(|playing| self.playbacks.clips_of(playing));
+        let prefab = match clips == instance.key.clips {
+            true => self.prefabs.acquire(&instance.key, catalog),
+            false => self.prefabs.acquire(&PrefabKey { clips, ..instance.key.clone() }, catalog),
+        }?;
         self.release_prefab(slot);
         self.entity_count += self.prefabs[prefab].parts.len();
         let index = slot as usize;
@@ -288,6 +306,7 @@ impl Instances {
         };
         set_sparse(&mut self.data, slot, instance.data);
         set_sparse(&mut self.tags, slot, instance.tag);
+        self.playbacks.set(slot, instance.playing.clone());
         self.mark_edited(slot);
         Ok(())
     }
@@ -297,6 +316,7 @@ impl Instances {
         let index = slot as usize;
         (self.states[index], self.spheres[index]) = (State::FREE, NO_SPHERE);
         self.generations[index] += 1;
+        self.playbacks.set(slot, None);
         // A slot that has run out of generations is retired, so that no handle comes back to life.
         self.free.extend((self.generations[index] < u32::MAX).then_some(slot));
         self.mark_edited(slot);
@@ -347,6 +367,7 @@ impl Instances {
         let color = &mut self.records[slot as usize].color;
         if std::mem::replace(color, change(*color)) != *color {
             self.mark_edited(slot);
+            self.playbacks.mark_edited(slot);
         }
     }
 
@@ -392,6 +413,26 @@ impl Instances {
         } else {
             self.set(slot, &instance, catalog)
         }
+    }
+
+    pub fn set_playing(
+        &mut self,
+        slot: u32,
+        playing: Option<Playing>,
+        catalog: &dyn Catalog,
+    ) -> Result<()> {
+        if self.playbacks.get(slot) == playing.as_ref() {
+            return Ok(());
+        }
+        self.set(slot, &Instance { playing, ..self.get(slot) }, catalog)
+    }
+
+    /// Gives each instance whose fade has ended by `time`, or has not after all, the prefab for that.
+    pub fn advance(&mut self, time: f64, catalog: &dyn Catalog) -> Result<()> {
+        self.playbacks
+            .advance(time)
+            .into_iter()
+            .try_for_each(|slot| self.set(slot, &self.get(slot), catalog))
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use crate::{
     Result,
     entities::{
         entity::Entity,
-        handles::{MaterialId, MeshId},
+        handles::{Binding, MaterialId, MeshId},
     },
 };
 use glam::Affine3A;
@@ -27,6 +27,7 @@ pub struct CompoundPart {
     pub transform: Affine3A,
     /// The instance's colour applies to it. Off, it stays white.
     pub takes_tint: bool,
+    pub binding: Option<Binding>,
 }
 
 /// The parts of an instance that has several.
@@ -132,7 +133,7 @@ impl Layouts {
             if let std::collections::hash_map::Entry::Vacant(new) =
                 traits.entry((part.mesh, part.material))
             {
-                let batch = catalog.batch(part.mesh, part.material)?;
+                let batch = catalog.batch(part.mesh, part.material, None)?;
                 new.insert((batch.material, batch.mesh.max_impostor_radius > 0.0));
             }
         }
@@ -140,6 +141,8 @@ impl Layouts {
         let shares_transform = |part: &Entity| {
             parts.len() > MAX_JOINED_PARTS || traits[&(part.mesh, part.material)].0.reach.is_some()
         };
+        let rig_of = |part: &Entity| Some(part.binding?.rig);
+        let first_rig = parts.iter().find_map(rig_of);
         // Parts can join if one record, one prefab and one program can stand for them all.
         let key = |number: u32| {
             let part = &parts[number as usize];
@@ -150,7 +153,8 @@ impl Layouts {
             let transform = shares_transform(part).then(|| transform_bits(&part.transform));
             let program =
                 (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
-            (color, flags, part.data.to_array().map(f32::to_bits), transform, program)
+            let rig = rig_of(part).or(first_rig);
+            (color, flags, part.data.to_array().map(f32::to_bits), transform, program, rig)
         };
         let hashed = |number: u32| (FxBuildHasher.hash_one(key(number)), number);
         let mut sorted: Vec<_> =
@@ -207,16 +211,18 @@ impl Compound {
         number: u32,
     ) -> Self {
         let mut hasher = FxBuildHasher.build_hasher();
-        let part = |&Entity { mesh, material, transform, color, takes_model_color, .. }| {
-            let transform = if shares_transform { Affine3A::IDENTITY } else { transform };
-            (mesh, material, transform_bits(&transform)).hash(&mut hasher);
-            CompoundPart {
-                mesh,
-                material,
-                transform,
-                takes_tint: takes_model_color || color != [255; 3],
-            }
-        };
+        let part =
+            |&Entity { mesh, material, transform, color, takes_model_color, binding, .. }| {
+                let transform = if shares_transform { Affine3A::IDENTITY } else { transform };
+                (mesh, material, transform_bits(&transform), binding).hash(&mut hasher);
+                CompoundPart {
+                    mesh,
+                    material,
+                    transform,
+                    takes_tint: takes_model_color || color != [255; 3],
+                    binding,
+                }
+            };
         Self { parts: members.map(part).collect(), number, hash: hasher.finish() }
     }
 }

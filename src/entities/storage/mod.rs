@@ -11,6 +11,7 @@ mod edits;
 mod instances;
 mod layout;
 mod models;
+mod playing;
 mod prefab;
 mod record;
 #[cfg(test)]
@@ -18,9 +19,10 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo};
+pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo, Motion};
 pub use edits::Edits;
 pub use instances::{Instances, Item, State};
 pub use models::Storage;
+pub use playing::{Clips, Fade, Playhead, Playing};
 pub use prefab::{Content, ImpostorUse, Prefab, PrefabId, PrefabKey};
 pub use record::Record;

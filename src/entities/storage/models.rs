@@ -161,8 +161,11 @@ impl Storage {
         let (group, entities) =
             (layout.group_of(first), self.items(slot).map(|item| self.instances.entity(item)));
         let parts = layout.members(group).iter().copied();
-        let instances: Vec<_> =
-            entities.zip(parts.clone()).map(|(entity, part)| ((&entity).into(), part)).collect();
+        let alone = |entity: Entity| Instance {
+            playing: entity.binding.and(self.instances.playbacks.get(slot).cloned()),
+            ..(&entity).into()
+        };
+        let instances: Vec<_> = entities.map(alone).zip(parts.clone()).collect();
         let slots = self.insert_parts((id, serial), instances.into_iter(), catalog)?;
         self.instances.remove(slot);
         let model = self.models.get_mut(id)?;

@@ -3,15 +3,16 @@
 use super::{
     batch::{Batch, Catalog},
     layout::{Compound, Layout},
+    playing::Clips,
     record::is_mirrored,
 };
 use crate::{
     Result,
     entities::{
         entity::Entity,
-        handles::{MaterialId, MeshId},
+        handles::{Binding, MaterialId, MeshId, RigId},
     },
-    mesh::lod::{DEFAULT_PIXEL_ERROR, impostor},
+    mesh::lod::{DEFAULT_PIXEL_ERROR, impostor, key_poses},
     spatial::{Aabb, transform_sphere},
 };
 use glam::{Affine3A, Vec3A, Vec4};
@@ -33,11 +34,21 @@ const MIN_COPIES: usize = 64;
 const TEXELS_PER_TRIANGLE: usize = 6;
 /// A sphere that is made from those of parts is seldom more than this many times too large.
 const MAX_SPHERE_SLACK: f32 = 1.3;
+/// The same for one that holds every pose of a clip.
+const MAX_CLIP_SLACK: f32 = 2.0;
+/// An impostor shows one clip, and so stands for a fade only where it is too small to tell two apart.
+const MAX_FADING_RADIUS: f32 = 3.0;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Content {
-    Single(MeshId, MaterialId),
+    Single(MeshId, MaterialId, Option<Binding>),
     Compound(Arc<Compound>),
+}
+
+impl Content {
+    pub fn of(entity: &Entity) -> Self {
+        Self::Single(entity.mesh, entity.material, entity.binding)
+    }
 }
 
 /// The settings of an entity that few values are shared of, and so cost nothing for each instance.
@@ -59,6 +70,8 @@ impl Flags {
 pub struct PrefabKey {
     pub content: Content,
     pub flags: Flags,
+    /// It follows from what the instance plays, and the time.
+    pub clips: Option<Clips>,
 }
 
 pub struct PrefabPart {
@@ -69,6 +82,7 @@ pub struct PrefabPart {
     pub sphere: Vec4,
     /// The instance's colour applies to it.
     pub takes_tint: bool,
+    pub binding: Option<Binding>,
 }
 
 /// When a prefab's instances are drawn as impostors.
@@ -95,6 +109,9 @@ pub struct Prefab {
     pub triangles: usize,
     /// Whether any of its parts does.
     pub casts_shadows: bool,
+    /// That of its parts' bindings, and its rank while it moves any of them.
+    pub rig: Option<RigId>,
+    pub playing_rank: Option<u32>,
     pub impostor: ImpostorUse,
     /// A model, and a part of it, in which it stands among other surfaces.
     pub context: Option<(Arc<Layout>, u32)>,
@@ -105,17 +122,18 @@ pub struct Prefab {
 
 impl Prefab {
     fn new(key: PrefabKey, catalog: &dyn Catalog) -> Result<Self> {
-        let part = |mesh, material, transform, takes_tint| {
-            let (batch, mirrored) = (catalog.batch(mesh, material)?, is_mirrored(&transform)?);
+        let part = |mesh, material, transform, takes_tint, binding: Option<Binding>| {
+            let (batch, mirrored) =
+                (catalog.batch(mesh, material, binding.zip(key.clips))?, is_mirrored(&transform)?);
             let sphere = transform_sphere(batch.mesh.sphere, &transform);
-            Ok(PrefabPart { batch, transform, mirrored, sphere, takes_tint })
+            Ok(PrefabPart { batch, transform, mirrored, sphere, takes_tint, binding })
         };
         let parts: Box<[_]> = match &key.content {
-            &Content::Single(mesh, material) => {
-                [part(mesh, material, Affine3A::IDENTITY, true)?].into()
+            &Content::Single(mesh, material, binding) => {
+                [part(mesh, material, Affine3A::IDENTITY, true, binding)?].into()
             }
             Content::Compound(compound) => (compound.parts.iter())
-                .map(|it| part(it.mesh, it.material, it.transform, it.takes_tint))
+                .map(|it| part(it.mesh, it.material, it.transform, it.takes_tint, it.binding))
                 .collect::<Result<_>>()?,
         };
         let aabb: Aabb =
@@ -132,6 +150,8 @@ impl Prefab {
             reach: if material.raw { UNBOUNDED } else { material.reach.unwrap_or(0.0) },
             triangles: parts.iter().map(|part| part.batch.mesh.triangles[0]).sum(),
             casts_shadows: parts.iter().any(|part| part.batch.material.casts_shadows),
+            rig: parts.iter().find_map(|part| Some(part.binding?.rig)),
+            playing_rank: parts.iter().find_map(|part| Some(part.batch.motion?.rig_rank)),
             impostor: ImpostorUse::default(),
             context: None,
             impostor_gain: (0.0, 0),
@@ -161,6 +181,18 @@ impl Prefab {
         }
     }
 
+    /// The clips that move it.
+    pub fn clips(&self) -> Option<Clips> {
+        self.playing_rank.and(self.key.clips)
+    }
+
+    /// That of a lone mesh that moves as a whole. Each instance brings this to its draw, so that the
+    /// nodes of a file which share a mesh still share draws.
+    pub fn own_joint(&self) -> Option<u32> {
+        let [lone] = &self.parts[..] else { return None };
+        lone.batch.motion.filter(|motion| motion.is_rigid).map(|motion| motion.first_joint)
+    }
+
     fn impostor_gain(&self) -> (f32, usize) {
         let gain = |radius: f32| {
             let triangles = self.parts.iter().map(
@@ -184,8 +216,15 @@ impl Prefab {
     #[inline]
     fn choose_impostor(&mut self) {
         let (radius, triangles) = self.impostor_gain;
+        let (pictures, slack) = match self.clips() {
+            Some(_) => {
+                (key_poses::MAX_KEY_POSES * impostor::views(key_poses::CELLS), MAX_CLIP_SLACK)
+            }
+            None if self.parts.len() > 1 => (impostor::views(impostor::CELLS), MAX_SPHERE_SLACK),
+            None => (impostor::views(impostor::CELLS), 1.0),
+        };
         let repays = |side: &usize| {
-            let texels = impostor::VIEWS as usize * side * side;
+            let texels = pictures * side * side;
             let is_needed = radius > *side as f32 / 4.0 || Some(side) == IMPOSTOR_SIDES.last();
             is_needed
                 && self.copies >= MIN_COPIES
@@ -193,19 +232,21 @@ impl Prefab {
         };
         let side = IMPOSTOR_SIDES.into_iter().find(repays).unwrap_or(0);
         if side != usize::from(self.impostor.side) {
-            let useful_radius = radius.min(side as f32 / 2.0);
+            let is_fading = self.clips().is_some_and(|clips| clips.fading_from.is_some());
+            let useful_radius = radius
+                .min(if is_fading { MAX_FADING_RADIUS } else { f32::MAX })
+                .min(side as f32 / 2.0);
             self.impostor = ImpostorUse {
                 side: side as u8,
                 useful_radius,
-                hoped_radius: useful_radius
-                    * if self.parts.len() > 1 { MAX_SPHERE_SLACK } else { 1.0 },
+                hoped_radius: useful_radius * slack,
                 measured_radius: None,
             };
         }
     }
 
     pub fn set_context(&mut self, layout: &Arc<Layout>, part: u32) {
-        if self.context.is_none() {
+        if self.context.is_none() && self.clips().is_none() {
             (self.context, self.impostor) = (Some((layout.clone(), part)), ImpostorUse::default());
             self.choose_impostor();
         }
@@ -252,14 +293,18 @@ impl Prefabs {
         }
     }
 
-    /// Whether any entity has the mesh or the material of this rank.
+    /// Whether any entity has the mesh or the material, or plays the rig, of this rank.
     pub fn uses(&self, rank: u32) -> bool {
         self.users.contains_key(&rank)
     }
 }
 
 fn ranks(prefab: &Prefab) -> impl Iterator<Item = u32> {
-    prefab.parts.iter().flat_map(|part| [part.batch.mesh.rank, part.batch.material.rank])
+    prefab
+        .parts
+        .iter()
+        .flat_map(|part| [part.batch.mesh.rank, part.batch.material.rank])
+        .chain(prefab.playing_rank)
 }
 
 impl std::ops::Index<PrefabId> for Prefabs {

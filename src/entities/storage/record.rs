@@ -16,6 +16,7 @@ pub struct Record {
 
 impl Record {
     pub const WORDS: usize = size_of::<Self>() / 4;
+    pub const COLOR_WORD: usize = Self::WORDS - 1;
 
     #[inline]
     pub fn new(transform: &Affine3A, color: [u8; 4]) -> Self {

@@ -1,11 +1,14 @@
 //! Meshes and materials for tests that run without GL.
 
-use super::batch::{Batch, Catalog, MaterialInfo, MeshInfo};
+use super::{
+    batch::{Batch, Catalog, MaterialInfo, MeshInfo},
+    playing::Clips,
+};
 use crate::{
     Result,
     entities::{
         entity::Entity,
-        handles::{MaterialId, MeshId, Store},
+        handles::{Binding, MaterialId, MeshId, Store},
     },
     spatial::Aabb,
 };
@@ -39,10 +42,15 @@ impl Stock {
 }
 
 impl Catalog for Stock {
-    fn batch(&self, mesh_id: MeshId, material_id: MaterialId) -> Result<Batch> {
+    fn batch(
+        &self,
+        mesh_id: MeshId,
+        material_id: MaterialId,
+        _: Option<(Binding, Clips)>,
+    ) -> Result<Batch> {
         let (mesh, material) =
             (self.meshes.get(mesh_id)?.clone(), *self.materials.get(material_id)?);
-        Ok(Batch { mesh_id, material_id, mesh, material })
+        Ok(Batch { mesh_id, material_id, mesh, material, motion: None })
     }
 }
 

@@ -82,7 +82,7 @@ fn a_model_is_one_instance_until_a_part_is_edited_and_no_edit_touches_another_sl
 
     let ids = storage.model_entities(models[7]).unwrap().to_vec();
     let slot = storage.isolate(ids[2], &stock).unwrap();
-    let content = super::Content::Single(other.mesh, other.material);
+    let content = super::Content::of(&other);
     storage.instances.change_prefab(slot, &stock, |key| key.content = content).unwrap();
     assert!(
         matches!(storage.instances.take_edits(), Edits::Few(slots) if slots == [7, 1000, 1001, 1002])

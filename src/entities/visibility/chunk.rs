@@ -14,6 +14,9 @@ pub struct ListKey {
     pub impostor_side: u8,
     /// A mesh's level, or the number of the compound that an impostor shows.
     pub level: u32,
+    /// Zeros at rest. Otherwise the rig's rank, and then the first joint that the draw adds to each
+    /// instance's own, and the first weight or an impostor's clip.
+    pub motion: [u32; 3],
 }
 
 impl ListKey {
@@ -21,15 +24,43 @@ impl ListKey {
     pub fn new(batch: &Batch, prefab: &Prefab, mirrored: bool, level: u32) -> Self {
         let (ranks, highlighted) =
             ([batch.mesh.rank, batch.material.rank], prefab.key.flags.highlighted);
-        Self { ranks, mirrored, highlighted, impostor_side: 0, level }
+        let motion = batch.motion.map_or([0; 3], |motion| match prefab.own_joint() {
+            Some(_) => [motion.rig_rank, 0, 0],
+            None => [motion.rig_rank, motion.first_joint, motion.first_weight],
+        });
+        Self { ranks, mirrored, highlighted, impostor_side: 0, level, motion }
     }
 
-    /// All of it in one number, which is quicker to look up.
+    /// The same for the prefab's impostor.
+    pub fn as_impostor(self, prefab: &Prefab) -> Self {
+        let playing = prefab.playing_rank.zip(prefab.key.clips);
+        let motion = playing
+            .map_or([0; 3], |(rank, clips)| [rank, prefab.own_joint().unwrap_or(0), clips.current]);
+        Self {
+            impostor_side: prefab.impostor.side,
+            level: prefab.compound_number(),
+            motion,
+            ..self
+        }
+    }
+
+    pub fn is_animated(self) -> bool {
+        self.motion[0] != 0
+    }
+
+    /// All of it in two numbers, which are quicker to look up.
     #[inline]
-    fn packed(self) -> u128 {
-        let Self { ranks: [mesh, material], mirrored, highlighted, impostor_side, level } = self;
+    fn packed(self) -> [u128; 2] {
+        let Self {
+            ranks: [mesh, material],
+            mirrored,
+            highlighted,
+            impostor_side,
+            level,
+            motion: [rig, joint, other],
+        } = self;
         let flags = u32::from_le_bytes([mirrored.into(), highlighted.into(), impostor_side, 0]);
-        bytemuck::cast([mesh, material, flags, level])
+        bytemuck::cast([mesh, material, flags, level, rig, joint, other, 0])
     }
 }
 
@@ -51,7 +82,7 @@ pub struct Chunk {
     /// The prefabs that are listed as impostors without having been measured.
     pub unmeasured: Vec<PrefabId>,
     pub full_detail_triangles: u64,
-    by_key: FxHashMap<u128, usize>,
+    by_key: FxHashMap<[u128; 2], usize>,
     spare: Vec<Vec<Item>>,
 }
 

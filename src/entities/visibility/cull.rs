@@ -194,7 +194,7 @@ impl<'a> Culler<'a> {
         };
         let impostor_error = impostor_error.max(self.lod_error / self.max_impostor_radius);
         let errors = if allowed > impostor_error {
-            (key.impostor_side, key.level) = (prefab.impostor.side, prefab.compound_number());
+            key = key.as_impostor(prefab);
             let needs_measuring = measured_radius.is_none() && !self.is_suns;
             chunk.unmeasured.extend(needs_measuring.then_some(state.prefab()));
             [impostor_error, f32::INFINITY]

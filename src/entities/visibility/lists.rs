@@ -167,7 +167,8 @@ impl Visible {
                 blended.extend(list.range.clone().map(|position| {
                     let item = self.items[position];
                     let transform = storage.instances.record(item).transform();
-                    let centre = transform.matrix3 * list.batch.mesh.aabb.centre()
+                    let centre = transform.matrix3
+                        * storage.instances.part(item).batch.mesh.aabb.centre()
                         + (transform.translation - glam::Vec3A::from(view.origin));
                     (clip_z.dot(centre.extend(1.0)), storage.spawn_order(item), (index, position))
                 }));

@@ -17,6 +17,7 @@ mod tests;
 mod view;
 
 pub use cascades::{Cascades, DEPTH_TEXELS, Window, sun_rotation};
+pub use chunk::ListKey;
 pub use index::SpatialIndex;
 pub use lists::{DrawList, Visible};
 pub use receivers::{Receivers, Triangles};

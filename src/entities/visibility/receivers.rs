@@ -192,7 +192,7 @@ impl<'a, S: Summary> Walk<'a, S> {
     fn add_large(&mut self, list: &DrawList, item: Item, triangles: &dyn Triangles) -> Result<()> {
         let (mut transform, reach) =
             (self.instances.record(item).transform(), self.instances.prefab(item.slot).reach);
-        let in_world = transform;
+        let (in_world, aabb) = (transform, self.instances.part(item).batch.mesh.aabb);
         transform.translation -= self.frustum.origin;
         let mut is_too_loose = |aabb: Aabb, may_be_large: bool| {
             if !self.frustum.intersects_oriented(aabb, &in_world, reach) {
@@ -209,7 +209,12 @@ impl<'a, S: Summary> Walk<'a, S> {
             }
             !is_tight
         };
-        if is_too_loose(list.batch.mesh.aabb, true) {
+        if list.key.is_animated() {
+            // Its triangles are not where the mesh has them.
+            if is_too_loose(aabb, true) {
+                self.summary.add(self.extent_of_box(aabb, &transform, reach));
+            }
+        } else if is_too_loose(aabb, true) {
             let (mesh, tree) = triangles.mesh(list.batch.mesh_id)?;
             for number in tree.search(|aabb| is_too_loose(aabb, !S::IS_DETAILED)) {
                 let corner = |index: u32| Vec3A::from(mesh.vertices()[index as usize].position);

@@ -12,7 +12,7 @@
 //! the same on the CPU, to measure it.
 
 use super::{
-    error::{Limits, Reference, max_radius, spread_direction},
+    error::{BlockErrors, Limits, Reference, max_radius, spread_direction},
     raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize},
 };
 use crate::{picture::srgb, spatial::Aabb};
@@ -21,12 +21,9 @@ use glam::{
 };
 use rayon::prelude::*;
 
-/// The directions are the cells of a cube map, with this many along an edge. It is even, so that
-/// no cell straddles an axis plane: see [`warp`].
-const CELLS: u32 = 12;
-pub const VIEWS: u32 = 6 * CELLS * CELLS;
-/// Pictures in each row of the atlas.
-const COLUMNS: u32 = 3 * CELLS;
+/// The directions are the cells of a cube map, with this many along an edge for a model at rest. It
+/// is even, so that no cell straddles an axis plane: see [`warp`].
+pub const CELLS: u32 = 12;
 /// Textures are filtered in linear light, and so brighten with distance where they have fine and
 /// strong contrast. A model that has such textures gets up to this many layers of colours, each
 /// filtered four times as widely as the one before.
@@ -69,62 +66,143 @@ struct Picture {
     texels: Vec<Texel>,
 }
 
+/// What an impostor shows at one step of a clip.
+#[derive(Clone, Copy, Default)]
+pub struct Key {
+    pub pose: usize,
+    /// It is added to that pose, in the model's coordinates.
+    pub shift: Vec3A,
+}
+
+/// Where a shader finds things, as `impostor.glsl` names them.
+#[derive(Clone, Copy)]
+pub struct AtlasLayout {
+    pub layers: u32,
+    pub cells: u32,
+    pub columns: u32,
+    pub rows: u32,
+    pub first_key: u32,
+    pub keys: u32,
+}
+
 pub struct Impostor {
     /// Texels along each side of a picture.
     side: usize,
-    pub layers: u32,
-    /// Of the sphere around what it shows.
+    cells: u32,
+    layers: u32,
+    /// Of the sphere around what it shows, in its largest pose.
     pub radius: f32,
+    /// Pose by pose.
     pictures: Vec<Picture>,
+    /// Even steps through its clip. At rest there is one.
+    timeline: Vec<Key>,
     takes_tint: Vec<bool>,
+}
+
+/// The directions of a cube map with so many cells along an edge.
+pub fn views(cells: u32) -> usize {
+    (6 * cells * cells) as usize
+}
+
+/// The sphere around some points that has the centre of their box.
+fn sphere_around(points: &[Vec3A]) -> Vec4 {
+    let centre = Aabb::of_points(points.iter().copied()).centre();
+    centre
+        .extend(points.iter().map(|point| point.distance(centre)).fold(f32::MIN_POSITIVE, f32::max))
+}
+
+fn points_of(pieces: &[Piece]) -> Vec<Vec3A> {
+    pieces.iter().flat_map(Piece::positions).collect()
 }
 
 impl Impostor {
     /// `takes_tint` says of each piece whether a copy's colour is multiplied into it.
     pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
-        let points: Vec<_> = pieces.iter().flat_map(Piece::positions).collect();
-        let bake = |view, layers| {
-            bake_picture(pieces, &points, takes_tint, direction_of(view), (side, layers))
+        Self::bake_poses(&[pieces], takes_tint, (side, CELLS), vec![Key::default()])
+    }
+
+    pub(super) fn bake_poses(
+        poses: &[&[Piece]],
+        takes_tint: &[bool],
+        (side, cells): (usize, u32),
+        timeline: Vec<Key>,
+    ) -> Self {
+        let points: Vec<_> = poses.iter().map(|pieces| points_of(pieces)).collect();
+        let bake = |picture: usize, layers| {
+            let (pose, view) = (picture / views(cells), (picture % views(cells)) as u32);
+            bake_picture(
+                poses[pose],
+                &points[pose],
+                takes_tint,
+                direction_of(view, cells),
+                (side, layers),
+            )
         };
-        let trials: Vec<_> =
-            (0..VIEWS).into_par_iter().step_by(67).map(|view| bake(view, MAX_LAYERS)).collect();
+        let all = || (0..poses.len() * views(cells)).into_par_iter();
+        let trials: Vec<_> = all().step_by(67).map(|picture| bake(picture, MAX_LAYERS)).collect();
         let layers = needed_layers(&trials);
-        let centre = Aabb::of_points(points.iter().copied()).centre();
         Self {
             side,
-            radius: points.iter().map(|point| point.distance(centre)).fold(0.0, f32::max),
+            cells,
             layers: layers as u32,
-            pictures: (0..VIEWS).into_par_iter().map(|view| bake(view, layers)).collect(),
+            radius: points.iter().map(|points| sphere_around(points).w).fold(0.0, f32::max),
+            pictures: all().map(|picture| bake(picture, layers)).collect(),
+            timeline,
             takes_tint: takes_tint.into(),
         }
     }
 
-    /// The greatest radius in pixels at which it can stand for the pieces, among their neighbours,
-    /// in a copy whose colour is `tint`.
-    pub fn max_radius(&self, [own, neighbours]: [&[Piece]; 2], sphere: Vec4, tint: [u8; 3]) -> f32 {
-        let mut own = own.to_vec();
-        for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
-            piece.surface.color *= srgb::to_linear(tint);
-        }
-        let compare = |(number, direction): (usize, Vec3)| {
-            let reference =
-                Reference::new([&own, neighbours], sphere, 4 * self.side, (direction, number));
-            reference.compare_with(|viewport| self.draw(direction, viewport, srgb::to_linear(tint)))
-        };
+    /// The greatest that its radius can be in pixels, for it to stand for the pieces among their
+    /// neighbours, in a copy whose colour is `tint`.
+    pub fn max_radius(&self, pieces: [&[Piece]; 2], tint: [u8; 3]) -> f32 {
+        self.max_radius_by(|view| self.compare(pieces, tint, 0.0, view))
+    }
+
+    /// `compare` takes the direction toward the eye, and the number of that view.
+    pub(super) fn max_radius_by(
+        &self,
+        compare: impl Fn((Vec3, usize)) -> BlockErrors + Sync,
+    ) -> f32 {
         // It must pass from all round, and again from directions that crowd toward edge-on views.
         let spreads: [fn(Vec3) -> Vec3; 2] = [|even| even, |even| (even * even.abs()).normalize()];
         let radii = spreads.map(|spread| {
-            let direction = |number| (number, spread(spread_direction(number, TEST_VIEWS)));
+            let direction = |number| (spread(spread_direction(number, TEST_VIEWS)), number);
             let views: Vec<_> =
-                (0..TEST_VIEWS).into_par_iter().map(direction).map(compare).collect();
+                (0..TEST_VIEWS).into_par_iter().map(direction).map(&compare).collect();
             max_radius(&views.iter().collect::<Vec<_>>(), &LIMITS)
         });
         radii[0].min(radii[1])
     }
 
-    fn draw(&self, toward_eye: Vec3, viewport: &Viewport, tint: Vec3) -> Vec<Option<Fragment>> {
-        let Picture { to_model, texels } = &self.pictures[nearest_view(toward_eye) as usize];
-        let to_screen = viewport.projection * *to_model;
+    /// One view of it beside the pieces, which are as they stand at a `phase` of its clip.
+    pub(super) fn compare(
+        &self,
+        [own, neighbours]: [&[Piece]; 2],
+        tint: [u8; 3],
+        phase: f32,
+        view: (Vec3, usize),
+    ) -> BlockErrors {
+        let (mut own, tint) = (own.to_vec(), srgb::to_linear(tint));
+        for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
+            piece.surface.color *= tint;
+        }
+        let sphere = sphere_around(&points_of(&own)).with_w(self.radius);
+        let key = self.timeline[(phase * self.timeline.len() as f32) as usize];
+        Reference::new([&own, neighbours], sphere, 4 * self.side, view)
+            .compare_with(|viewport| self.draw(key, view.0, viewport, tint))
+    }
+
+    fn draw(
+        &self,
+        key: Key,
+        toward_eye: Vec3,
+        viewport: &Viewport,
+        tint: Vec3,
+    ) -> Vec<Option<Fragment>> {
+        let picture = key.pose * views(self.cells) + nearest_view(toward_eye, self.cells) as usize;
+        let Picture { to_model, texels } = &self.pictures[picture];
+        let to_screen =
+            viewport.projection * Affine3A::from_translation(key.shift.into()) * *to_model;
         let axes = to_screen.matrix3;
         let to_picture = Mat2::from_cols(axes.x_axis.xy(), axes.y_axis.xy()).inverse();
         let parallax = to_picture * axes.z_axis.xy();
@@ -154,12 +232,21 @@ impl Impostor {
         (0..viewport.side.pow(2)).map(fragment).collect()
     }
 
-    /// For each picture, its `to_model`, laid out as an entity's transform is.
-    pub fn frames(&self) -> Vec<[Vec4; 3]> {
+    pub fn layout(&self) -> AtlasLayout {
+        let (&Self { layers, cells, .. }, pictures) = (self, self.pictures.len() as u32);
+        let columns = (3 * pictures / 2).isqrt();
+        let (rows, keys) = (pictures.div_ceil(columns), self.timeline.len() as u32);
+        AtlasLayout { layers, cells, columns, rows, first_key: 3 * pictures, keys }
+    }
+
+    /// For each picture, its `to_model`, laid out as an entity's transform is. Then for each key,
+    /// its shift and its first picture.
+    pub fn frames(&self) -> Vec<Vec4> {
         let axes = |Picture { to_model, .. }: &Picture| {
             [0, 1, 2].map(|axis| to_model.matrix3.col(axis).extend(to_model.translation[axis]))
         };
-        self.pictures.iter().map(axes).collect()
+        let key = |key: &Key| key.shift.extend((key.pose * views(self.cells)) as f32);
+        self.pictures.iter().flat_map(axes).chain(self.timeline.iter().map(key)).collect()
     }
 
     /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.
@@ -179,11 +266,14 @@ impl Impostor {
     ///
     /// The colour is the square root of linear light, which a shader can tint without decoding it.
     pub fn atlas(&self, uv_range: Option<Vec4>) -> (UVec2, Vec<[u32; 2]>) {
-        let (side, rows) = (self.side as u32, VIEWS / COLUMNS);
-        let size = UVec2::new(COLUMNS, rows * (self.layers + u32::from(uv_range.is_some()))) * side;
+        let (side, AtlasLayout { columns, rows, .. }) = (self.side as u32, self.layout());
+        let size = UVec2::new(columns, rows * (self.layers + u32::from(uv_range.is_some()))) * side;
         let words = |index: u32| {
             let (x, y) = (index % size.x, index / size.x);
-            let picture = &self.pictures[(y / side % rows * COLUMNS + x / side) as usize];
+            let Some(picture) = self.pictures.get((y / side % rows * columns + x / side) as usize)
+            else {
+                return [0; 2];
+            };
             let texel = picture.texels[(y % side * side + x % side) as usize];
             match uv_range.filter(|_| y / side / rows == self.layers) {
                 Some(uv_range) => extra_words(texel, uv_range),
@@ -231,17 +321,17 @@ fn warp(on_face: Vec2) -> Vec2 {
     on_face.abs().map(f32::sqrt).copysign(on_face)
 }
 
-fn nearest_view(toward_eye: Vec3) -> u32 {
+fn nearest_view(toward_eye: Vec3, cells: u32) -> u32 {
     let axis = toward_eye.abs().max_position();
     let on_face =
         Vec2::new(toward_eye[(axis + 1) % 3], toward_eye[(axis + 2) % 3]) / toward_eye[axis].abs();
-    let cell = ((warp(on_face) + 1.0) * CELLS as f32 / 2.0).as_uvec2().min(UVec2::splat(CELLS - 1));
-    ((2 * axis as u32 + u32::from(toward_eye[axis] < 0.0)) * CELLS + cell.y) * CELLS + cell.x
+    let cell = ((warp(on_face) + 1.0) * cells as f32 / 2.0).as_uvec2().min(UVec2::splat(cells - 1));
+    ((2 * axis as u32 + u32::from(toward_eye[axis] < 0.0)) * cells + cell.y) * cells + cell.x
 }
 
-fn direction_of(view: u32) -> Vec3 {
-    let (face, cell) = ((view / (CELLS * CELLS)) as usize, UVec2::new(view, view / CELLS) % CELLS);
-    let warped = 2.0 * (cell.as_vec2() + 0.5) / CELLS as f32 - 1.0;
+fn direction_of(view: u32, cells: u32) -> Vec3 {
+    let (face, cell) = ((view / (cells * cells)) as usize, UVec2::new(view, view / cells) % cells);
+    let warped = 2.0 * (cell.as_vec2() + 0.5) / cells as f32 - 1.0;
     let on_face = warped * warped.abs();
     let mut direction = Vec3::ZERO;
     for (offset, value) in [[1.0, -1.0][face % 2], on_face.x, on_face.y].into_iter().enumerate() {
@@ -396,10 +486,12 @@ mod tests {
 
     #[test]
     fn each_direction_is_within_eight_degrees_of_the_picture_that_it_gets() {
-        (0..VIEWS).for_each(|view| assert_eq!(nearest_view(direction_of(view)), view));
+        (0..views(CELLS) as u32)
+            .for_each(|view| assert_eq!(nearest_view(direction_of(view, CELLS), CELLS), view));
         for direction in (0..5000).map(|index| spread_direction(index, 5000)) {
             assert!(
-                direction.angle_between(direction_of(nearest_view(direction))) < 8f32.to_radians()
+                direction.angle_between(direction_of(nearest_view(direction, CELLS), CELLS))
+                    < 8f32.to_radians()
             );
         }
     }

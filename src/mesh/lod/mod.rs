@@ -8,6 +8,7 @@
 pub mod animated;
 mod error;
 pub mod impostor;
+pub mod key_poses;
 #[cfg(feature = "levels")]
 pub mod levels;
 mod measure;
