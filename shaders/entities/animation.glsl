@@ -20,11 +20,9 @@ struct ic_Posed {
     mat3x4 skin;
 };
 
-mat3x4 ic_joint_at(int texel) {
-    return mat3x4(
-        uintBitsToFloat(texelFetch(ic_poses, texel)),
-        uintBitsToFloat(texelFetch(ic_poses, texel + 1)),
-        uintBitsToFloat(texelFetch(ic_poses, texel + 2)));
+// The joint at this texel of one row, and of the next, blended.
+mat3x4 ic_joint_at(int texel, vec2 weights) {
+    return weights.x * ic_transform_at(ic_poses, texel) + weights.y * ic_transform_at(ic_poses, texel + ic_row_texels);
 }
 
 // Adds a `share` of one clip's pose.
@@ -54,13 +52,12 @@ void ic_add_pose(uvec4 playhead, int first_joint, float share, inout ic_Posed po
     do {
         int joint = row + first_joint + 3 * int(influences.x >> 16);
         vec2 weights = shares * (float(int(influences.x & 65535u)) / 65535.0);
-        posed.skin += weights.x * ic_joint_at(joint) + weights.y * ic_joint_at(joint + ic_row_texels);
+        posed.skin += ic_joint_at(joint, weights);
         influences = uvec4(influences.yzw, more.x);
         more = uvec4(more.yzw, 0u);
     } while ((influences.x & 65535u) != 0u);
 #else
-    int joint = row + first_joint;
-    posed.skin += shares.x * ic_joint_at(joint) + shares.y * ic_joint_at(joint + ic_row_texels);
+    posed.skin += ic_joint_at(row + first_joint, shares);
 #endif
 
 #ifdef IC_MORPHED

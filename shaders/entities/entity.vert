@@ -34,11 +34,10 @@ void main() {
 #ifdef IC_ANIMATED
     ic_Posed posed = ic_pose(entity, ic_vertex_position, ic_vertex_normal);
     mat3 skin = mat3(posed.skin);
-    vec3 shift = vec3(posed.skin[0].w, posed.skin[1].w, posed.skin[2].w);
-    vec3 position = ic_transform_point(entity, skin * posed.position + shift);
+    vec3 position = ic_transform_point(entity, skin * posed.position + ic_translation(posed.skin));
     vec3 normal = ic_turn_normal(entity.axes * skin, posed.normal);
 #ifdef IC_MAY_MIRROR
-    ic_orientation = dot(skin[0], cross(skin[1], skin[2])) < 0.0 ? -1.0 : 1.0;
+    ic_orientation = ic_orientation_of(skin);
     normal *= ic_orientation;
 #endif
 #else

@@ -6,8 +6,9 @@
 #include "sun_space.glsl"
 
 uniform usamplerBuffer ic_frames; // For each picture, the transform from it to the model.
-uniform int ic_first_key;         // After those, for each even step of a clip: a shift, and a pose's first picture.
-uniform int ic_keys;
+uniform int ic_first_key;         // After those, a key for each point at each even step of a clip.
+uniform int ic_steps;
+uniform int ic_points;
 uniform vec3 ic_centre;           // These two give the model's box.
 uniform vec3 ic_half_size;
 uniform vec4 ic_eye;              // Homogeneous, so that it is a direction for an orthographic camera.
@@ -51,7 +52,6 @@ mat3 ic_normal_matrix(mat3 axes) {
 
 void main() {
     ic_Record entity = ic_read_record();
-    mat3 normal_matrix = ic_handedness * ic_normal_matrix(entity.axes);
     vec3 centre = entity.axes * ic_centre + (entity.translation - ic_origin);
     mat3 model_axes = entity.axes;
 #ifdef IC_VERTEX_HOOK
@@ -65,20 +65,28 @@ void main() {
     centre = 0.25 * (a + b + c + d);
     model_axes = 0.25 * mat3((a - c + (b - d)) / spread.x, (a - b + (c - d)) / spread.y, (a - b + (d - c)) / spread.z);
 #endif
-    int view = ic_nearest_view((ic_eye.xyz - ic_eye.w * centre) * (ic_handedness * ic_normal_matrix(model_axes)));
+    vec3 toward_eye = ic_eye.xyz - ic_eye.w * centre;
+    vec3 middle = centre - model_axes * ic_centre;
+    float handedness = ic_handedness;
+    int view = 0;
 #ifdef IC_ANIMATED
-    int moment = min(int(ic_phase(entity.playhead) * float(ic_keys)), ic_keys - 1);
-    vec4 key = uintBitsToFloat(texelFetch(ic_frames, ic_first_key + moment));
-    centre += model_axes * key.xyz;
-    view += int(key.w);
+    // A key says which shape this point shows, and places that in the model.
+    int moment = min(int(ic_phase(entity.playhead) * float(ic_steps)), ic_steps - 1);
+    int key = ic_first_key + 4 * (moment * ic_points + (ic_points > 1 ? gl_VertexID : 0));
+    mat3x4 placing = ic_transform_at(ic_frames, key);
+    middle += model_axes * ic_translation(placing);
+    model_axes *= mat3(placing);
+    entity.axes *= mat3(placing);
+    handedness *= ic_orientation_of(mat3(placing));
+    view = int(uintBitsToFloat(texelFetch(ic_frames, key + 3).x));
 #endif
-    vec4 right = uintBitsToFloat(texelFetch(ic_frames, 3 * view));
-    vec4 up = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 1));
-    vec4 height = uintBitsToFloat(texelFetch(ic_frames, 3 * view + 2));
+    mat3 normal_matrix = handedness * ic_normal_matrix(entity.axes);
+    view += ic_nearest_view(toward_eye * (handedness * ic_normal_matrix(model_axes)));
+    mat3x4 frame = ic_transform_at(ic_frames, 3 * view);
 
     // So small a thing sees the projection as linear: each axis becomes a vector on screen.
-    vec3 middle = centre + model_axes * (vec3(right.w, up.w, height.w) - ic_centre);
-    mat3 axes = model_axes * mat3(right.xyz, up.xyz, height.xyz);
+    middle += model_axes * ic_translation(frame);
+    mat3 axes = model_axes * mat3(frame);
     vec4 clip = ic_view_projection * vec4(middle, 1.0);
     vec3 at = clip.xyz / clip.w;
     mat3x4 in_clip = mat3x4(ic_view_projection) * axes;

@@ -40,16 +40,33 @@ uniform float ic_hook_reach;
 vec3 displace(vec3 position, vec3 place, vec4 data, float time);
 #endif
 
-// Each axis carries one part of the translation. An animated entity has its slot in place of its
-// colour, which is with its playhead. The top bit then says that it is a part that stays white.
-ic_Record ic_unpack_record(vec4 x, vec4 y, vec4 z, uint color, vec4 data) {
+// A transform is three texels, each an axis followed by one part of the translation.
+mat3x4 ic_transform_at(usamplerBuffer texels, int first) {
+    return mat3x4(
+        uintBitsToFloat(texelFetch(texels, first)),
+        uintBitsToFloat(texelFetch(texels, first + 1)),
+        uintBitsToFloat(texelFetch(texels, first + 2)));
+}
+
+vec3 ic_translation(mat3x4 transform) {
+    return vec3(transform[0].w, transform[1].w, transform[2].w);
+}
+
+// -1 if it mirrors.
+float ic_orientation_of(mat3 axes) {
+    return dot(axes[0], cross(axes[1], axes[2])) < 0.0 ? -1.0 : 1.0;
+}
+
+// An animated entity has its slot in place of its colour, which is with its playhead. The top bit
+// then says that it is a part that stays white.
+ic_Record ic_unpack_record(mat3x4 transform, uint color, vec4 data) {
     int playback = 3 * int(color & 0x7fffffffu);
     uvec4 playhead = uvec4(0u);
 #ifdef IC_ANIMATED
     playhead = texelFetch(ic_playbacks, playback);
     color = playhead.w | (color >= 0x80000000u ? 0xffffffu : 0u);
 #endif
-    return ic_Record(mat3(x.xyz, y.xyz, z.xyz), vec3(x.w, y.w, z.w), color, data, playback, playhead);
+    return ic_Record(mat3(transform), ic_translation(transform), color, data, playback, playhead);
 }
 
 ic_Record ic_read_record() {
@@ -61,19 +78,17 @@ ic_Record ic_read_record() {
 #else
     int first = 4 * int(ic_slot);
 #endif
-    vec4 x = uintBitsToFloat(texelFetch(ic_records, first));
-    vec4 y = uintBitsToFloat(texelFetch(ic_records, first + 1));
-    vec4 z = uintBitsToFloat(texelFetch(ic_records, first + 2));
+    mat3x4 transform = ic_transform_at(ic_records, first);
 #ifdef IC_ANIMATED
-    return ic_unpack_record(x, y, z, ic_slot, data);
+    return ic_unpack_record(transform, ic_slot, data);
 #else
-    return ic_unpack_record(x, y, z, texelFetch(ic_records, first + 3).x, data);
+    return ic_unpack_record(transform, texelFetch(ic_records, first + 3).x, data);
 #endif
 #else
 #ifdef IC_DATA
     data = ic_entity_data;
 #endif
-    return ic_unpack_record(ic_x_axis, ic_y_axis, ic_z_axis, ic_entity_color, data);
+    return ic_unpack_record(mat3x4(ic_x_axis, ic_y_axis, ic_z_axis), ic_entity_color, data);
 #endif
 }
 

@@ -10,6 +10,9 @@ use crate::{Error, Result, spatial::Aabb};
 use glam::Vec3;
 use smallvec::SmallVec;
 
+/// A clip's number in its rig, and its duration.
+type FoundClip = (u32, f64);
+
 /// A clip, and how to play it. A clip's name converts into one that loops from now on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playback<'a> {
@@ -33,8 +36,8 @@ impl<'a> Playback<'a> {
         Self { clip, start: None, speed: 1.0, looping: true, fade: 0.0 }
     }
 
-    /// What follows `before`, at the time `now`. `clip` is this one's number.
-    fn after(self, before: Option<&Playing>, (clip, duration): (u32, f64), now: f64) -> Playing {
+    /// What follows `before`, at the time `now`.
+    fn after(self, before: Option<&Playing>, (clip, duration): FoundClip, now: f64) -> Playing {
         let (Self { speed, looping, .. }, rate) = (self, f64::from(self.speed));
         if let Some(before) = before.filter(|it| it.playhead.clip == clip && self.start.is_none()) {
             let origin = before.playhead.position_at(now, duration) - rate * now;
@@ -119,12 +122,12 @@ impl World {
         Ok([all.min.into(), all.max.into()])
     }
 
-    /// For each of `rigs` that has the clip, its number and its duration. Fails if none has.
+    /// For each of `rigs` that has the clip, that clip. Fails if none has.
     fn prepare_clips(
         &mut self,
         rigs: &[Option<RigId>],
         name: &str,
-    ) -> Result<SmallVec<[Option<(u32, f64)>; 4]>> {
+    ) -> Result<SmallVec<[Option<FoundClip>; 4]>> {
         let mut found = SmallVec::<[_; 4]>::new();
         for &rig in rigs {
             let clip = rig.and_then(|rig| self.assets.rigs.stored.get(rig).ok()?.clip_named(name));

@@ -6,12 +6,12 @@ use crate::{
     entities::{
         handles::{Binding, MaterialId, MeshId},
         material::{Material, Shader},
-        storage::Prefab,
+        storage::{ImpostorUse, Prefab},
     },
     gl::{Buffer, BufferTexture, Texture, Usage},
     mesh::lod::{
-        impostor::{AtlasLayout, Impostor},
-        key_poses::Animated,
+        animated_impostor::Animated,
+        impostor::{AtlasLayout, Form, Impostor},
         neighbours,
         raster::Piece,
     },
@@ -84,15 +84,15 @@ fn part_keys(assets: &Assets, prefab: &Prefab, for_shadows: bool) -> Result<Vec<
 
 struct Entry {
     parts: Vec<PartKey>,
-    side: u8,
+    form: Form,
     impostor: Rc<StoredImpostor>,
     /// In pixels, of what it shows, with nothing near it. One that has only cast shadows is not measured.
     max_radius: Option<f32>,
 }
 
 impl Entry {
-    fn shows(&self, parts: &[PartKey], side: u8) -> bool {
-        self.side == side && self.parts == parts
+    fn shows(&self, parts: &[PartKey], form: Form) -> bool {
+        self.form == form && self.parts == parts
     }
 }
 
@@ -106,21 +106,21 @@ impl Impostors {
         &mut self,
         gpu: &Gpu,
         assets: &Assets,
-        prefab: &Prefab,
+        (prefab, form): (&Prefab, Form),
         for_shadows: bool,
     ) -> Result<Rc<StoredImpostor>> {
-        let (parts, side) = (part_keys(assets, prefab, for_shadows)?, prefab.impostor.side);
-        if let Some(known) = self.find(&parts, side) {
+        let parts = part_keys(assets, prefab, for_shadows)?;
+        if let Some(known) = self.find(&parts, form) {
             return Ok(known.impostor.clone());
         }
         let baked = with_pieces(assets, &parts, &[], prefab, |[pieces, _]| {
-            Ok(Subject::new(assets, pieces, &parts)?.bake(side))
+            Ok(Subject::new(assets, pieces, &parts)?.bake(form))
         })?;
-        Ok(self.entry(gpu, &baked, parts, side)?.impostor.clone())
+        Ok(self.entry(gpu, &baked, parts, form)?.impostor.clone())
     }
 
-    fn find(&self, parts: &[PartKey], side: u8) -> Option<&Entry> {
-        self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.shows(parts, side))
+    fn find(&self, parts: &[PartKey], form: Form) -> Option<&Entry> {
+        self.0.get(&parts[0].mesh)?.iter().find(|entry| entry.shows(parts, form))
     }
 
     /// Uploads `baked` if it is new.
@@ -129,14 +129,14 @@ impl Impostors {
         gpu: &Gpu,
         baked: &Impostor,
         parts: Vec<PartKey>,
-        side: u8,
+        form: Form,
     ) -> Result<&mut Entry> {
         let entries = self.0.entry(parts[0].mesh).or_default();
-        let known = entries.iter().position(|entry| entry.shows(&parts, side));
+        let known = entries.iter().position(|entry| entry.shows(&parts, form));
         let index = known.unwrap_or(entries.len());
         if known.is_none() {
             let impostor = upload(gpu, baked, &parts)?.into();
-            entries.push(Entry { parts, side, impostor, max_radius: None });
+            entries.push(Entry { parts, form, impostor, max_radius: None });
         }
         Ok(&mut entries[index])
     }
@@ -144,14 +144,20 @@ impl Impostors {
     /// Returns the greatest radius in pixels at which a prefab's impostor is of use and keeps the picture: by
     /// itself, and among the surfaces around it in its model. Only the GPU keeps an impostor, so
     /// one that has to be measured is baked, on all cores.
-    pub fn measure(&mut self, gpu: &Gpu, assets: &Assets, prefab: &Prefab) -> Result<f32> {
-        let (parts, around, side) =
-            (part_keys(assets, prefab, false)?, surroundings(assets, prefab), prefab.impostor.side);
+    pub fn measure(
+        &mut self,
+        gpu: &Gpu,
+        assets: &Assets,
+        prefab: &Prefab,
+        wanted: ImpostorUse,
+    ) -> Result<f32> {
+        let (parts, around, form) =
+            (part_keys(assets, prefab, false)?, surroundings(assets, prefab), wanted.form);
         // The prefab's sphere may be larger than what the impostor shows.
         let of_sphere = |radius: f32, entry: &Entry| {
-            radius.min(prefab.impostor.useful_radius) * prefab.sphere.w / entry.impostor.radius
+            radius.min(wanted.useful_radius) * prefab.sphere.w / entry.impostor.radius
         };
-        let entry = self.find(&parts, side);
+        let entry = self.find(&parts, form);
         let known = entry.and_then(|entry| entry.max_radius);
         if let Some((entry, alone)) = entry.zip(known).filter(|it| it.1 == 0.0 || around.is_empty())
         {
@@ -161,14 +167,14 @@ impl Impostors {
         let (baked, alone, in_context) =
             with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
                 let subject = Subject::new(assets, pieces, &parts)?;
-                let baked = subject.bake(side);
+                let baked = subject.bake(form);
                 let alone = known.unwrap_or_else(|| subject.max_radius(&baked));
                 let is_settled = alone == 0.0 || neighbours.is_empty();
                 let in_context =
                     if is_settled { alone } else { baked.max_radius([pieces, neighbours], tint) };
                 Ok((baked, alone, in_context))
             })?;
-        let entry = self.entry(gpu, &baked, parts, side)?;
+        let entry = self.entry(gpu, &baked, parts, form)?;
         entry.max_radius = Some(alone);
         Ok(of_sphere(alone.min(in_context), entry))
     }
@@ -212,10 +218,10 @@ impl<'a> Subject<'a> {
         animated.transpose().map(|animated| Self { pieces, takes_tint, animated })
     }
 
-    fn bake(&self, side: u8) -> Impostor {
+    fn bake(&self, form: Form) -> Impostor {
         match &self.animated {
-            Some(animated) => animated.bake(&self.takes_tint, side.into()),
-            None => Impostor::bake(self.pieces, &self.takes_tint, side.into()),
+            Some(animated) => animated.bake(&self.takes_tint, form),
+            None => Impostor::bake(self.pieces, &self.takes_tint, form.side.into()),
         }
     }
 

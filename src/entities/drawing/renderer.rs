@@ -339,15 +339,17 @@ impl Renderer<'_> {
     fn bind_impostor(&self, program: &BoundProgram, impostor: &StoredImpostor, list: &DrawList) {
         impostor.frames.bind(FRAMES_UNIT);
         impostor.atlas.bind();
-        program.set("ic_side", i32::from(list.key.impostor_side));
-        let AtlasLayout { layers, cells, columns, rows, first_key, keys } = impostor.layout;
+        program.set("ic_side", i32::from(list.key.impostor.side));
+        let AtlasLayout { layers, cells, columns, rows, first_key, steps, points } =
+            impostor.layout;
         let counts = [
             ("ic_layers", layers),
             ("ic_cells", cells),
             ("ic_columns", columns),
             ("ic_rows", rows),
             ("ic_first_key", first_key),
-            ("ic_keys", keys),
+            ("ic_steps", steps),
+            ("ic_points", points),
         ];
         counts.into_iter().for_each(|(name, count)| program.set(name, count as i32));
         let Prefab { aabb, sphere, .. } = self.sources.storage.instances.prefabs[list.prefab];

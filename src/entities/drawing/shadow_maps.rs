@@ -215,6 +215,7 @@ fn cull_casters<'a>(
         suns.push(sun);
     }
     ViewLists::cull_together(cascades.iter_mut().map(|it| &mut it.layer.lists).zip(suns), sources);
+    cascades.iter_mut().try_for_each(|it| it.layer.lists.measure_impostors(sources))?;
     cascades.retain(|it| !it.layer.lists.visible.lists.is_empty());
     Ok(cascades)
 }

@@ -14,8 +14,9 @@ use crate::{
     },
     gl::{
         Attribute::{Bits, Floats},
-        Layout, Page, StreamBuffer, VertexArray,
+        Geometry, Layout, Page, Primitive, StreamBuffer, VertexArray,
     },
+    mesh::lod::impostor,
 };
 use rustc_hash::FxHashMap;
 use std::rc::{Rc, Weak};
@@ -52,8 +53,8 @@ pub struct ListBuffers {
     pub impostor: Option<Rc<StoredImpostor>>,
 }
 
-/// The page of meshes, or none for points; the form; and the words in each item.
-type ArrayKey = (Option<*const Page>, Form, usize);
+/// The page of meshes, or else the points of each item; the form; and the words in each item.
+type ArrayKey = (Option<*const Page>, u32, Form, usize);
 
 pub struct ViewBuffers {
     /// One for each list.
@@ -79,7 +80,7 @@ impl ViewBuffers {
         (gpu, assets, instances): (&Gpu, &Assets, &Instances),
         (visible, unchanged): (&Visible, bool),
         resident: &mut ResidentRecords,
-        mut impostor_of: impl FnMut(&Prefab) -> Result<Rc<StoredImpostor>>,
+        mut impostor_of: impl FnMut(&Prefab, impostor::Form) -> Result<Rc<StoredImpostor>>,
     ) -> Result<()> {
         let geometry = |list: &DrawList| {
             let mesh =
@@ -112,11 +113,13 @@ impl ViewBuffers {
             } else {
                 Form::Records
             };
-            let array = self.array(gpu, geometry(list).map(|it| it.page()), form, words(form))?;
             let impostor = list
                 .is_impostor()
-                .then(|| impostor_of(&instances.prefabs[list.prefab]))
+                .then(|| impostor_of(&instances.prefabs[list.prefab], list.key.impostor))
                 .transpose()?;
+            let points = impostor.as_ref().map_or(0, |impostor| impostor.layout.points);
+            let array =
+                self.array(gpu, (geometry(list).map(|it| it.page()), points), form, words(form))?;
             self.lists.push(ListBuffers { form, first: counts[form as usize], array, impostor });
             counts[form as usize] += list.range.len();
             let chunks = visible.items[list.range.clone()].chunks(CHUNK);
@@ -146,11 +149,11 @@ impl ViewBuffers {
     fn array(
         &mut self,
         gpu: &Gpu,
-        page: Option<&Rc<Page>>,
+        (page, points): (Option<&Rc<Page>>, u32),
         form: Form,
         words: usize,
     ) -> Result<Rc<VertexArray>> {
-        let key = (page.map(Rc::as_ptr), form, words);
+        let key = (page.map(Rc::as_ptr), points, form, words);
         if let Some((_, array)) = self.arrays.get(&key) {
             return Ok(array.clone());
         }
@@ -165,7 +168,13 @@ impl ViewBuffers {
         );
         let array = Rc::new(match page {
             Some(page) => VertexArray::new(gpu, "meshes", page.geometry().clone(), Some(items))?,
-            None => VertexArray::of_points(gpu, "impostors", items)?,
+            None if points == 1 => VertexArray::of_points(gpu, "impostors", items)?,
+            None => VertexArray::new(
+                gpu,
+                "segments",
+                Geometry::generated(Primitive::Points, points),
+                Some(items),
+            )?,
         });
         self.arrays.insert(key, (page.map(Rc::downgrade), array.clone()));
         Ok(array)

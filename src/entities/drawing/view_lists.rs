@@ -60,25 +60,31 @@ impl ViewLists {
 
     /// Brings the lists up to date for a camera's `view`.
     pub fn cull(&mut self, view: View, sources: &mut Sources) -> Result<()> {
-        let Sources { gpu, assets, storage, index, impostors, .. } = sources;
+        let storage = &*sources.storage;
         if let Some(visible) = self.outdated(view, storage) {
-            visible.cull(storage, index.sync(storage.instances.spheres()), &view);
+            visible.cull(storage, sources.index.sync(storage.instances.spheres()), &view);
         }
-        // An impostor is baked when a view first has a use for it, and may turn out to serve less.
-        if !self.visible.unmeasured.is_empty() {
-            for &id in &self.visible.unmeasured {
+        self.measure_impostors(sources)
+    }
+
+    /// An impostor is baked when a view first has a use for it, and may turn out to serve less.
+    pub fn measure_impostors(&mut self, sources: &mut Sources) -> Result<()> {
+        let Sources { gpu, assets, storage, index, impostors, .. } = sources;
+        while !self.visible.unmeasured.is_empty() {
+            for &(id, which) in &self.visible.unmeasured {
                 let prefab = &mut storage.instances.prefabs[id];
-                if prefab.impostor.measured_radius.is_none() {
-                    prefab.impostor.measured_radius = Some(impostors.measure(gpu, assets, prefab)?);
+                if prefab.impostors[which].measured_radius.is_none() {
+                    let radius = impostors.measure(gpu, assets, prefab, prefab.impostors[which])?;
+                    prefab.impostors[which].measured_radius = Some(radius);
                 }
             }
-            self.visible.cull(storage, index, &view);
+            self.visible.cull(storage, index, &self.view);
             self.staleness = Staleness::Lists;
         }
         Ok(())
     }
 
-    /// The same for views of the sun's, side by side. Those measure nothing.
+    /// Culls views side by side. Each must then measure its impostors.
     pub fn cull_together<'a>(
         all: impl Iterator<Item = (&'a mut Self, View)>,
         sources: &mut Sources,
@@ -140,7 +146,7 @@ impl ViewLists {
                 (gpu, assets, instances),
                 (self.subset.as_ref().unwrap_or(&self.visible), staleness == Staleness::Records),
                 resident,
-                |prefab| impostors.get(gpu, assets, prefab, for_shadows),
+                |prefab, form| impostors.get(gpu, assets, (prefab, form), for_shadows),
             )?;
         }
         self.staleness = Staleness::Fresh;

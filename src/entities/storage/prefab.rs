@@ -12,7 +12,11 @@ use crate::{
         entity::Entity,
         handles::{Binding, MaterialId, MeshId, RigId},
     },
-    mesh::lod::{DEFAULT_PIXEL_ERROR, impostor, key_poses},
+    mesh::lod::{
+        DEFAULT_PIXEL_ERROR,
+        animated_impostor::{MAX_POINTS, SEGMENTED, TEXELS, WHOLE},
+        impostor::{self, Form},
+    },
     spatial::{Aabb, transform_sphere},
 };
 use glam::{Affine3A, Vec3A, Vec4};
@@ -25,7 +29,11 @@ pub type PrefabId = u32;
 /// It is in every view, and sums of it stay finite.
 const UNBOUNDED: f32 = 1e30;
 /// The sides that an impostor's pictures can have. Each serves a radius of up to half its side.
-const IMPOSTOR_SIDES: [usize; 2] = [32, 16];
+const IMPOSTOR_SIDES: [u8; 2] = [32, 16];
+/// The segments of a model that plays a clip serve up to this radius.
+const MAX_SEGMENTED_RADIUS: f32 = 24.0;
+/// Drawing a segment takes as long as drawing this many triangles.
+const TRIANGLES_PER_SEGMENT: usize = 8;
 /// An impostor is used where it has at most this many pixels for each triangle that it replaces.
 /// Fitted to `view` of an array of boxes, and to the meadow benchmark.
 const PIXELS_PER_TRIANGLE: f32 = 4.0;
@@ -88,8 +96,7 @@ pub struct PrefabPart {
 /// When a prefab's instances are drawn as impostors.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct ImpostorUse {
-    /// That of its pictures, or 0 if it has none.
-    pub side: u8,
+    pub form: Form,
     /// The greatest radius in pixels at which it is quicker, at the default `lod_error`.
     pub useful_radius: f32,
     /// The same for the prefab's sphere, which may be larger than what it holds. Only the bake tells.
@@ -112,7 +119,8 @@ pub struct Prefab {
     /// That of its parts' bindings, and its rank while it moves any of them.
     pub rig: Option<RigId>,
     pub playing_rank: Option<u32>,
-    pub impostor: ImpostorUse,
+    /// The one for the farthest copies first. Only a clip has a second.
+    pub impostors: [ImpostorUse; 2],
     /// A model, and a part of it, in which it stands among other surfaces.
     pub context: Option<(Arc<Layout>, u32)>,
     /// The greatest radius at which an impostor would be quicker, and the triangles it would replace.
@@ -152,7 +160,7 @@ impl Prefab {
             casts_shadows: parts.iter().any(|part| part.batch.material.casts_shadows),
             rig: parts.iter().find_map(|part| Some(part.binding?.rig)),
             playing_rank: parts.iter().find_map(|part| Some(part.batch.motion?.rig_rank)),
-            impostor: ImpostorUse::default(),
+            impostors: Default::default(),
             context: None,
             impostor_gain: (0.0, 0),
             copies: 0,
@@ -206,48 +214,61 @@ impl Prefab {
             (4.0 * radius * radius <= PIXELS_PER_TRIANGLE * triangles as f32)
                 .then_some((radius, triangles))
         };
-        let radii = std::iter::successors(Some(IMPOSTOR_SIDES[0] as f32 / 2.0), |radius| {
-            Some(radius * 0.8)
-        });
+        let largest = if self.clips().is_some() {
+            MAX_SEGMENTED_RADIUS
+        } else {
+            f32::from(IMPOSTOR_SIDES[0]) / 2.0
+        };
+        let radii = std::iter::successors(Some(largest), |radius| Some(radius * 0.8));
         radii.take_while(|&radius| radius >= 1.0).find_map(gain).unwrap_or_default()
     }
 
     /// Call when the number of copies has changed.
     #[inline]
     fn choose_impostor(&mut self) {
-        let (radius, triangles) = self.impostor_gain;
-        let (pictures, slack) = match self.clips() {
-            Some(_) => {
-                (key_poses::MAX_KEY_POSES * impostor::views(key_poses::CELLS), MAX_CLIP_SLACK)
-            }
-            None if self.parts.len() > 1 => (impostor::views(impostor::CELLS), MAX_SPHERE_SLACK),
-            None => (impostor::views(impostor::CELLS), 1.0),
+        let ((radius, triangles), [large, small]) = (self.impostor_gain, IMPOSTOR_SIDES);
+        let repays = |texels: usize| {
+            self.copies >= MIN_COPIES && self.copies * triangles * TEXELS_PER_TRIANGLE >= texels
         };
-        let repays = |side: &usize| {
-            let texels = pictures * side * side;
-            let is_needed = radius > *side as f32 / 4.0 || Some(side) == IMPOSTOR_SIDES.last();
-            is_needed
-                && self.copies >= MIN_COPIES
-                && self.copies * triangles * TEXELS_PER_TRIANGLE >= texels
+        let texels = |side: u8| impostor::views(impostor::CELLS) * usize::from(side).pow(2);
+        let slack = match self.clips() {
+            Some(_) => MAX_CLIP_SLACK,
+            None if self.parts.len() > 1 => MAX_SPHERE_SLACK,
+            None => 1.0,
         };
-        let side = IMPOSTOR_SIDES.into_iter().find(repays).unwrap_or(0);
-        if side != usize::from(self.impostor.side) {
-            let is_fading = self.clips().is_some_and(|clips| clips.fading_from.is_some());
-            let useful_radius = radius
-                .min(if is_fading { MAX_FADING_RADIUS } else { f32::MAX })
-                .min(side as f32 / 2.0);
-            self.impostor = ImpostorUse {
-                side: side as u8,
+        let using = |form: Form, max_radius: f32| {
+            let useful_radius = radius.min(max_radius);
+            ImpostorUse {
+                form,
                 useful_radius,
                 hoped_radius: useful_radius * slack,
                 measured_radius: None,
-            };
+            }
+        };
+        let whole = |side: u8| using(Form { side, is_segmented: false }, f32::from(side) / 2.0);
+        let none = ImpostorUse::default();
+        let chosen = match self.clips() {
+            None if radius > f32::from(small) / 2.0 && repays(texels(large)) => {
+                [whole(large), none]
+            }
+            None if repays(texels(small)) => [whole(small), none],
+            Some(clips) if repays(TEXELS) => match clips.fading_from {
+                Some(_) => [using(WHOLE, MAX_FADING_RADIUS), none],
+                None if triangles <= MAX_POINTS * TRIANGLES_PER_SEGMENT => {
+                    [whole(WHOLE.side), none]
+                }
+                None => [whole(WHOLE.side), using(SEGMENTED, MAX_SEGMENTED_RADIUS)],
+            },
+            _ => [none; 2],
+        };
+        if chosen[0].form != self.impostors[0].form {
+            self.impostors = chosen;
         }
     }
 
     pub fn set_context(&mut self, layout: &Arc<Layout>, part: u32) {
         if self.context.is_none() && self.clips().is_none() {
-            (self.context, self.impostor) = (Some((layout.clone(), part)), ImpostorUse::default());
+            (self.context, self.impostors) = (Some((layout.clone(), part)), Default::default());
             self.choose_impostor();
         }
     }

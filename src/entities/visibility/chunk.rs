@@ -1,6 +1,9 @@
 //! What shows of some slots, sorted by the list that it belongs to.
 
-use crate::entities::storage::{Batch, Item, Prefab, PrefabId};
+use crate::{
+    entities::storage::{Batch, Item, Prefab, PrefabId},
+    mesh::lod::impostor::Form,
+};
 use rustc_hash::FxHashMap;
 
 /// What the items of one list have in common. Lists are drawn in this order.
@@ -10,8 +13,8 @@ pub struct ListKey {
     pub ranks: [u32; 2],
     pub mirrored: bool,
     pub highlighted: bool,
-    /// That of the impostor's pictures, or 0 for a mesh.
-    pub impostor_side: u8,
+    /// Its side is 0 for a mesh.
+    pub impostor: Form,
     /// A mesh's level, or the number of the compound that an impostor shows.
     pub level: u32,
     /// Zeros at rest. Otherwise the rig's rank, and then the first joint that the draw adds to each
@@ -28,20 +31,15 @@ impl ListKey {
             Some(_) => [motion.rig_rank, 0, 0],
             None => [motion.rig_rank, motion.first_joint, motion.first_weight],
         });
-        Self { ranks, mirrored, highlighted, impostor_side: 0, level, motion }
+        Self { ranks, mirrored, highlighted, impostor: Form::default(), level, motion }
     }
 
-    /// The same for the prefab's impostor.
-    pub fn as_impostor(self, prefab: &Prefab) -> Self {
+    /// The same for an impostor of the prefab.
+    pub fn as_impostor(self, prefab: &Prefab, impostor: Form) -> Self {
         let playing = prefab.playing_rank.zip(prefab.key.clips);
         let motion = playing
             .map_or([0; 3], |(rank, clips)| [rank, prefab.own_joint().unwrap_or(0), clips.current]);
-        Self {
-            impostor_side: prefab.impostor.side,
-            level: prefab.compound_number(),
-            motion,
-            ..self
-        }
+        Self { impostor, level: prefab.compound_number(), motion, ..self }
     }
 
     pub fn is_animated(self) -> bool {
@@ -55,11 +53,16 @@ impl ListKey {
             ranks: [mesh, material],
             mirrored,
             highlighted,
-            impostor_side,
+            impostor,
             level,
             motion: [rig, joint, other],
         } = self;
-        let flags = u32::from_le_bytes([mirrored.into(), highlighted.into(), impostor_side, 0]);
+        let flags = u32::from_le_bytes([
+            mirrored.into(),
+            highlighted.into(),
+            impostor.side,
+            impostor.is_segmented.into(),
+        ]);
         bytemuck::cast([mesh, material, flags, level, rig, joint, other, 0])
     }
 }
@@ -79,8 +82,8 @@ pub struct Run {
 #[derive(Default)]
 pub struct Chunk {
     pub runs: Vec<Run>,
-    /// The prefabs that are listed as impostors without having been measured.
-    pub unmeasured: Vec<PrefabId>,
+    /// The impostors that are listed without having been measured: a prefab, and which of its own.
+    pub unmeasured: Vec<(PrefabId, usize)>,
     pub full_detail_triangles: u64,
     by_key: FxHashMap<[u128; 2], usize>,
     spare: Vec<Vec<Item>>,

@@ -7,7 +7,7 @@ use super::{
     view::View,
 };
 use crate::{
-    entities::storage::{ImpostorUse, Instances, Item, State},
+    entities::storage::{ImpostorUse, Instances, Item, Prefab, State},
     mesh::lod::DEFAULT_PIXEL_ERROR,
     spatial::{NO_SPHERE, Spheres4},
 };
@@ -183,21 +183,17 @@ impl<'a> Culler<'a> {
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
         let (allowed, mut key) =
             (error / radius, ListKey::new(batch, prefab, state.is_mirrored(), 0));
-        let ImpostorUse { useful_radius, hoped_radius, measured_radius, .. } = prefab.impostor;
-        // Measuring judges an impostor's colours, which a shadow has no use for.
-        let impostor_error = match self.is_suns {
-            true if prefab.reach > MAX_LINEAR_REACH * error => f32::INFINITY,
-            true => self.lod_error / useful_radius,
-            false => {
-                DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(hoped_radius).min(hoped_radius)
-            }
-        };
-        let impostor_error = impostor_error.max(self.lod_error / self.max_impostor_radius);
+        let [far, near] =
+            prefab.impostors.map(|impostor| self.impostor_error(prefab, impostor, error));
+        let impostor_error = far.min(near);
         let errors = if allowed > impostor_error {
-            key = key.as_impostor(prefab);
-            let needs_measuring = measured_radius.is_none() && !self.is_suns;
-            chunk.unmeasured.extend(needs_measuring.then_some(state.prefab()));
-            [impostor_error, f32::INFINITY]
+            let (which, errors) =
+                if allowed > far { (0, [far, f32::INFINITY]) } else { (1, [near, far]) };
+            key = key.as_impostor(prefab, prefab.impostors[which].form);
+            let needs_measuring =
+                prefab.impostors[which].measured_radius.is_none() && self.heeds_measure(prefab);
+            chunk.unmeasured.extend(needs_measuring.then_some((state.prefab(), which)));
+            errors
         } else if prefab.parts.len() > 1 {
             self.classify_parts(slot, radius / prefab.sphere.w, is_cut, chunk);
             return None;
@@ -211,6 +207,24 @@ impl<'a> Culler<'a> {
         };
         let (run, triangles) = (chunk.run(key, state.prefab(), 0), prefab.triangles as u64);
         Some(Choice { state, reach: prefab.reach, errors, run, triangles })
+    }
+
+    /// Measuring judges an impostor's colours, which a shadow has no use for, but also its poses.
+    fn heeds_measure(&self, prefab: &Prefab) -> bool {
+        !self.is_suns || prefab.clips().is_some()
+    }
+
+    /// The allowed error in radii above which an impostor serves. `error` is that as a length.
+    fn impostor_error(&self, prefab: &Prefab, impostor: ImpostorUse, error: f32) -> f32 {
+        let ImpostorUse { useful_radius, hoped_radius, measured_radius, .. } = impostor;
+        let measured =
+            DEFAULT_PIXEL_ERROR / measured_radius.unwrap_or(hoped_radius).min(hoped_radius);
+        let radius = match self.is_suns {
+            true if prefab.reach > MAX_LINEAR_REACH * error => 0.0,
+            true => useful_radius.min(self.max_impostor_radius),
+            false => self.max_impostor_radius,
+        };
+        (self.lod_error / radius).max(if self.heeds_measure(prefab) { measured } else { 0.0 })
     }
 
     /// An instance that is too large for an impostor is culled and given levels part by part.

@@ -27,7 +27,7 @@ pub struct DrawList {
 
 impl DrawList {
     pub fn is_impostor(&self) -> bool {
-        self.key.impostor_side > 0
+        self.key.impostor.side > 0
     }
 
     pub fn is_blended(&self) -> bool {
@@ -53,8 +53,8 @@ pub struct Visible {
     pub lists: Vec<DrawList>,
     /// The list and the position in `items` of each blended item, back to front.
     pub blended: Vec<(usize, usize)>,
-    /// The prefabs that are listed as impostors without having been measured.
-    pub unmeasured: Vec<PrefabId>,
+    /// The impostors that are listed without having been measured: a prefab, and which of its own.
+    pub unmeasured: Vec<(PrefabId, usize)>,
     pub full_detail_triangles: u64,
     chunks: Vec<Chunk>,
 }

@@ -15,7 +15,7 @@ use super::{
     error::{BlockErrors, Limits, Reference, max_radius, spread_direction},
     raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize},
 };
-use crate::{picture::srgb, spatial::Aabb};
+use crate::{mesh::animation::deformation::normal_matrix, picture::srgb, spatial::Aabb};
 use glam::{
     Affine3A, Mat2, Mat3, Quat, U8Vec3, U8Vec4, UVec2, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4,
 };
@@ -66,12 +66,27 @@ struct Picture {
     texels: Vec<Texel>,
 }
 
-/// What an impostor shows at one step of a clip.
+/// Which of a model's impostors is meant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Form {
+    /// That of its pictures, or 0 for none.
+    pub side: u8,
+    /// It has a point for each segment of an animated model.
+    pub is_segmented: bool,
+}
+
+/// What one point shows at one step of a clip.
 #[derive(Clone, Copy, Default)]
 pub struct Key {
-    pub pose: usize,
-    /// It is added to that pose, in the model's coordinates.
-    pub shift: Vec3A,
+    pub shape: usize,
+    /// From that shape to the model.
+    pub transform: Affine3A,
+}
+
+/// For each even step through a clip, a key for each point.
+pub struct Timeline {
+    pub points: usize,
+    pub keys: Vec<Key>,
 }
 
 /// Where a shader finds things, as `impostor.glsl` names them.
@@ -82,7 +97,8 @@ pub struct AtlasLayout {
     pub columns: u32,
     pub rows: u32,
     pub first_key: u32,
-    pub keys: u32,
+    pub steps: u32,
+    pub points: u32,
 }
 
 pub struct Impostor {
@@ -92,60 +108,65 @@ pub struct Impostor {
     layers: u32,
     /// Of the sphere around what it shows, in its largest pose.
     pub radius: f32,
-    /// Pose by pose.
+    /// Shape by shape.
     pictures: Vec<Picture>,
-    /// Even steps through its clip. At rest there is one.
-    timeline: Vec<Key>,
+    /// At rest it has one key.
+    timeline: Timeline,
     takes_tint: Vec<bool>,
 }
 
 /// The directions of a cube map with so many cells along an edge.
-pub fn views(cells: u32) -> usize {
+pub const fn views(cells: u32) -> usize {
     (6 * cells * cells) as usize
 }
 
 /// The sphere around some points that has the centre of their box.
-fn sphere_around(points: &[Vec3A]) -> Vec4 {
+pub(super) fn sphere_around(points: &[Vec3A]) -> Vec4 {
     let centre = Aabb::of_points(points.iter().copied()).centre();
     centre
         .extend(points.iter().map(|point| point.distance(centre)).fold(f32::MIN_POSITIVE, f32::max))
 }
 
-fn points_of(pieces: &[Piece]) -> Vec<Vec3A> {
+pub(super) fn points_of(pieces: &[Piece]) -> Vec<Vec3A> {
     pieces.iter().flat_map(Piece::positions).collect()
 }
 
 impl Impostor {
     /// `takes_tint` says of each piece whether a copy's colour is multiplied into it.
     pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
-        Self::bake_poses(&[pieces], takes_tint, (side, CELLS), vec![Key::default()])
+        let (timeline, radius) = (
+            Timeline { points: 1, keys: vec![Key::default()] },
+            sphere_around(&points_of(pieces)).w,
+        );
+        Self::bake_shapes(&[pieces.to_vec()], takes_tint, (side, CELLS), timeline, radius)
     }
 
-    pub(super) fn bake_poses(
-        poses: &[&[Piece]],
+    pub(super) fn bake_shapes(
+        shapes: &[Vec<Piece>],
         takes_tint: &[bool],
         (side, cells): (usize, u32),
-        timeline: Vec<Key>,
+        timeline: Timeline,
+        radius: f32,
     ) -> Self {
-        let points: Vec<_> = poses.iter().map(|pieces| points_of(pieces)).collect();
+        let points: Vec<_> = shapes.iter().map(|pieces| points_of(pieces)).collect();
         let bake = |picture: usize, layers| {
-            let (pose, view) = (picture / views(cells), (picture % views(cells)) as u32);
+            let (shape, view) = (picture / views(cells), (picture % views(cells)) as u32);
             bake_picture(
-                poses[pose],
-                &points[pose],
+                &shapes[shape],
+                &points[shape],
                 takes_tint,
                 direction_of(view, cells),
                 (side, layers),
             )
         };
-        let all = || (0..poses.len() * views(cells)).into_par_iter();
+        let all = || (0..shapes.len() * views(cells)).into_par_iter();
         let trials: Vec<_> = all().step_by(67).map(|picture| bake(picture, MAX_LAYERS)).collect();
         let layers = needed_layers(&trials);
         Self {
             side,
             cells,
             layers: layers as u32,
-            radius: points.iter().map(|points| sphere_around(points).w).fold(0.0, f32::max),
+            radius,
             pictures: all().map(|picture| bake(picture, layers)).collect(),
             timeline,
             takes_tint: takes_tint.into(),
@@ -187,22 +208,31 @@ impl Impostor {
             piece.surface.color *= tint;
         }
         let sphere = sphere_around(&points_of(&own)).with_w(self.radius);
-        let key = self.timeline[(phase * self.timeline.len() as f32) as usize];
-        Reference::new([&own, neighbours], sphere, 4 * self.side, view)
-            .compare_with(|viewport| self.draw(key, view.0, viewport, tint))
+        let Timeline { points, keys } = &self.timeline;
+        let step = (phase * (keys.len() / points) as f32) as usize;
+        let side = 4 * self.side;
+        Reference::new([&own, neighbours], sphere, side, view).compare_with(|viewport| {
+            let mut fragments = vec![None; side * side];
+            for &key in &keys[step * points..][..*points] {
+                self.draw(key, (view.0, viewport), tint, &mut fragments);
+            }
+            fragments
+        })
     }
 
+    /// Draws one point over whatever is farther in `fragments`.
     fn draw(
         &self,
         key: Key,
-        toward_eye: Vec3,
-        viewport: &Viewport,
+        (toward_eye, viewport): (Vec3, &Viewport),
         tint: Vec3,
-    ) -> Vec<Option<Fragment>> {
-        let picture = key.pose * views(self.cells) + nearest_view(toward_eye, self.cells) as usize;
-        let Picture { to_model, texels } = &self.pictures[picture];
-        let to_screen =
-            viewport.projection * Affine3A::from_translation(key.shift.into()) * *to_model;
+        fragments: &mut [Option<Fragment>],
+    ) {
+        let (to_normal, _) = normal_matrix(key.transform.matrix3);
+        let view = nearest_view(to_normal.transpose() * toward_eye, self.cells);
+        let Picture { to_model, texels } =
+            &self.pictures[key.shape * views(self.cells) + view as usize];
+        let to_screen = viewport.projection * key.transform * *to_model;
         let axes = to_screen.matrix3;
         let to_picture = Mat2::from_cols(axes.x_axis.xy(), axes.y_axis.xy()).inverse();
         let parallax = to_picture * axes.z_axis.xy();
@@ -214,13 +244,17 @@ impl Impostor {
         let fragment = |index: usize| {
             let sample = Vec2::new((index % viewport.side) as f32, (index / viewport.side) as f32);
             let on_plane = to_picture * (sample - to_screen.translation.xy());
+            if on_plane.abs().cmpgt(1.0 + parallax.abs()).any() {
+                return None;
+            }
             let at = on_plane - parallax * texel(on_plane).smooth_height;
             let texel = Some(texel(at)).filter(|_| at.abs().max_element() < 1.0)?;
             let (shape, tint) = (texel.shape()?, if texel.takes_tint { tint } else { Vec3::ONE });
+            let normal = Vec3A::from_vec4(shape);
             Some(Fragment {
                 color: (srgb::to_linear(texel.colors[0]) * tint).into(),
                 emissive: srgb::to_linear(texel.emissive).into(),
-                normal: Vec3A::from_vec4(shape),
+                normal: (to_normal * normal).normalize_or_zero() * normal.length(),
                 uv: texel.uv,
                 depth: to_screen
                     .transform_point3((on_plane - parallax * shape.w).extend(shape.w))
@@ -229,24 +263,32 @@ impl Impostor {
                 opacity: 1.0,
             })
         };
-        (0..viewport.side.pow(2)).map(fragment).collect()
+        for (index, known) in fragments.iter_mut().enumerate() {
+            *known = fragment(index)
+                .filter(|new| known.is_none_or(|known| new.depth > known.depth))
+                .or(*known);
+        }
     }
 
     pub fn layout(&self) -> AtlasLayout {
         let (&Self { layers, cells, .. }, pictures) = (self, self.pictures.len() as u32);
         let columns = (3 * pictures / 2).isqrt();
-        let (rows, keys) = (pictures.div_ceil(columns), self.timeline.len() as u32);
-        AtlasLayout { layers, cells, columns, rows, first_key: 3 * pictures, keys }
+        let (rows, points) = (pictures.div_ceil(columns), self.timeline.points as u32);
+        let steps = self.timeline.keys.len() as u32 / points;
+        AtlasLayout { layers, cells, columns, rows, first_key: 3 * pictures, steps, points }
     }
 
     /// For each picture, its `to_model`, laid out as an entity's transform is. Then for each key,
-    /// its shift and its first picture.
+    /// its transform likewise, and its shape's first picture.
     pub fn frames(&self) -> Vec<Vec4> {
-        let axes = |Picture { to_model, .. }: &Picture| {
-            [0, 1, 2].map(|axis| to_model.matrix3.col(axis).extend(to_model.translation[axis]))
-        };
-        let key = |key: &Key| key.shift.extend((key.pose * views(self.cells)) as f32);
-        self.pictures.iter().flat_map(axes).chain(self.timeline.iter().map(key)).collect()
+        let axes =
+            |it: &Affine3A| [0, 1, 2].map(|axis| it.matrix3.col(axis).extend(it.translation[axis]));
+        let keys = self.timeline.keys.iter().flat_map(|key| {
+            axes(&key.transform)
+                .into_iter()
+                .chain([Vec4::splat((key.shape * views(self.cells)) as f32)])
+        });
+        self.pictures.iter().flat_map(|picture| axes(&picture.to_model)).chain(keys).collect()
     }
 
     /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.

@@ -6,9 +6,10 @@
 //! A mesh that deforms is measured again in each clip, by `animated`.
 
 pub mod animated;
+pub mod animated_impostor;
 mod error;
 pub mod impostor;
-pub mod key_poses;
+mod key_poses;
 #[cfg(feature = "levels")]
 pub mod levels;
 mod measure;
@@ -16,6 +17,7 @@ mod moments;
 pub mod neighbours;
 pub mod raster;
 mod scene;
+mod segments;
 #[cfg(feature = "levels")]
 mod simplify;
 #[cfg(feature = "levels")]

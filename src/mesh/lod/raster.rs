@@ -22,9 +22,12 @@ impl<'a> Piece<'a> {
         Self { mesh, triangles: mesh.triangles().into(), transform, surface }
     }
 
+    /// Those of the vertices that its triangles use.
     pub fn positions(&self) -> impl Iterator<Item = Vec3A> {
-        let placed = |vertex: &Vertex| self.transform.transform_point3a(vertex.position.into());
-        self.mesh.vertices().iter().map(placed)
+        let mut is_used = vec![false; self.mesh.vertices().len()];
+        self.triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
+        let used = self.mesh.vertices().iter().zip(is_used).filter(|(_, is_used)| *is_used);
+        used.map(|(vertex, _)| self.transform.transform_point3a(vertex.position.into()))
     }
 }
 

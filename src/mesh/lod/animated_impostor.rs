@@ -1,0 +1,227 @@
+//! The impostors of a model that plays a clip. Each has pictures of a few rigid shapes, and a
+//! timeline that says which to show at each moment, and how to place them.
+//!
+//! Far away, the shapes are *key poses* of the whole model, and one point shows the nearest. Closer
+//! up, a limb that is between two of those would show. There the shapes are *segments* of one pose,
+//! such as a shin or a forearm, and each is a point of its own that follows its part of the model.
+
+use super::{
+    impostor::{Form, Impostor, Key, Timeline, points_of, sphere_around, views},
+    key_poses,
+    raster::Piece,
+    segments::{self, Probe, fit},
+};
+use crate::mesh::{Mesh, Rig, animation::rig::Pose};
+use glam::Affine3A;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// The shapes and the cells of directions of each impostor. These and the sides of their pictures
+/// are fitted to public characters, for the greatest radius in pixels that measuring then allows.
+const KEY_POSES: (usize, u32) = (32, 8);
+const SEGMENTS: (usize, u32) = (16, 6);
+pub const WHOLE: Form = Form { side: 16, is_segmented: false };
+pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
+/// The most points of one, and about the most texels of either.
+pub const MAX_POINTS: usize = SEGMENTS.0;
+pub const TEXELS: usize = SEGMENTS.0 * views(SEGMENTS.1) * (SEGMENTED.side as usize).pow(2);
+/// The timeline has a step for each frame at this rate, within these bounds.
+const STEPS_PER_SECOND: f64 = 60.0;
+const STEPS: [f64; 2] = [256.0, 4096.0];
+/// Every triangle is followed through this many moments, to find what moves together.
+const MOMENTS: usize = 16;
+/// The whole model, and each segment, is followed through every step by this many triangles.
+const MODEL_PROBES: usize = 192;
+const SEGMENT_PROBES: usize = 48;
+
+/// A model at rest, and the clip that moves it.
+pub struct Animated<'a> {
+    pub pieces: &'a [Piece<'a>],
+    /// For each piece.
+    pub bindings: Vec<Option<u32>>,
+    pub rig: &'a Rig,
+    pub clip: usize,
+}
+
+/// A piece's index, and one of its triangles.
+type Triangle = (usize, [u32; 3]);
+
+/// Every triangle of a model, through some moments of its clip.
+struct Tracks {
+    triangles: Vec<Triangle>,
+    /// The greatest that each has.
+    areas: Vec<f32>,
+    moments: Vec<Vec<Probe>>,
+    /// That of the largest pose.
+    radius: f32,
+}
+
+impl Tracks {
+    /// `count` of the triangles that are wanted, evenly spread over their area.
+    fn sample(&self, count: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<Triangle> {
+        let wanted = || (0..self.triangles.len()).filter(|&index| is_wanted(index));
+        let step = wanted().map(|index| self.areas[index]).sum::<f32>() / count as f32;
+        let (mut sample, mut area) = (Vec::new(), 0.5 * step);
+        for index in wanted() {
+            area += self.areas[index];
+            sample
+                .resize(((area / step) as usize).clamp(sample.len(), count), self.triangles[index]);
+        }
+        sample
+    }
+}
+
+impl<'a> Animated<'a> {
+    /// `takes_tint` is as for [`Impostor::bake`].
+    pub fn bake(&self, takes_tint: &[bool], form: Form) -> Impostor {
+        let seconds = self.rig.clips()[self.clip].duration();
+        let steps = (seconds * STEPS_PER_SECOND).clamp(STEPS[0], STEPS[1]) as usize;
+        let phases: Vec<_> = (0..steps).map(|step| (step as f32 + 0.5) / steps as f32).collect();
+        let (tracks, (shapes, cells)) =
+            (self.tracks(), if form.is_segmented { SEGMENTS } else { KEY_POSES });
+        let follow = |triangles: &[Triangle]| -> Vec<Vec<Probe>> {
+            phases.par_iter().map(|&phase| self.probes(phase, triangles, tracks.radius)).collect()
+        };
+        let whole = follow(&tracks.sample(MODEL_PROBES, |_| true));
+        let (key_steps, nearest) =
+            key_poses::choose(&whole, if form.is_segmented { 1 } else { shapes }, tracks.radius);
+        let meshes: Vec<_> = key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
+        let placing = |from: &[Probe], to: &[Probe]| {
+            fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
+        };
+        let bake = |shapes: &[Vec<Piece>], keys: Vec<Key>| {
+            let timeline = Timeline { points: keys.len() / steps, keys };
+            Impostor::bake_shapes(
+                shapes,
+                takes_tint,
+                (form.side.into(), cells),
+                timeline,
+                tracks.radius,
+            )
+        };
+        if !form.is_segmented {
+            let key = |(probes, shape): (&Vec<_>, usize)| Key {
+                shape,
+                transform: placing(&whole[key_steps[shape]], probes),
+            };
+            let poses: Vec<_> = meshes.iter().map(|meshes| self.pieces_of(meshes)).collect();
+            return bake(&poses, whole.iter().zip(nearest).map(key).collect());
+        }
+
+        let reference = self.probes(phases[key_steps[0]], &tracks.triangles, tracks.radius);
+        let segment_of = segments::cluster(&reference, &tracks.moments, &tracks.areas, shapes);
+        let count = segment_of.iter().max().map_or(0, |last| last + 1);
+        let members = |segment| {
+            tracks
+                .triangles
+                .iter()
+                .zip(&segment_of)
+                .filter(move |(_, of)| **of == segment)
+                .map(|(it, _)| *it)
+        };
+        let shapes: Vec<_> =
+            (0..count).map(|segment| self.segment(&meshes[0], members(segment))).collect();
+        let sample = |segment| {
+            let mut sample = tracks.sample(SEGMENT_PROBES, |index| segment_of[index] == segment);
+            sample.extend(members(segment).cycle().take(SEGMENT_PROBES - sample.len()));
+            sample
+        };
+        let all = follow(&(0..count).flat_map(sample).collect::<Vec<_>>());
+        let keys = all.iter().flat_map(|probes| {
+            let pairs = all[key_steps[0]].chunks(SEGMENT_PROBES).zip(probes.chunks(SEGMENT_PROBES));
+            pairs.enumerate().map(|(shape, (from, to))| Key { shape, transform: placing(from, to) })
+        });
+        bake(&shapes, keys.collect())
+    }
+
+    /// As [`Impostor::max_radius`], with each view at another moment.
+    pub fn max_radius(&self, impostor: &Impostor) -> f32 {
+        impostor.max_radius_by(|view @ (_, number)| {
+            // Steps of the golden ratio fall anywhere between the key poses.
+            let phase = (number as f32 * 0.618_034 + 0.1).fract();
+            let meshes = self.meshes(phase);
+            impostor.compare([&self.pieces_of(&meshes), &[]], [255; 3], phase, view)
+        })
+    }
+
+    fn pose(&self, phase: f32) -> Pose {
+        self.rig.pose(self.clip, f64::from(phase) * self.rig.clips()[self.clip].duration())
+    }
+
+    /// The joints and weights of a piece.
+    fn bound<'b>(&self, pose: &'b Pose, piece: usize) -> Option<(&'b [Affine3A], &'b [f32])> {
+        self.bindings[piece].map(|binding| pose.of(&self.rig.bindings()[binding as usize]))
+    }
+
+    fn meshes(&self, phase: f32) -> Vec<Mesh> {
+        let pose = self.pose(phase);
+        let posed = |(index, piece): (usize, &Piece)| match self.bound(&pose, index) {
+            Some((joints, weights)) => piece.mesh.posed(joints, weights),
+            None => piece.mesh.clone(),
+        };
+        self.pieces.iter().enumerate().map(posed).collect()
+    }
+
+    fn pieces_of<'b>(&'b self, meshes: &'b [Mesh]) -> Vec<Piece<'b>> {
+        let piece =
+            |(mesh, at_rest): (_, &Piece<'a>)| Piece::new(mesh, at_rest.transform, at_rest.surface);
+        meshes.iter().zip(self.pieces).map(piece).collect()
+    }
+
+    /// Each piece, with just the triangles that have an edge on one of `members`. The overlap closes
+    /// the cracks between segments.
+    fn segment<'b>(
+        &'b self,
+        meshes: &'b [Mesh],
+        members: impl Iterator<Item = Triangle>,
+    ) -> Vec<Piece<'b>> {
+        // A flat-shaded mesh shares no vertex, only their places.
+        let place = |piece: usize, vertex: u32| {
+            (piece, meshes[piece].vertices()[vertex as usize].position.to_array().map(f32::to_bits))
+        };
+        let used: FxHashSet<_> =
+            members.flat_map(|(piece, corners)| corners.map(|it| place(piece, it))).collect();
+        let mut pieces = self.pieces_of(meshes);
+        for (index, piece) in pieces.iter_mut().enumerate() {
+            let shared = |corners: &[u32; 3]| {
+                corners.iter().filter(|&&it| used.contains(&place(index, it))).count()
+            };
+            piece.triangles.to_mut().retain(|corners| shared(corners) >= 2);
+        }
+        pieces
+    }
+
+    fn corners(&self, pose: &Pose, (piece, corners): Triangle) -> [glam::Vec3A; 3] {
+        let (Piece { mesh, transform, .. }, bound) = (&self.pieces[piece], self.bound(pose, piece));
+        corners.map(|vertex| {
+            transform.transform_point3a(match bound {
+                Some((joints, weights)) => mesh.posed_position(vertex as usize, joints, weights),
+                None => mesh.vertices()[vertex as usize].position.into(),
+            })
+        })
+    }
+
+    fn probes(&self, phase: f32, triangles: &[Triangle], radius: f32) -> Vec<Probe> {
+        let pose = self.pose(phase);
+        triangles
+            .iter()
+            .map(|&triangle| Probe::new(self.corners(&pose, triangle), radius))
+            .collect()
+    }
+
+    fn tracks(&self) -> Tracks {
+        let pieces = self.pieces.iter().enumerate();
+        let triangles: Vec<_> = pieces
+            .flat_map(|(index, it)| it.triangles.iter().map(move |&corners| (index, corners)))
+            .collect();
+        let phases =
+            || (0..MOMENTS).into_par_iter().map(|moment| (moment as f32 + 0.5) / MOMENTS as f32);
+        let radius_at = |phase| sphere_around(&points_of(&self.pieces_of(&self.meshes(phase)))).w;
+        let radius = phases().map(radius_at).reduce(|| 0.0, f32::max);
+        let moments: Vec<_> =
+            phases().map(|phase| self.probes(phase, &triangles, radius)).collect();
+        let area =
+            |index: usize| moments.iter().map(|probes| probes[index].area).fold(1e-12, f32::max);
+        Tracks { areas: (0..triangles.len()).map(area).collect(), triangles, moments, radius }
+    }
+}
