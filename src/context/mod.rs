@@ -17,6 +17,7 @@ pub use {
     keyboard::{KeyName, Keyboard},
     simple_window::{Event, SimpleWindow},
     window::{GlWindow, WindowSurface, event_loop, on_display_lost},
+    winit::event::MouseButton,
 };
 
 use crate::{Error, Result};

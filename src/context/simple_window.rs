@@ -1,11 +1,11 @@
 use super::{GlWindow, KeyName, Keyboard, WindowSurface, event_loop};
 use crate::{Error, Gpu, Result};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use std::time::Duration;
 use winit::{
     application::ApplicationHandler,
     dpi::PhysicalSize,
-    event::WindowEvent,
+    event::{MouseButton, WindowEvent},
     event_loop::{ActiveEventLoop, EventLoop},
     keyboard::NamedKey,
     platform::pump_events::EventLoopExtPumpEvents,
@@ -20,6 +20,13 @@ pub enum Event {
     Exit,
     /// Pressed a letter's key: see [`KeyName::Letter`].
     Letter(char),
+    /// Moved the pointer here. Places are in pixels from the window's top-left corner, as
+    /// [`World::pick`](crate::World::pick) takes them.
+    PointerMoved(Vec2),
+    /// Pressed a button, with the pointer here.
+    ButtonDown(MouseButton, Vec2),
+    /// Released a button, with the pointer here. After a drag, that may be outside the window.
+    ButtonUp(MouseButton, Vec2),
     /// Anything else, as winit reports it.
     Other(WindowEvent),
 }
@@ -75,6 +82,7 @@ struct Handler {
     wanted: Option<WindowAttributes>,
     opened: Option<Result<GlWindow>>,
     keyboard: Keyboard,
+    pointer: Vec2,
     events: Vec<Event>,
 }
 
@@ -88,6 +96,14 @@ impl ApplicationHandler for Handler {
             (Some((KeyName::Named(NamedKey::Escape), true)), _)
             | (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => Event::Exit,
             (Some((KeyName::Letter(letter), true)), _) => Event::Letter(letter),
+            (_, WindowEvent::CursorMoved { position, .. }) => {
+                self.pointer = Vec2::new(position.x as f32, position.y as f32);
+                Event::PointerMoved(self.pointer)
+            }
+            (_, WindowEvent::MouseInput { button, state, .. }) => match state.is_pressed() {
+                true => Event::ButtonDown(button, self.pointer),
+                false => Event::ButtonUp(button, self.pointer),
+            },
             (_, other) => Event::Other(other),
         });
     }
