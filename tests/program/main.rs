@@ -3,7 +3,9 @@
 mod bad_input;
 mod bench;
 mod capture;
+mod clips;
 mod compare;
+mod crowd;
 mod debugging;
 mod depth;
 mod desktop;

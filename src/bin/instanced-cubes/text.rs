@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Numbers and names as people read them.
 
 /// `1,000,000`.
 pub fn grouped(number: u64) -> String {
@@ -8,6 +8,12 @@ pub fn grouped(number: u64) -> String {
 /// `1 cube`, `625 cubes`.
 pub fn counted(number: u64, one: &str, many: &str) -> String {
     format!("{} {}", grouped(number), if number == 1 { one } else { many })
+}
+
+/// A name from a file: shortened, in quotes, and with whatever could upset a terminal escaped.
+pub fn quoted(name: &str) -> String {
+    const LONGEST: usize = 60;
+    format!("{:?}", name.chars().take(LONGEST).collect::<String>())
 }
 
 /// About three significant digits, and never an exponent.

@@ -1,7 +1,7 @@
 //! The options that say how a model is read and seen.
 
 use super::{light::LightArguments, values};
-use crate::scenes::{CopiesSettings, Detail, ModelFile, SceneSettings, unit};
+use crate::scenes::{ClipChoice, CopiesSettings, Detail, ModelFile, SceneSettings, unit};
 use glam::DVec3;
 use std::path::PathBuf;
 
@@ -32,6 +32,9 @@ pub struct ModelArguments {
     /// Draw blended textures as cut-outs, so that foliage shares draws
     #[arg(long, help_heading = "Models")]
     pub cutout: bool,
+    /// The animation to play, or `none` for the rest pose [default: the first; in crowd, a walk and a run]
+    #[arg(long, value_name = "NAME", help_heading = "Models")]
+    pub clip: Option<String>,
     /// The colour behind the models, such as #ffffff or 255,255,255
     #[arg(long, value_name = "COLOUR", value_parser = values::color, help_heading = "Models")]
     pub background: Option<[u8; 3]>,
@@ -52,7 +55,7 @@ impl ModelArguments {
         default_count: u32,
     ) -> CopiesSettings {
         let count = named_count.unwrap_or(default_count);
-        let Self { eye, zoom, lod_error, up, texture, cutout, background, light } = self;
+        let Self { eye, zoom, lod_error, up, texture, cutout, clip, background, light } = self;
         let usual = Detail::default();
         CopiesSettings {
             file: path.map(|path| ModelFile {
@@ -60,6 +63,11 @@ impl ModelArguments {
                 z_is_up: up == Some(Axis::Z),
                 texture,
                 cutout,
+                clip: match clip {
+                    None => ClipChoice::Default,
+                    Some(name) if name == "none" => ClipChoice::RestPose,
+                    Some(name) => ClipChoice::Named(name),
+                },
             }),
             count,
             count_is_default: named_count.is_none(),

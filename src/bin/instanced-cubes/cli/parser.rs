@@ -21,7 +21,7 @@ const KEYS: &str = "\
 Keys: Space pauses, Up and Down change the amplitude, Left and Right the grid, I the mode, T the \
 technique and S the samples. H hides the figures, R resets and Esc exits. Drag to orbit, and drag \
 with the right button to pan; the wheel zooms. Among models, a click picks one, L turns the levels of \
-detail off and on, and C colours them.";
+detail off and on, and C colours them. In view, N plays the next clip.";
 
 impl Cli {
     /// Whether it shows frames, in a window or a capture.

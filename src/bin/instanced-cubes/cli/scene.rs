@@ -4,7 +4,7 @@ use super::{frame::FrameArguments, model::ModelArguments, values};
 use crate::{
     commands::ShowOptions,
     scenes::{
-        SceneSettings, field, models,
+        SceneSettings, crowd, field, models,
         wave::{self, TechniqueChoice, View},
     },
 };
@@ -22,12 +22,14 @@ pub enum SceneName {
     Models,
     /// A flight over very many meshes, with levels of detail
     Field,
+    /// Very many animated characters, who walk and run
+    Crowd,
     /// Eleven spinning textured squares
     Squares,
 }
 
 /// The scenes that show many copies of a model.
-pub const COPIES: &[SceneName] = &[SceneName::Models, SceneName::Field];
+pub const COPIES: &[SceneName] = &[SceneName::Models, SceneName::Field, SceneName::Crowd];
 
 impl std::fmt::Display for SceneName {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -60,10 +62,10 @@ pub struct SceneArguments {
     /// groups: add a fountain of N particles
     #[arg(long, value_name = "N", value_parser = values::particles)]
     particles: Option<u32>,
-    /// models, field: the glTF, GLB or OBJ file to show [default: generated shapes]
+    /// models, field, crowd: the glTF, GLB or OBJ file to show [default: generated shapes]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// models, field: how many copies, up to 4000000 [default: 1000, and 100000]
+    /// models, field, crowd: how many copies, up to 4000000 [default: 1000 in models, or 100000]
     #[arg(long, value_name = "N", value_parser = values::model_count)]
     pub count: Option<u32>,
 
@@ -76,21 +78,22 @@ pub struct SceneArguments {
 impl SceneArguments {
     /// Refuses an option that the chosen scene would ignore.
     fn check(&self) -> Result<()> {
-        use SceneName::{Field, Groups, Models, Squares, Wave};
-        let ModelArguments { eye, zoom, lod_error, up, texture, cutout, background, light } =
+        use SceneName::{Crowd, Field, Groups, Models, Squares, Wave};
+        let ModelArguments { eye, zoom, lod_error, up, texture, cutout, clip, background, light } =
             &self.look;
-        let entities = &[Groups, Models, Field, Squares][..];
+        let entities = &[Groups, Models, Field, Crowd, Squares][..];
         let of_file = [
             ("--up", up.is_some(), COPIES),
             ("--cutout", *cutout, COPIES),
-            ("--texture", texture.is_some(), &[Squares, Models, Field]),
+            ("--clip", clip.is_some(), COPIES),
+            ("--texture", texture.is_some(), &[Squares, Models, Field, Crowd]),
         ];
         [
             ("--amplitude", self.amplitude.is_some(), &[Wave][..]),
             ("--grid", self.grid.is_some(), &[Wave]),
-            ("--eye", eye.is_some(), &[Wave, Models, Field]),
+            ("--eye", eye.is_some(), &[Wave, Models, Field, Crowd]),
             ("--target", self.target.is_some(), &[Wave]),
-            ("--zoom", zoom.is_some(), &[Wave, Models, Field]),
+            ("--zoom", zoom.is_some(), &[Wave, Models, Field, Crowd]),
             ("--technique", self.technique.is_some(), &[Wave]),
             ("--instance-budget", self.instance_budget.is_some(), &[Wave]),
             ("--particles", self.particles.is_some(), &[Groups]),
@@ -139,6 +142,11 @@ impl SceneArguments {
                 self.model,
                 self.count,
                 field::DEFAULT_COUNT,
+            )),
+            SceneName::Crowd => SceneSettings::Crowd(self.look.into_settings(
+                self.model,
+                self.count,
+                crowd::DEFAULT_COUNT,
             )),
             SceneName::Squares => SceneSettings::Squares { texture: self.look.texture, light },
         };

@@ -104,7 +104,7 @@ pub struct BenchArguments {
     /// wave: the techniques to time beside `tutorial` [default: all]
     #[arg(long, value_name = "NAME,..", value_delimiter = ',', value_parser = values::technique(), hide_possible_values = true, conflicts_with = "technique")]
     techniques: Vec<TechniqueChoice>,
-    /// models, field: the counts to time [default: from 100, and 1000, by tens to 1000000]
+    /// models, field, crowd: the counts to time [default: from 100 in models, or 1000, by tens to 1000000]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = values::model_count, conflicts_with = "count")]
     counts: Vec<u32>,
     /// The modes to time

@@ -16,6 +16,7 @@ pub enum Key {
     Figures,
     Levels,
     LevelColors,
+    NextClip,
 }
 
 /// Distances and places are in pixels, from the frame's top-left corner.

@@ -47,6 +47,11 @@ impl DrawRequest<'_> {
     pub fn aspect_ratio(&self) -> f32 {
         self.size.x as f32 / self.width_share / self.size.y as f32
     }
+
+    /// How far its time is through a `period` that repeats, from 0 to 1.
+    pub fn turns(&self, period: f64) -> f32 {
+        (self.time.rem_euclid(period) / period) as f32
+    }
 }
 
 /// How a frame was in fact drawn, which a fallback may make differ from what was asked.
@@ -85,6 +90,11 @@ pub trait Scene {
 
     /// The seconds after which the scene repeats.
     fn period(&self) -> f64;
+
+    /// Whether every time shows the same.
+    fn is_still(&self) -> bool {
+        false
+    }
 
     /// The scene's own keys, for the live figures.
     fn key_help(&self) -> &'static [&'static str] {

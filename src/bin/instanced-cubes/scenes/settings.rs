@@ -2,10 +2,12 @@
 
 use super::{
     copies::CopiesSettings,
+    crowd::Crowd,
     entity_scene::Light,
-    field::{self, Field},
+    field::Field,
     groups::{self, Groups},
     models::Models,
+    outdoors::HORIZON,
     palette::BACKGROUND,
     scene::Scene,
     squares::{self, Squares},
@@ -23,6 +25,7 @@ pub enum SceneSettings {
     Groups { particles: u32, light: Light },
     Models(CopiesSettings),
     Field(CopiesSettings),
+    Crowd(CopiesSettings),
     Viewer(CopiesSettings),
     Squares { texture: Option<PathBuf>, light: Light },
 }
@@ -34,6 +37,7 @@ impl SceneSettings {
             Self::Groups { particles, light } => Box::new(Groups::new(gpu, *particles, *light)?),
             Self::Models(settings) => Box::new(Models::scene(gpu, settings)?),
             Self::Field(settings) => Box::new(Field::scene(gpu, settings)?),
+            Self::Crowd(settings) => Box::new(Crowd::scene(gpu, settings)?),
             Self::Viewer(settings) => Box::new(Viewer::scene(gpu, settings)?),
             Self::Squares { texture, light } => {
                 Box::new(Squares::new(gpu, texture.as_deref(), *light)?)
@@ -47,6 +51,7 @@ impl SceneSettings {
             Self::Groups { .. } => "groups",
             Self::Models(_) => "models",
             Self::Field(_) => "field",
+            Self::Crowd(_) => "crowd",
             Self::Viewer(_) => "view",
             Self::Squares { .. } => "squares",
         }
@@ -60,24 +65,28 @@ impl SceneSettings {
     /// The settings of a scene that shows a model, or copies of one.
     pub fn copies(&self) -> Option<&CopiesSettings> {
         match self {
-            Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) => {
-                Some(settings)
-            }
+            Self::Models(settings)
+            | Self::Field(settings)
+            | Self::Crowd(settings)
+            | Self::Viewer(settings) => Some(settings),
             _ => None,
         }
     }
 
     /// The colour that such a scene clears the frame to.
     pub fn background(&self) -> Option<[u8; 3]> {
-        let usual = if matches!(self, Self::Field(_)) { field::HORIZON } else { BACKGROUND };
+        let usual =
+            if matches!(self, Self::Field(_) | Self::Crowd(_)) { HORIZON } else { BACKGROUND };
         self.copies().map(|copies| copies.background.unwrap_or(usual))
     }
 
     /// The same scene, with those settings changed if it has them.
     pub fn with_copies(&self, change: impl FnOnce(&mut CopiesSettings)) -> Self {
         let mut changed = self.clone();
-        if let Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) =
-            &mut changed
+        if let Self::Models(settings)
+        | Self::Field(settings)
+        | Self::Crowd(settings)
+        | Self::Viewer(settings) = &mut changed
         {
             change(settings);
         }
@@ -89,9 +98,10 @@ impl SceneSettings {
         match self {
             Self::Wave(settings) => ("cubes", settings.cube_count()),
             Self::Groups { .. } => ("entities", groups::ENTITY_COUNT),
-            Self::Models(settings) | Self::Field(settings) | Self::Viewer(settings) => {
-                ("models", settings.count.into())
-            }
+            Self::Models(settings)
+            | Self::Field(settings)
+            | Self::Crowd(settings)
+            | Self::Viewer(settings) => ("models", settings.count.into()),
             Self::Squares { .. } => ("squares", squares::COUNT.into()),
         }
     }

@@ -1,26 +1,38 @@
-//! A model file as it was authored, still and fitted, and what instancing bought for it.
+//! A model file as it was authored, fitted and playing a clip, and what instancing bought for it.
 
 use super::{
     copies::{Arrangement, Copies, CopiesScene, CopiesSettings, FittedCamera},
-    input::Input,
+    input::{Input, Key},
     palette::BACKGROUND,
     scene::DrawRequest,
 };
 use crate::{
     overlay::Card,
-    text::{counted, grouped},
+    text::{counted, grouped, quoted},
 };
 use anyhow::Result;
 use glam::{Affine3A, DVec3, Vec3};
-use instanced_cubes::{Camera, Gpu, entities::DrawCounts};
+use instanced_cubes::{
+    Camera, Entity, Gpu,
+    entities::{DrawCounts, ModelId, Playback},
+};
 
 const USUAL_EYE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
 /// The room around a model, which is loaded to fit a sphere of radius 1.
 const MARGIN: f32 = 0.01;
 /// In the coordinates of the first camera, so that the side which shows first is lit.
 const LIGHT_DIRECTION: Vec3 = Vec3::new(0.35, -0.5, -0.8);
+const KEYS: &str =
+    "DRAG  orbit     RIGHT DRAG  pan     WHEEL  zoom     CLICK  pick     R  reset     ESC  exit";
+const KEYS_WITH_CLIPS: &str = "N  next clip     SPACE  pause     DRAG  orbit     WHEEL  zoom     CLICK  pick     R  reset     ESC  exit";
 
 pub struct Viewer {
+    model: ModelId,
+    /// For the bounds of each clip. Empty if it has none.
+    parts: Vec<Entity>,
+    clip_at_launch: Option<usize>,
+    /// That of the clip that plays, or 0.
+    duration: f64,
     camera: FittedCamera,
     has_reversed_depth: bool,
     /// How many times larger the whole model is than what was fitted, if strays were left out.
@@ -31,20 +43,42 @@ impl Viewer {
     /// `settings` must name a file.
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
         let mut copies = Copies::new(gpu, settings, BACKGROUND)?;
-        let (whole, main) = (copies.templates[0].bounds, copies.templates[0].main_bounds);
-        let ([min, max], diagonal) = (main.unwrap_or(whole), whole[0].distance(whole[1]));
-        copies.spawn(0, Affine3A::from_translation(-min.midpoint(max)), [255; 3])?;
-        let stray_ratio = main.map(|_| diagonal / min.distance(max));
-        let margin = MARGIN / stray_ratio.unwrap_or(1.0);
-        let mut camera = FittedCamera::new((max - min) / 2.0, margin, USUAL_EYE, settings)
-            .with_strays(main.map_or(0.0, |_| diagonal));
-        let to_world = camera.camera(1.0).view.transpose();
+        let model = copies.spawn(0, Affine3A::IDENTITY, [255; 3])?;
+        let (template, clip) = (&copies.templates[0], copies.clip);
+        let mut viewer = Self {
+            model,
+            parts: if template.clips.is_empty() { Vec::new() } else { template.parts.clone() },
+            clip_at_launch: clip,
+            duration: 0.0,
+            camera: FittedCamera::new(Vec3::ONE, MARGIN, USUAL_EYE, settings),
+            has_reversed_depth: gpu.capabilities().clip_control,
+            stray_ratio: None,
+        };
+        viewer.show(&mut copies, clip)?;
+        let to_world = viewer.camera.camera(1.0).view.transpose();
         copies.scene.world.settings.light_direction = to_world.transform_vector3(LIGHT_DIRECTION);
         (copies.scene.has_shadows, copies.scene.has_fine_shadows) = (true, true);
-        Ok(CopiesScene::new(
-            copies,
-            Self { camera, stray_ratio, has_reversed_depth: gpu.capabilities().clip_control },
-        ))
+        Ok(CopiesScene::new(copies, viewer))
+    }
+
+    /// Plays a clip, or with `None` holds the rest pose, and fits the view to all of it.
+    fn show(&mut self, copies: &mut Copies, clip: Option<usize>) -> Result<()> {
+        let (template, world) = (&copies.templates[0], &mut copies.scene.world);
+        let (mut whole, main) = (template.bounds, template.main_bounds);
+        (copies.clip, self.duration) = (clip, 0.0);
+        if let Some(clip) = clip.map(|clip| &template.clips[clip]) {
+            world.play(self.model, Playback { start: Some(0.0), ..Playback::new(clip.name()) })?;
+            (whole, self.duration) =
+                (world.clip_bounds(&self.parts, clip.name())?, clip.duration());
+        } else if !template.clips.is_empty() {
+            world.stop(self.model)?;
+        }
+        let ([min, max], diagonal) = (main.unwrap_or(whole), whole[0].distance(whole[1]));
+        world.set_model_transform(self.model, Affine3A::from_translation(-min.midpoint(max)))?;
+        self.stray_ratio = main.map(|_| diagonal / min.distance(max));
+        let margin = MARGIN / self.stray_ratio.unwrap_or(1.0);
+        self.camera.refit((max - min) / 2.0, margin, main.map_or(0.0, |_| diagonal));
+        Ok(())
     }
 }
 
@@ -58,21 +92,42 @@ impl Arrangement for Viewer {
         Ok(camera)
     }
 
-    fn input(&mut self, copies: &mut Copies, input: Input) {
+    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
         self.camera.input(input, copies);
+        let clip = match input {
+            Input::Press(Key::NextClip) => {
+                let next = copies.clip.map_or(0, |clip| clip + 1);
+                (next < copies.templates[0].clips.len()).then_some(next)
+            }
+            Input::Press(Key::Reset) => self.clip_at_launch,
+            _ => copies.clip,
+        };
+        if clip != copies.clip {
+            self.show(copies, clip)?;
+            copies.notice = clip_label(copies);
+        }
+        Ok(())
     }
 
     fn card(&self, copies: &Copies) -> Card {
         let [objects, meshes, draws] = figures(copies);
+        let (subtitle, keys) = match clip_label(copies) {
+            Some(clip) => (format!("{draws}. {clip}."), KEYS_WITH_CLIPS),
+            None => (format!("{draws}."), KEYS),
+        };
         Card {
-            keys: "DRAG  orbit     RIGHT DRAG  pan     WHEEL  zoom     CLICK  pick     R  reset     ESC  exit",
+            keys,
             backdrop: Some(BACKGROUND),
-            ..Card::new(format!("{objects}. {meshes}."), format!("{draws}."))
+            ..Card::new(format!("{objects}. {meshes}."), subtitle)
         }
     }
 
     fn period(&self) -> f64 {
-        1.0
+        if self.duration > 0.0 { self.duration } else { 1.0 }
+    }
+
+    fn is_still(&self) -> bool {
+        self.duration == 0.0
     }
 
     fn summary(&self, copies: &Copies) -> Option<String> {
@@ -82,7 +137,22 @@ impl Arrangement for Viewer {
             let ratio = grouped(ratio.round() as u64);
             format!("\nThe view fits the main part. Far objects make the whole {ratio} times as large: zoom out to see them")
         });
-        Some(format!("{objects}; {meshes}; {triangles}; {draws}{hint}"))
+        let clip = clip_label(copies).map_or(String::new(), |clip| format!("\n{clip}"));
+        Some(format!("{objects}; {meshes}; {triangles}; {draws}{clip}{hint}"))
+    }
+}
+
+/// What plays, if the model has clips.
+fn clip_label(copies: &Copies) -> Option<String> {
+    let clips = &copies.templates[0].clips;
+    let count = grouped(clips.len() as u64);
+    match copies.clip {
+        Some(clip) => Some(format!(
+            "Clip {} of {count}: {}",
+            grouped(clip as u64 + 1),
+            quoted(clips[clip].name())
+        )),
+        None => (!clips.is_empty()).then(|| "The rest pose".into()),
     }
 }
 

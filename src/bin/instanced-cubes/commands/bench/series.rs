@@ -110,7 +110,9 @@ impl Sizes {
                 Self { usual: &[25, 100, 316, 1000, 4096], probes: &[25, 100, 316, 1000] }
             }
             SceneSettings::Models(_) => Self { usual: &COUNTS[2..], probes: COUNTS },
-            SceneSettings::Field(_) => Self { usual: &COUNTS[3..], probes: COUNTS },
+            SceneSettings::Field(_) | SceneSettings::Crowd(_) => {
+                Self { usual: &COUNTS[3..], probes: COUNTS }
+            }
             _ => Self { usual: &[1], probes: &[] },
         }
     }

@@ -92,15 +92,19 @@ impl<'a> Verifier<'a> {
         let mut renderer = self.show.open(self.gpu, self.outputs)?;
         let (amplitude, held) = (renderer.scene.amplitude(), self.show.time);
         let label = amplitude.map_or(String::new(), |amplitude| format!(" amplitude={amplitude}"));
-        let is_still = matches!(self.show.scene, SceneSettings::Viewer(_));
+        let is_still = renderer.scene.is_still();
+        let later = match self.show.scene {
+            // Two seconds are often a whole number of cycles of a clip.
+            SceneSettings::Viewer(_) => (400.0 * renderer.scene.period()).round() / 1000.0,
+            _ => 2.0,
+        };
         let mut at =
             |time: f64| self.check_frame(&mut renderer, time, &format!("time={time}{label}"));
-        // A model file stands still.
         if let Some(time) = held.or(is_still.then_some(0.0)) {
             return at(time).map(drop);
         }
-        let (early, late) = (at(0.0)?, at(2.0)?);
-        let (case, evidence) = (format!("time=0,2{label}"), (&early, &late, 0));
+        let (early, late) = (at(0.0)?, at(later)?);
+        let (case, evidence) = (format!("time=0,{later}{label}"), (&early, &late, 0));
         if amplitude == Some(0.0) {
             self.findings.add(
                 &case,

@@ -53,9 +53,10 @@ impl FittedCamera {
         Self { half_size, margin, stray_distance: 0.0, at_launch: orbit, orbit, fit: None }
     }
 
-    /// Leaves room before the far plane for things up to `distance` from the origin.
-    pub fn with_strays(self, distance: f32) -> Self {
-        Self { stray_distance: distance, ..self }
+    /// Fits another box, and keeps what the user has done to the view. It leaves room before the
+    /// far plane for things up to `stray_distance` from the origin.
+    pub fn refit(&mut self, half_size: Vec3, margin: f32, stray_distance: f32) {
+        *self = Self { half_size, margin, stray_distance, fit: None, ..*self };
     }
 
     pub fn camera(&mut self, aspect_ratio: f32) -> Camera {

@@ -1,16 +1,19 @@
 //! What the scenes that show a model, or many copies of one, have in common.
 
+mod clips;
 mod fit;
 mod orbit;
+mod read;
 mod scene;
 mod settings;
 mod strays;
 mod template;
 mod world;
 
+pub use clips::{common_period, out_of_step};
 pub use fit::FittedCamera;
 pub use orbit::Orbit;
 pub use scene::{Arrangement, CopiesScene};
-pub use settings::{CopiesSettings, ModelFile};
+pub use settings::{ClipChoice, CopiesSettings, ModelFile};
 pub use template::{MAX_COPIES, Template};
 pub use world::Copies;

@@ -15,16 +15,20 @@ use std::path::PathBuf;
 
 /// How the copies stand and move, and how they are seen.
 pub trait Arrangement {
-    /// Readies the copies for a frame, and returns its camera.
+    /// Readies the copies for a frame, and returns its camera. The time may be beyond the period.
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera>;
 
     /// Moves the camera.
-    fn input(&mut self, copies: &mut Copies, input: Input);
+    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()>;
 
     fn card(&self, copies: &Copies) -> Card;
 
     /// The seconds after which it repeats.
     fn period(&self) -> f64;
+
+    fn is_still(&self) -> bool {
+        false
+    }
 
     /// What to print once the first frame is drawn.
     fn summary(&self, _: &Copies) -> Option<String> {
@@ -47,11 +51,11 @@ impl<A> CopiesScene<A> {
 
 impl<A: Arrangement> Scene for CopiesScene<A> {
     fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
-        // A vertex hook's time is a float, which a long run would round.
-        let request = &DrawRequest { time: request.time.rem_euclid(self.period()), ..*request };
         let mut camera = self.arrangement.prepare(&mut self.copies, request)?;
         let crop = Mat4::from_scale(Vec3::ONE.with_x(request.width_share.recip()));
         camera.projection = crop * camera.projection;
+        // A vertex hook's time is a float, which a long run would round.
+        let request = &DrawRequest { time: request.time.rem_euclid(self.period()), ..*request };
         let drawn = self.copies.draw(frame, request, camera)?;
         if !std::mem::replace(&mut self.has_drawn, true) {
             self.copies.notice = self.arrangement.summary(&self.copies);
@@ -67,6 +71,10 @@ impl<A: Arrangement> Scene for CopiesScene<A> {
         self.arrangement.period()
     }
 
+    fn is_still(&self) -> bool {
+        self.arrangement.is_still()
+    }
+
     fn key_help(&self) -> &'static [&'static str] {
         &[
             "L  levels of detail    C  colour them",
@@ -76,7 +84,7 @@ impl<A: Arrangement> Scene for CopiesScene<A> {
     }
 
     fn input(&mut self, input: Input) -> Result<()> {
-        self.arrangement.input(&mut self.copies, input);
+        self.arrangement.input(&mut self.copies, input)?;
         self.copies.input(input)
     }
 

@@ -28,4 +28,14 @@ pub struct ModelFile {
     pub texture: Option<PathBuf>,
     /// Blended textures become cut-outs.
     pub cutout: bool,
+    pub clip: ClipChoice,
+}
+
+/// Which of a file's clips plays.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClipChoice {
+    /// The scene decides.
+    Default,
+    RestPose,
+    Named(String),
 }

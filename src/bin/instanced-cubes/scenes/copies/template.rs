@@ -1,21 +1,18 @@
 //! One model, ready to be copied.
 
-use super::settings::{CopiesSettings, ModelFile};
+use super::settings::CopiesSettings;
 use crate::{
     output::console,
-    text::{counted, grouped},
+    text::{counted, grouped, quoted},
 };
 use anyhow::{Result, ensure};
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3};
 use instanced_cubes::{
-    Entity, Material, Mesh, Picture, World,
+    Entity, Material, Mesh, World,
     entities::MeshId,
-    mesh::{Level, Model},
+    mesh::{Clip, Level, Model},
 };
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, path::PathBuf};
 
 pub const MAX_COPIES: u32 = 4_000_000;
 /// The most entities that copying may make, and the most that a default count does.
@@ -26,9 +23,6 @@ const BLACK_BRIGHTNESS: f32 = 0.28;
 /// A model whose brightest colours reach this is left as it is.
 const DARK_BELOW: f32 = 0.4;
 
-/// Turns +Z to +Y, exactly.
-const Z_UP: Affine3A = Affine3A::from_cols(Vec3A::X, Vec3A::NEG_Z, Vec3A::Y, Vec3A::ZERO);
-
 #[derive(Default)]
 pub struct Template {
     /// One for each placement of a mesh, until [`Self::forget_parts`].
@@ -37,6 +31,7 @@ pub struct Template {
     pub bounds: [Vec3; 2],
     /// The box around its main part, where far strays would leave that a speck.
     pub main_bounds: Option<[Vec3; 2]>,
+    pub clips: Vec<Clip>,
     pub distinct_meshes: usize,
     pub triangles: usize,
     /// Whether `--cutout` would let more of it group.
@@ -69,27 +64,13 @@ impl Template {
         })
     }
 
-    /// Centres the model, and fits it to a sphere of radius 1. Also returns how many copies to make.
-    pub fn load(
+    /// Uploads a model. Also returns how many copies to make.
+    pub fn upload(
         world: &mut World,
-        file: &ModelFile,
+        mut model: Model,
         settings: &CopiesSettings,
     ) -> Result<(Self, u32)> {
-        let mut model = Model::load_fitted(&file.path)?;
         let count = fitting_count(model.placements.len(), settings)?;
-        if let Some(texture) = &file.texture {
-            add_texture(&mut model, texture, &file.path)?;
-        }
-        if file.cutout {
-            model.cut_out();
-        }
-        if file.z_is_up {
-            model
-                .placements
-                .iter_mut()
-                .for_each(|placement| placement.transform = Z_UP * placement.transform);
-        }
-
         let levels = if settings.detail.lod_error > 0.0 { levels_of(&model) } else { Vec::new() };
         world.settings.least_brightness =
             BLACK_BRIGHTNESS * (1.0 - model.peak_brightness() / DARK_BELOW).max(0.0);
@@ -104,6 +85,7 @@ impl Template {
             main_bounds: if count == 1 { super::strays::main_bounds(&model) } else { None },
             parts: world.add_model_with_levels(&model, &levels)?,
             bounds: model.bounds(),
+            clips: model.clips().to_vec(),
             distinct_meshes: model.parts.len(),
             triangles: model.triangle_count(),
             // The model is uploaded by now, so this changes nothing that is drawn.
@@ -117,12 +99,23 @@ impl Template {
         Ok((template, count))
     }
 
-    /// Quoted, with whatever could upset a terminal escaped. `None` if the file gives none.
+    /// Centres it on all that a clip covers, and scales that to the size that it had at rest.
+    pub fn fit_to_clip(&mut self, world: &mut World, clip: usize) -> Result<()> {
+        let [min, max] = world.clip_bounds(&self.parts, self.clips[clip].name())?;
+        let ratio = self.bounds[0].distance(self.bounds[1]) / min.distance(max);
+        if ratio.is_normal() {
+            let fit = Affine3A::from_scale(Vec3::splat(ratio))
+                * Affine3A::from_translation(-min.midpoint(max));
+            self.parts.iter_mut().for_each(|part| part.transform = fit * part.transform);
+            self.bounds = [min, max].map(|corner| fit.transform_point3(corner));
+        }
+        Ok(())
+    }
+
+    /// Quoted. `None` if the file gives none.
     pub fn name(&self, part: usize) -> Option<String> {
-        const LONGEST: usize = 60;
-        let name: String =
-            self.names[self.name_indices[part] as usize].chars().take(LONGEST).collect();
-        (!name.is_empty()).then(|| format!("{name:?}"))
+        let name = &self.names[self.name_indices[part] as usize];
+        (!name.is_empty()).then(|| quoted(name))
     }
 
     pub fn part_count(&self) -> usize {
@@ -161,25 +154,4 @@ fn levels_of(model: &Model) -> Vec<Vec<Level>> {
     let progress = console::progress(Some(STEPS)).with_message("making levels of detail");
     progress.tick();
     model.levels(|done| progress.set_position((done * STEPS as f32) as u64))
-}
-
-fn add_texture(model: &mut Model, picture: &Path, path: &Path) -> Result<()> {
-    let texture = Some(model.textures.len());
-    model.textures.push(Picture::load(picture)?);
-    model.files.push(picture.into());
-    let mut is_textured = vec![false; model.parts.len()];
-    for (part, is_textured) in model.parts.iter_mut().zip(&mut is_textured) {
-        if part.texture.is_none()
-            && part.mesh.vertices().windows(2).any(|pair| pair[0].uv != pair[1].uv)
-        {
-            (part.texture, part.color, *is_textured) = (texture, [255; 3], true);
-        }
-    }
-    model.limit_mipmaps();
-    ensure!(
-        is_textured.contains(&true),
-        "{}: --texture needs a part with texture coordinates and no picture, and it has none",
-        path.display()
-    );
-    Ok(())
 }

@@ -1,6 +1,11 @@
 //! A world of copies, which the pointer can pick from.
 
-use super::{orbit::Orbit, settings::CopiesSettings, template::Template};
+use super::{
+    clips::{common_period, out_of_step},
+    orbit::Orbit,
+    settings::{CopiesSettings, ModelFile},
+    template::Template,
+};
 use crate::{
     overlay::Card,
     scenes::{
@@ -17,6 +22,7 @@ use instanced_cubes::{
     Camera, Gpu,
     entities::{EntityId, Hit, ModelId},
     gl::query::Frame,
+    mesh::Model,
 };
 use std::{collections::HashMap, ops::RangeInclusive};
 
@@ -26,6 +32,8 @@ pub struct Copies {
     pub templates: Vec<Template>,
     /// How many copies the scene is to spawn.
     pub count: u32,
+    /// Which of the user's model's clips plays.
+    pub clip: Option<usize>,
     /// Each one's tag is the number of its template.
     models: Vec<ModelId>,
     background: Option<[u8; 3]>,
@@ -40,6 +48,21 @@ pub struct Copies {
 impl Copies {
     /// It has the user's model for a template, or else none yet.
     pub fn new(gpu: &Gpu, settings: &CopiesSettings, usual_background: [u8; 3]) -> Result<Self> {
+        let model = settings.file.as_ref().map(ModelFile::read).transpose()?;
+        Self::of_model(gpu, model, settings, usual_background)
+    }
+
+    /// The same, for a model that has been read or generated already.
+    pub fn of_model(
+        gpu: &Gpu,
+        model: Option<Model>,
+        settings: &CopiesSettings,
+        usual_background: [u8; 3],
+    ) -> Result<Self> {
+        let clip = match (&settings.file, &model) {
+            (Some(file), Some(model)) => file.chosen_clip(model.clips())?,
+            _ => None,
+        };
         let background = settings.background;
         let mut scene = EntityScene::new(
             gpu,
@@ -49,15 +72,16 @@ impl Copies {
         );
         let (mut templates, mut count) = (Vec::new(), settings.count);
         scene.world.settings.ambient = 0.42;
-        if let Some(file) = &settings.file {
+        if let Some(model) = model {
             let template;
-            (template, count) = Template::load(&mut scene.world, file, settings)?;
+            (template, count) = Template::upload(&mut scene.world, model, settings)?;
             templates.push(template);
         }
         Ok(Self {
             scene,
             templates,
             count,
+            clip,
             models: Vec::new(),
             background,
             shown: None,
@@ -66,7 +90,12 @@ impl Copies {
         })
     }
 
-    pub fn spawn(&mut self, template: usize, transform: Affine3A, tint: [u8; 3]) -> Result<()> {
+    pub fn spawn(
+        &mut self,
+        template: usize,
+        transform: Affine3A,
+        tint: [u8; 3],
+    ) -> Result<ModelId> {
         let world = &mut self.scene.world;
         let model = world.spawn_model(&self.templates[template].parts, transform)?;
         if (template, tint) != (0, [255; 3]) {
@@ -74,7 +103,27 @@ impl Copies {
             world.set_model_tag(model, template as u64)?;
         }
         self.models.push(model);
-        Ok(())
+        Ok(model)
+    }
+
+    /// Makes room for the clip. Call it before the first copy is spawned.
+    pub fn fit_to_clip(&mut self) -> Result<()> {
+        let world = &mut self.scene.world;
+        self.clip.map_or(Ok(()), |clip| self.templates[0].fit_to_clip(world, clip))
+    }
+
+    /// Plays the clip on every copy, each at a phase of its own. Returns the seconds after which
+    /// both the clip and an arrangement of this `period` repeat.
+    pub fn play_out_of_step(&mut self, period: f64) -> Result<f64> {
+        let Some(clip) = self.clip.map(|clip| &self.templates[0].clips[clip]) else {
+            return Ok(period);
+        };
+        let (period, mut phases) =
+            (common_period(period, clip.duration()), fastrand::Rng::with_seed(625));
+        for &model in &self.models {
+            self.scene.world.play(model, out_of_step(clip, 1.0, period, phases.f64()))?;
+        }
+        Ok(period)
     }
 
     /// Moves every copy.

@@ -1,31 +1,33 @@
 use super::{
-    flight::Flight,
-    shapes,
-    terrain::{self, HORIZON, Terrain, mix, patchiness},
+    shapes::{self, GUST_SECONDS},
+    terrain::{Terrain, patchiness},
 };
 use crate::{
     overlay::Card,
     scenes::{
         copies::{Arrangement, Copies, CopiesScene, CopiesSettings},
         input::Input,
+        outdoors::{self, Flight, HORIZON, Route},
+        palette::mix,
         scene::DrawRequest,
     },
     text::counted,
 };
 use anyhow::Result;
 use glam::{Affine3A, Quat, Vec2, Vec3};
-use instanced_cubes::{Camera, Entity, Gpu, Material};
+use instanced_cubes::{Camera, Gpu};
 use std::f32::consts::TAU;
 
 pub const DEFAULT_COUNT: u32 = 100_000;
-/// About 24° above the horizon.
-const SUN_DIRECTION: Vec3 = Vec3::new(-0.75, -0.35, -0.2);
-/// The haze scales with the ground, down to this for a few copies.
-const MIN_FOG_DISTANCE: f32 = 400.0;
+const UNITS_PER_SECOND: f32 = 9.0;
+const CRUISING_HEIGHT: f32 = 7.5;
+/// The loop's radius, in sides of the terrain.
+const LOOP_RADIUS: f32 = 0.22;
 
 pub struct Field {
     count: u32,
     flight: Flight,
+    period: f64,
 }
 
 impl Field {
@@ -35,36 +37,27 @@ impl Field {
         if settings.file.is_none() {
             copies.templates.extend(shapes::templates(&mut copies.scene.world)?);
         }
+        copies.fit_to_clip()?;
         scatter(&mut copies, terrain, count)?;
+        outdoors::surround(&mut copies, &terrain.mesh()?, terrain.side, settings)?;
+        let route = route(terrain);
+        let period = copies.play_out_of_step(route.lap_seconds)?;
+        Ok(CopiesScene::new(copies, Self { count, flight: Flight::new(route, settings), period }))
+    }
+}
 
-        copies.scene.has_shadows = true;
-        let world = &mut copies.scene.world;
-        let light = &mut world.settings;
-        (light.light_direction, light.sun_color) = (SUN_DIRECTION, [255, 242, 212]);
-        (light.ambient, light.sky_color, light.ground_color) =
-            (0.62, [186, 208, 255], [170, 160, 130]);
-        light.fog_distance = (1.5 * terrain.side).max(MIN_FOG_DISTANCE);
-        // Added last and so drawn last, when the depth test can skip what the copies hide.
-        let ground = Entity::new(
-            world.add_mesh(&terrain.mesh()?)?,
-            world.add_material(&Material::default())?,
-        );
-        world.spawn(ground)?;
-        if settings.background.is_none() {
-            let glowing = Material {
-                lit: false,
-                two_sided: true,
-                casts_shadows: false,
-                fog: false,
-                ..Material::default()
-            };
-            let sky = Entity::new(world.add_mesh(&terrain::sky()?)?, world.add_material(&glowing)?);
-            world.spawn(Entity {
-                transform: Affine3A::from_scale(Vec3::splat(8.0 * terrain.side)),
-                ..sky
-            })?;
-        }
-        Ok(CopiesScene::new(copies, Self { count, flight: Flight::new(terrain, settings) }))
+fn route(terrain: Terrain) -> Route {
+    let side = terrain.side;
+    let seconds = f64::from(TAU * LOOP_RADIUS * side / UNITS_PER_SECOND).max(20.0);
+    Route {
+        side,
+        ground_height: Box::new(move |place| terrain.height(place)),
+        radius: LOOP_RADIUS * side,
+        altitude: CRUISING_HEIGHT + 0.003 * side,
+        yaw: 0.6,
+        pitch: -0.13,
+        // A whole number of gusts, so that the trees come round too.
+        lap_seconds: (seconds / GUST_SECONDS).round() * GUST_SECONDS,
     }
 }
 
@@ -93,11 +86,12 @@ fn scatter(copies: &mut Copies, terrain: Terrain, count: u32) -> Result<()> {
 
 impl Arrangement for Field {
     fn prepare(&mut self, _: &mut Copies, request: &DrawRequest) -> Result<Camera> {
-        Ok(self.flight.camera(request.time, request.aspect_ratio()))
+        Ok(self.flight.camera(request))
     }
 
-    fn input(&mut self, copies: &mut Copies, input: Input) {
+    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
         self.flight.input(input, copies);
+        Ok(())
     }
 
     fn card(&self, copies: &Copies) -> Card {
@@ -105,17 +99,11 @@ impl Arrangement for Field {
             0.0 => "Every copy in view, at full detail.".into(),
             pixels => format!("Each at the coarsest level of detail within {pixels} pixels."),
         };
-        Card {
-            keys: "SPACE  pause     ARROWS, DRAG  steer     L  levels     C  colour them     R  reset     ESC  exit",
-            backdrop: Some([18, 26, 58]),
-            ..Card::new(
-                format!("{}. No set-up.", counted(self.count.into(), "mesh", "meshes")),
-                subtitle,
-            )
-        }
+        let title = format!("{}. No set-up.", counted(self.count.into(), "mesh", "meshes"));
+        outdoors::card(title, subtitle)
     }
 
     fn period(&self) -> f64 {
-        self.flight.period()
+        self.period
     }
 }

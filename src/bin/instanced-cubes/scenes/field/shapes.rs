@@ -1,8 +1,8 @@
 //! Generated trees of 300 to 600 triangles each: a trunk, limbs, and sprays of leaves cut out of
 //! bent cards. They stand on y = 0.
 
-use super::terrain::mix;
 use crate::scenes::copies::Template;
+use crate::scenes::palette::mix;
 use anyhow::Result;
 use fastrand::Rng;
 use glam::{UVec2, Vec2, Vec3};

@@ -1,14 +1,12 @@
-//! The ground and the sky.
+//! The ground.
 
+use crate::scenes::palette::{mix, painted};
 use glam::{UVec2, Vec2, Vec3};
-use instanced_cubes::{Mesh, Result, mesh::Vertex};
-use std::f32::consts::{FRAC_PI_2, TAU};
+use instanced_cubes::{Mesh, Result};
 
 /// Each copy has this much ground to itself, on average.
 const AREA_FOR_A_COPY: f32 = 9.0;
 const PATCHES: u32 = 96;
-
-pub const HORIZON: [u8; 3] = [216, 214, 212];
 
 /// A square of hills in a shallow bowl, so that the far ones show over the near.
 #[derive(Clone, Copy)]
@@ -61,31 +59,4 @@ impl Terrain {
 pub fn patchiness(uv: Vec2) -> f32 {
     0.5 + 0.3 * (uv.x * 41.0 + 2.0 * (uv.y * 17.0).sin()).sin()
         + 0.2 * (uv.y * 53.0 + uv.x * 11.0).sin()
-}
-
-/// The inside of a dome of radius 1, in the evening.
-pub fn sky() -> Result<Mesh> {
-    let dome = Mesh::surface(UVec2::new(16, 12), |uv| {
-        // Finer toward the horizon, where the colour changes fastest.
-        let ((height, ring), (x, z)) =
-            ((uv.y * uv.y * FRAC_PI_2).sin_cos(), (uv.x * TAU).sin_cos());
-        (Vec3::new(ring * x, height, ring * z), Vec3::Y)
-    });
-    painted(&dome, |vertex| {
-        let glow = mix(HORIZON, [142, 174, 214], vertex.position.y * 7.0 - 0.25);
-        mix(glow, [28, 54, 122], vertex.position.y * 5.0 - 0.55)
-    })
-}
-
-fn painted(mesh: &Mesh, paint: impl Fn(&Vertex) -> [u8; 3]) -> Result<Mesh> {
-    let vertices = mesh.vertices().iter().map(|vertex| {
-        let [red, green, blue] = paint(vertex);
-        Vertex { color: [red, green, blue, 255], ..*vertex }
-    });
-    Mesh::new(vertices.collect(), mesh.triangles().to_vec())
-}
-
-pub fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
-    let levels = |color: [u8; 3]| Vec3::from(color.map(f32::from));
-    levels(from).lerp(levels(to), share.clamp(0.0, 1.0)).to_array().map(|level| level.round() as u8)
 }

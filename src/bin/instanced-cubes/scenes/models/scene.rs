@@ -14,12 +14,13 @@ use glam::{Affine3A, Vec3};
 use instanced_cubes::{Camera, Gpu, Material};
 
 pub const DEFAULT_COUNT: u32 = 1000;
-const PERIOD: f64 = 10.0;
+const TURN_SECONDS: f64 = 10.0;
 
 pub struct Models {
     formation: Formation,
     posed_at: Option<f64>,
     camera: FittedCamera,
+    period: f64,
 }
 
 impl Models {
@@ -36,14 +37,16 @@ impl Models {
                 &Material::default(),
             )?);
         }
+        copies.fit_to_clip()?;
         for copy in 0..formation.count {
             let tint =
                 if settings.file.is_some() { [255; 3] } else { rainbow(formation.ripple(copy)) };
             copies.spawn(0, Affine3A::IDENTITY, tint)?;
         }
+        let period = copies.play_out_of_step(TURN_SECONDS)?;
         Ok(CopiesScene::new(
             copies,
-            Self { camera: formation.camera(settings), formation, posed_at: None },
+            Self { camera: formation.camera(settings), formation, posed_at: None, period },
         ))
     }
 }
@@ -51,14 +54,15 @@ impl Models {
 impl Arrangement for Models {
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera> {
         if self.posed_at.replace(request.time) != Some(request.time) {
-            let turns = (request.time / PERIOD) as f32;
+            let turns = request.turns(TURN_SECONDS);
             copies.pose(|copy| self.formation.pose(copy, turns))?;
         }
         Ok(self.camera.camera(request.aspect_ratio()))
     }
 
-    fn input(&mut self, copies: &mut Copies, input: Input) {
+    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
         self.camera.input(input, copies);
+        Ok(())
     }
 
     fn card(&self, _: &Copies) -> Card {
@@ -68,6 +72,6 @@ impl Arrangement for Models {
     }
 
     fn period(&self) -> f64 {
-        PERIOD
+        self.period
     }
 }

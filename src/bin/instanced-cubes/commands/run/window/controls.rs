@@ -106,6 +106,7 @@ fn key(name: KeyName) -> Option<Key> {
         KeyName::Letter('s') => Key::Samples,
         KeyName::Letter('l') => Key::Levels,
         KeyName::Letter('c') => Key::LevelColors,
+        KeyName::Letter('n') => Key::NextClip,
         KeyName::Letter('h') => Key::Figures,
         _ => return None,
     })
