@@ -1,6 +1,7 @@
 //! The examples, which `cargo test` builds beside the program.
 
 use crate::{
+    clips::write_animated,
     debugging::{calls, dump},
     desktop::Desktop,
     harness::*,
@@ -100,5 +101,39 @@ fn a_vertex_hook_makes_the_originals_frame_in_one_draw_with_no_uploads() {
     eventually("its figures", || {
         (window.program.stdout() == "Draws: 1; bytes uploaded: 0\n").then_some(())
     });
+    window.exit();
+}
+
+#[test]
+fn the_skirmish_selects_by_click_and_by_rectangle_and_sends_units_away() {
+    let desktop = Desktop::new();
+    let window =
+        desktop.adopt(desktop.sandbox.start_shell(&format!("exec {}", example("skirmish"))));
+    let mut expected = String::new();
+    let mut select = |gesture: &str, count: u32| {
+        window.xdotool(&format!("mousemove --window $W {gesture}"));
+        expected += &format!("Selected: {count}\n");
+        eventually(gesture, || (window.program.stdout() == expected).then_some(()));
+    };
+    select("5 5 mousedown 1 mousemove --window $W 480 595 mouseup 1", 32);
+    select("480 560 click 1", 0);
+    select("584 342 click 1", 1);
+
+    let grass = window.picture().pixel(480, 470);
+    window.xdotool("mousemove --window $W 480 520 click 3");
+    eventually("its arrival", || {
+        (window.picture().pixel(480, 470)[2] > grass[2] + 30).then_some(())
+    });
+    window.exit();
+}
+
+#[test]
+fn the_skirmish_takes_a_character_from_a_file() {
+    let desktop = Desktop::new();
+    let command = format!("exec {} m.gltf", example("skirmish"));
+    desktop.sandbox.shell(&command).refuses("m.gltf");
+    write_animated(&desktop.sandbox, &[("Idle", 1.0, [0.0, 1.0, 0.0])]);
+    let window = desktop.adopt(desktop.sandbox.start_shell(&command));
+    (0..3).for_each(|_| window.await_change_from(&window.picture()));
     window.exit();
 }
