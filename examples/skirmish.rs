@@ -42,7 +42,8 @@ fn run() -> Result<()> {
     let character = file.as_ref().map_or_else(person::model, Model::load_fitted)?;
     let [idle, walk] = ["idle", "walk"].map(|word| {
         let names = || character.clips().iter().map(|clip| clip.name());
-        names().find(|name| name.to_lowercase().contains(word)).or(names().next())
+        let matching = names().filter(|name| name.to_lowercase().contains(word));
+        matching.min_by_key(|name| name.len()).or(names().next())
     });
 
     let mut window = SimpleWindow::open("Skirmish", [960, 600].into())?;

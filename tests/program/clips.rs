@@ -9,7 +9,7 @@ const SMALL: &str = "--size 320x200 --no-overlay";
 /// A clip's name, its duration, and how far it moves the model at its middle.
 type Clip<'a> = (&'a str, f32, [f32; 3]);
 
-const CLIPS: [Clip; 2] = [("Slide", 1.5, [6.0, 0.0, 0.0]), ("Ho\u{1b}p", 7.0, [0.0, 2.0, 0.0])];
+const CLIPS: [Clip; 2] = [("Slide", 1.5, [6.0, 0.0, 0.0]), ("Ho\u{1b}p", 6.8, [0.0, 2.0, 0.0])];
 
 /// Writes `m.gltf`: a white triangle that each clip moves away and back.
 pub fn write_animated(sandbox: &Sandbox, clips: &[Clip]) {
@@ -80,7 +80,8 @@ fn n_steps_through_the_clips_and_the_rest_pose_and_r_goes_back() {
     let desktop = Desktop::new();
     write_animated(&desktop.sandbox, &CLIPS);
     let arguments = format!("view m.gltf {SMALL} --time 0.5");
-    let window = desktop.open(&arguments);
+    let window = desktop.adopt(desktop.sandbox.start(&arguments));
+    window.await_picture_of(&arguments);
     for clip in ["Ho\u{1b}p", "none", "Slide", "Ho\u{1b}p"] {
         window.press("n");
         window.await_picture_of(&format!("{arguments} --clip '{clip}'"));

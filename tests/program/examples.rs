@@ -117,7 +117,7 @@ fn the_skirmish_selects_by_click_and_by_rectangle_and_sends_units_away() {
     };
     select("5 5 mousedown 1 mousemove --window $W 480 595 mouseup 1", 32);
     select("480 560 click 1", 0);
-    select("584 342 click 1", 1);
+    select("626 355 click 1", 1);
 
     let grass = window.picture().pixel(480, 470);
     window.xdotool("mousemove --window $W 480 520 click 3");

@@ -10,7 +10,7 @@ use crate::{
     overlay::Card,
     text::{counted, grouped, quoted},
 };
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::{Affine3A, DVec3, Vec3};
 use instanced_cubes::{
     Camera, Entity, Gpu,
@@ -40,11 +40,13 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// `settings` must name a file.
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
-        let mut copies = Copies::new(gpu, settings, BACKGROUND)?;
+        let file = settings.file.as_ref().context("there is no file to view")?;
+        let authored = file.read()?;
+        let clip = file.chosen_clip(authored.clips())?;
+        let mut copies = Copies::of_model(gpu, Some(authored), settings, BACKGROUND)?;
         let model = copies.spawn(0, Affine3A::IDENTITY, [255; 3])?;
-        let (template, clip) = (&copies.templates[0], copies.clip);
+        let template = &copies.templates[0];
         let mut viewer = Self {
             model,
             parts: if template.clips.is_empty() { Vec::new() } else { template.parts.clone() },

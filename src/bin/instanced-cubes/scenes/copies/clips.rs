@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_period_grows_only_where_a_clip_would_change_speed_noticeably() {
-        let durations = [0.0, 1e-30, 0.7, 3.4, 4.0, 7.0, 30.0, 1000.0];
+        let durations = [0.0, 1e-30, 0.7, 3.4, 4.0, 6.8, 30.0, 1000.0];
         let periods = [10.0, 10.0, 10.0, 10.0, 20.0, 20.0, 30.0, 960.0];
         assert_eq!(durations.map(|duration| common_period(10.0, duration)), periods);
     }

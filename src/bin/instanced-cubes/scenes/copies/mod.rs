@@ -3,6 +3,7 @@
 mod clips;
 mod fit;
 mod orbit;
+mod poses;
 mod read;
 mod scene;
 mod settings;
@@ -13,6 +14,7 @@ mod world;
 pub use clips::{common_period, out_of_step};
 pub use fit::FittedCamera;
 pub use orbit::Orbit;
+pub use poses::{POSE_STEPS, sample_poses};
 pub use scene::{Arrangement, CopiesScene};
 pub use settings::{ClipChoice, CopiesSettings, ModelFile};
 pub use template::{MAX_COPIES, Template};

@@ -6,7 +6,7 @@ use crate::{
     text::{counted, grouped, quoted},
 };
 use anyhow::{Result, ensure};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use instanced_cubes::{
     Entity, Material, Mesh, World,
     entities::MeshId,
@@ -97,19 +97,6 @@ impl Template {
             warnings: model.warnings,
         };
         Ok((template, count))
-    }
-
-    /// Centres it on all that a clip covers, and scales that to the size that it had at rest.
-    pub fn fit_to_clip(&mut self, world: &mut World, clip: usize) -> Result<()> {
-        let [min, max] = world.clip_bounds(&self.parts, self.clips[clip].name())?;
-        let ratio = self.bounds[0].distance(self.bounds[1]) / min.distance(max);
-        if ratio.is_normal() {
-            let fit = Affine3A::from_scale(Vec3::splat(ratio))
-                * Affine3A::from_translation(-min.midpoint(max));
-            self.parts.iter_mut().for_each(|part| part.transform = fit * part.transform);
-            self.bounds = [min, max].map(|corner| fit.transform_point3(corner));
-        }
-        Ok(())
     }
 
     /// Quoted. `None` if the file gives none.

@@ -3,7 +3,8 @@
 use super::{
     clips::{common_period, out_of_step},
     orbit::Orbit,
-    settings::{CopiesSettings, ModelFile},
+    poses::fit_to_clip,
+    settings::CopiesSettings,
     template::Template,
 };
 use crate::{
@@ -46,23 +47,28 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// It has the user's model for a template, or else none yet.
+    /// It has the user's model for a template, fitted to its clip, or else none yet.
     pub fn new(gpu: &Gpu, settings: &CopiesSettings, usual_background: [u8; 3]) -> Result<Self> {
-        let model = settings.file.as_ref().map(ModelFile::read).transpose()?;
-        Self::of_model(gpu, model, settings, usual_background)
+        let Some(file) = &settings.file else {
+            return Self::of_model(gpu, None, settings, usual_background);
+        };
+        let mut model = file.read()?;
+        let clip = file.chosen_clip(model.clips())?;
+        let bounds = clip.map(|clip| fit_to_clip(&mut model, clip)).transpose()?;
+        let mut copies = Self::of_model(gpu, Some(model), settings, usual_background)?;
+        if let Some(bounds) = bounds {
+            copies.templates[0].bounds = bounds;
+        }
+        Ok(Self { clip, ..copies })
     }
 
-    /// The same, for a model that has been read or generated already.
+    /// It has `model` for a template, as it is, and no clip.
     pub fn of_model(
         gpu: &Gpu,
         model: Option<Model>,
         settings: &CopiesSettings,
         usual_background: [u8; 3],
     ) -> Result<Self> {
-        let clip = match (&settings.file, &model) {
-            (Some(file), Some(model)) => file.chosen_clip(model.clips())?,
-            _ => None,
-        };
         let background = settings.background;
         let mut scene = EntityScene::new(
             gpu,
@@ -81,7 +87,7 @@ impl Copies {
             scene,
             templates,
             count,
-            clip,
+            clip: None,
             models: Vec::new(),
             background,
             shown: None,
@@ -104,12 +110,6 @@ impl Copies {
         }
         self.models.push(model);
         Ok(model)
-    }
-
-    /// Makes room for the clip. Call it before the first copy is spawned.
-    pub fn fit_to_clip(&mut self) -> Result<()> {
-        let world = &mut self.scene.world;
-        self.clip.map_or(Ok(()), |clip| self.templates[0].fit_to_clip(world, clip))
     }
 
     /// Plays the clip on every copy, each at a phase of its own. Returns the seconds after which

@@ -1,15 +1,15 @@
 //! Finds a model's walk and run, and measures them from its poses.
 
-use crate::scenes::copies::{ClipChoice, ModelFile};
+use crate::scenes::copies::{ClipChoice, ModelFile, POSE_STEPS, sample_poses};
 use anyhow::Result;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use instanced_cubes::mesh::Model;
 use std::ops::RangeInclusive;
 
-/// The poses of a clip that are compared.
-const SAMPLES: usize = 24;
+/// A model faces -Z only if this share of its steps say so, since some clips kick both ways.
+const MIN_BACKWARD_SHARE: f32 = 0.8;
 /// A measured speed outside this range is not that of a walk or a run on the spot.
-const PLAUSIBLE_SPEEDS: RangeInclusive<f32> = 0.3..=12.0;
+const PLAUSIBLE_SPEEDS: RangeInclusive<f32> = 0.4..=12.0;
 /// For a model that shows no speed of its own.
 const GLIDING_SPEED: f32 = 1.3;
 
@@ -26,6 +26,12 @@ pub struct Gait {
     pub footprint: [Vec2; 2],
 }
 
+/// The lowest vertex between two poses, and the velocity of the model that would keep it in place.
+struct Contact {
+    height: f32,
+    velocity: f32,
+}
+
 /// The model's walk and run, or whichever it has, or else the clip that `file` chooses.
 pub fn gaits(model: &mut Model, file: Option<&ModelFile>) -> Result<Vec<Gait>> {
     let mut clips = Vec::new();
@@ -37,11 +43,7 @@ pub fn gaits(model: &mut Model, file: Option<&ModelFile>) -> Result<Vec<Gait>> {
     if let (true, Some(file)) = (clips.is_empty(), file) {
         clips.push(file.chosen_clip(model.clips())?);
     }
-    // Each pose would copy them.
-    let textures = std::mem::take(&mut model.textures);
-    let gaits = clips.into_iter().map(|clip| Gait::measure(model, clip)).collect();
-    model.textures = textures;
-    gaits
+    clips.into_iter().map(|clip| Gait::measure(model, clip)).collect()
 }
 
 /// Of the names that contain `word`, the shortest: "Walk" rather than "Walk_Backwards".
@@ -57,40 +59,29 @@ impl Gait {
     }
 
     /// In a clip that walks on the spot, a planted foot moves back as fast as the ground would.
-    fn measure(model: &Model, clip: Option<usize>) -> Result<Self> {
+    fn measure(model: &mut Model, clip: Option<usize>) -> Result<Self> {
         let Some(index) = clip else { return Ok(Self::gliding(model.bounds(), None)) };
-        let step = model.clips()[index].duration() / SAMPLES as f64;
-        let (mut bounds, mut before) = ([Vec3::MAX, Vec3::MIN], Vec::<Vec3>::new());
-        // For each step, where the lowest vertex was and how fast it went along Z.
-        let mut contacts = Vec::new();
-        for sample in 0..=SAMPLES {
-            let now = positions(&model.posed(index, step * sample as f64)?);
-            bounds = now.iter().fold(bounds, |[min, max], &point| [min.min(point), max.max(point)]);
+        let step = (model.clips()[index].duration() / f64::from(POSE_STEPS)) as f32;
+        let (mut contacts, mut before) = (Vec::new(), Vec::<Vec3>::new());
+        let bounds = sample_poses(model, index, |now| {
+            // A pose leaves out what is scaled to nothing, and then its vertices do not pair up.
             if before.len() == now.len() {
-                let lowest = before
-                    .iter()
-                    .zip(&now)
-                    .min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)));
-                contacts.extend(
-                    lowest.map(|(from, to)| (from.y.midpoint(to.y), (to.z - from.z) / step as f32)),
-                );
+                let moves = before.iter().zip(&now).map(|(from, to)| Contact {
+                    height: from.y.midpoint(to.y),
+                    velocity: (from.z - to.z) / step,
+                });
+                contacts.extend(moves.min_by(|a, b| a.height.total_cmp(&b.height)));
             }
             before = now;
-        }
-        if contacts.is_empty() {
-            return Ok(Self::gliding(model.bounds(), clip));
-        }
-        // A runner is in the air for much of the time.
-        contacts.sort_by(|a, b| a.0.total_cmp(&b.0));
-        contacts.truncate(contacts.len().div_ceil(2));
-        let floor = contacts[contacts.len() / 2].0;
-        contacts.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let (velocity, gliding) = (-contacts[contacts.len() / 2].1, Self::gliding(bounds, clip));
-        Ok(if PLAUSIBLE_SPEEDS.contains(&velocity.abs()) {
-            Self { velocity, floor, ..gliding }
-        } else {
-            gliding
-        })
+        })?;
+        let gliding = Self::gliding(bounds, clip);
+        Ok(typical(contacts)
+            .filter(|contact| PLAUSIBLE_SPEEDS.contains(&contact.velocity.abs()))
+            .map_or(gliding, |Contact { height, velocity }| Self {
+                velocity,
+                floor: height,
+                ..gliding
+            }))
     }
 
     /// Its width and length.
@@ -105,12 +96,18 @@ impl Gait {
     }
 }
 
-fn positions(model: &Model) -> Vec<Vec3> {
-    let placed = model.placements.iter().flat_map(|placement| {
-        let vertices = model.parts[placement.part as usize].mesh.vertices().iter();
-        vertices.map(|vertex| placement.transform.transform_point3(vertex.position))
-    });
-    placed.collect()
+/// The medians of the contacts that are on the ground, and that go the model's way.
+fn typical(mut contacts: Vec<Contact>) -> Option<Contact> {
+    // A runner is in the air for much of the time.
+    contacts.sort_by(|a, b| a.height.total_cmp(&b.height));
+    contacts.truncate(contacts.len().div_ceil(2));
+    let height = contacts.get(contacts.len() / 2)?.height;
+    let (backward, forward): (Vec<_>, _) =
+        contacts.iter().map(|it| it.velocity).partition(|&it| it < 0.0);
+    let is_backward = backward.len() as f32 >= MIN_BACKWARD_SHARE * contacts.len() as f32;
+    let mut velocities = if is_backward { backward } else { forward };
+    velocities.sort_by(f32::total_cmp);
+    Some(Contact { height, velocity: velocities[velocities.len() / 2] })
 }
 
 #[cfg(test)]

@@ -37,7 +37,6 @@ impl Field {
         if settings.file.is_none() {
             copies.templates.extend(shapes::templates(&mut copies.scene.world)?);
         }
-        copies.fit_to_clip()?;
         scatter(&mut copies, terrain, count)?;
         outdoors::surround(&mut copies, &terrain.mesh()?, terrain.side, settings)?;
         let route = route(terrain);

@@ -37,7 +37,6 @@ impl Models {
                 &Material::default(),
             )?);
         }
-        copies.fit_to_clip()?;
         for copy in 0..formation.count {
             let tint =
                 if settings.file.is_some() { [255; 3] } else { rainbow(formation.ripple(copy)) };
