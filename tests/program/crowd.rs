@@ -5,14 +5,13 @@ use crate::{clips::write_animated, desktop::Desktop, harness::*, view::SQUARE};
 const SMALL: &str = "--scene crowd --count 600 --size 320x200 --no-overlay";
 
 #[test]
-fn it_passes_verify_and_casts_shadows_by_default() {
+fn it_passes_verify_and_shares_draws() {
     let sandbox = Sandbox::new();
     sandbox.run("verify --scene crowd --count 300 --size 320x200 --time 3").succeeds();
     let run = sandbox.run(&format!("{SMALL} --headless --frames 1 --explain --stats s")).succeeds();
     run.prints("models=600").prints("surroundings");
-    let [draws, calls, submitted] =
-        figures(&sandbox.json("s"), ["draws", "draw_calls", "submitted_draws"]);
-    assert!(draws > calls && submitted > 4 * calls);
+    let [calls, submitted] = figures(&sandbox.json("s"), ["draw_calls", "submitted_draws"]);
+    assert!(submitted > 4 * calls);
 }
 
 #[test]

@@ -5,13 +5,14 @@ use crate::harness::*;
 const FIELD: &str = "--scene field --count 400 --size 200x120 --time 1 --no-overlay";
 
 #[test]
-fn shadows_are_on_only_in_the_field_and_the_viewer_unless_a_flag_says() {
+fn shadows_are_on_only_in_the_field_the_crowd_and_the_viewer_unless_a_flag_says() {
     let sandbox = Sandbox::new();
     sandbox.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     for (scene, by_default) in [
         ("--scene groups", false),
         ("--scene models --count 9", false),
         ("--scene field --count 9", true),
+        ("--scene crowd --count 9 --model m.obj", true),
         ("view m.obj", true),
     ] {
         let has_maps = |flag| {
