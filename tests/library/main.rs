@@ -1,7 +1,9 @@
 //! The public API, on a real headless context.
 
 mod animated_files;
+mod animation;
 mod context;
+mod crowds;
 mod damaged_files;
 mod editing;
 mod generated;

@@ -2,11 +2,12 @@
 //!
 //! `cargo bench --manifest-path benches/rivals/Cargo.toml -- [PART]..`, where a part is `frames`,
 //! `meadow`, `shadows`, `edits`, `parts`, `scale`, `picking`, `still`, `obj`, or the absolute path of a model
-//! to make a meadow of. `parts-of` and `shadows-of` take the model whose path follows them.
+//! to make a meadow of. `parts-of`, `shadows-of` and `crowd-of` take the model whose path follows them.
 //!
 //! The parts `godot` and `godot-shadows` are followed by such a path too. They run only when they
 //! are named, and need the variable `GODOT`: see `docs/comparing.md`.
 
+mod crowd;
 mod edits;
 mod frames;
 mod godot;
@@ -46,6 +47,7 @@ fn main() -> Result {
             "parts-of" => parts::run(&gpu, Some(&model()?))?,
             "shadows" => shadows::run(&gpu, None)?,
             "shadows-of" => shadows::run(&gpu, Some(&model()?))?,
+            "crowd-of" => crowd::run(&gpu, &model()?)?,
             "scale" => scale::run(&gpu)?,
             "picking" => picking::run(&gpu)?,
             "meadow" => meadow::run(&gpu, None)?,

@@ -3,7 +3,7 @@
 use crate::{
     Result,
     meadow::{meadow, require_picture_rule, time_frame},
-    sides::{FRAME, Ours, Scene},
+    sides::{FRAME, Ours},
     timing::medians,
 };
 use instanced_cubes::{
@@ -37,14 +37,7 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
     for &count in counts {
         let (transforms, viewpoint) = meadow(count);
         let side = |model: &Model, shader: Shader| -> Result<Ours> {
-            let empty = Scene {
-                mesh: &Mesh::cube(1.0),
-                transforms: &[],
-                tinted: false,
-                levels: false,
-                viewpoint,
-            };
-            let mut ours = Ours::new(gpu, &empty)?;
+            let mut ours = Ours::empty(gpu, viewpoint);
             let mut parts = ours.world.add_model(model)?;
             for part in &mut parts {
                 let material = Material {

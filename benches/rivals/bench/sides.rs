@@ -74,6 +74,10 @@ pub struct Ours {
 }
 
 impl Ours {
+    pub fn empty(gpu: &Gpu, viewpoint: Viewpoint) -> Self {
+        Self { world: World::new(gpu), ids: Vec::new(), camera: viewpoint.camera() }
+    }
+
     pub fn new(
         gpu: &Gpu,
         &Scene { mesh, transforms, tinted, levels, viewpoint }: &Scene,

@@ -153,7 +153,11 @@ impl Layouts {
             let transform = shares_transform(part).then(|| transform_bits(&part.transform));
             let program =
                 (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
-            let rig = rig_of(part).or(first_rig);
+            // What moves apart in a scene is another object, though they start in one place.
+            let rig = (
+                rig_of(part).or(first_rig),
+                part.binding.filter(|_| parts.len() > MAX_JOINED_PARTS),
+            );
             (color, flags, part.data.to_array().map(f32::to_bits), transform, program, rig)
         };
         let hashed = |number: u32| (FxBuildHasher.hash_one(key(number)), number);
