@@ -179,7 +179,7 @@ impl World {
         self.views.lists_mut().chain(self.shadow_maps.lists_mut())
     }
 
-    fn require_unused(&self, mesh: MeshId) -> Result<()> {
+    fn require_unused(&mut self, mesh: MeshId) -> Result<()> {
         if self.storage.instances.prefabs.uses(self.assets.meshes.get(mesh)?.info.rank) {
             return Err(Error::Invalid("a mesh cannot be removed while an entity has it".into()));
         }
@@ -297,6 +297,7 @@ impl World {
             return Err(Error::Invalid("the time must be finite".into()));
         }
         self.storage.instances.advance(self.time, &self.assets)?;
+        self.storage.instances.prefabs.drop_emptied();
         let (edits, spheres) =
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
         self.index.note_edits(&edits, spheres);

@@ -1,5 +1,7 @@
 //! Mesh data: shapes, levels of detail, animation, and model files. Nothing here touches GL.
 
+// Only a file has a rig, but a world can play one whatever the features.
+#[cfg_attr(not(feature = "files"), allow(dead_code))]
 pub(crate) mod animation;
 mod data;
 #[cfg(feature = "files")]

@@ -127,7 +127,7 @@ impl Assets {
     }
 
     /// Undoes that. Frees the material and its textures, unless something else has them.
-    pub fn release_material(&mut self, id: MaterialId, has_entities: impl Fn(u32) -> bool) {
+    pub fn release_material(&mut self, id: MaterialId, mut has_entities: impl FnMut(u32) -> bool) {
         let Ok(stored) = self.materials.get_mut(id) else { return };
         stored.model_meshes -= 1;
         if stored.model_meshes == 0 && !stored.is_callers && !has_entities(stored.info.rank) {

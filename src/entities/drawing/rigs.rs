@@ -279,7 +279,7 @@ impl Rigs {
     }
 
     /// Call once a mesh has been removed. A rig goes with the last mesh of its model, unless it plays.
-    pub fn forget_removed(&mut self, meshes: &Meshes, is_playing: impl Fn(u32) -> bool) {
+    pub fn forget_removed(&mut self, meshes: &Meshes, mut is_playing: impl FnMut(u32) -> bool) {
         self.stored.retain(|stored| {
             for played in stored.played.values_mut() {
                 played.infos.get_mut().retain(|&(mesh, _), _| meshes.get(mesh).is_ok());

@@ -281,6 +281,9 @@ pub struct Prefabs {
     ids: FxHashMap<PrefabKey, PrefabId>,
     /// How many parts of prefabs have each mesh and each material, by its rank.
     users: FxHashMap<u32, usize>,
+    /// The last to lose its copies. A model that is spawned and at once made to play passes through
+    /// its prefab at rest, which would otherwise be built again for every copy.
+    emptied: Option<PrefabId>,
 }
 
 impl Prefabs {
@@ -296,6 +299,7 @@ impl Prefabs {
                 id
             }
         };
+        self.emptied.take_if(|emptied| *emptied == id);
         self[id].copies += 1;
         self[id].choose_impostor();
         Ok(id)
@@ -305,6 +309,13 @@ impl Prefabs {
         self[id].copies -= 1;
         self[id].choose_impostor();
         if self[id].copies == 0 {
+            self.drop_emptied();
+            self.emptied = Some(id);
+        }
+    }
+
+    pub fn drop_emptied(&mut self) {
+        if let Some(id) = self.emptied.take() {
             let prefab = self.prefabs.remove(id as usize);
             self.ids.remove(&prefab.key);
             for rank in ranks(&prefab) {
@@ -315,7 +326,8 @@ impl Prefabs {
     }
 
     /// Whether any entity has the mesh or the material, or plays the rig, of this rank.
-    pub fn uses(&self, rank: u32) -> bool {
+    pub fn uses(&mut self, rank: u32) -> bool {
+        self.drop_emptied();
         self.users.contains_key(&rank)
     }
 }

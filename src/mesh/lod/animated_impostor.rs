@@ -19,9 +19,9 @@ use rustc_hash::FxHashSet;
 /// The shapes and the cells of directions of each impostor. These and the sides of their pictures
 /// are fitted to public characters, for the greatest radius in pixels that measuring then allows.
 const KEY_POSES: (usize, u32) = (32, 8);
-const SEGMENTS: (usize, u32) = (16, 6);
-pub const WHOLE: Form = Form { side: 16, is_segmented: false };
-pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
+const SEGMENTS: (usize, u32) = (16, 8);
+pub const WHOLE: Form = Form { side: 24, is_segmented: false };
+pub const SEGMENTED: Form = Form { side: 24, is_segmented: true };
 /// The most points of one, and about the most texels of either.
 pub const MAX_POINTS: usize = SEGMENTS.0;
 pub const TEXELS: usize = SEGMENTS.0 * views(SEGMENTS.1) * (SEGMENTED.side as usize).pow(2);

@@ -210,7 +210,7 @@ impl Impostor {
         let sphere = sphere_around(&points_of(&own)).with_w(self.radius);
         let Timeline { points, keys } = &self.timeline;
         let step = (phase * (keys.len() / points) as f32) as usize;
-        let side = 4 * self.side;
+        let side = (4 * self.side).next_power_of_two();
         Reference::new([&own, neighbours], sphere, side, view).compare_with(|viewport| {
             let mut fragments = vec![None; side * side];
             for &key in &keys[step * points..][..*points] {
