@@ -1,11 +1,22 @@
-//! GPU instancing on raw OpenGL 3.3: place entities, and a [`World`] groups them into instanced
-//! draws and reports what it did.
+//! Draws very many objects on OpenGL 3.3. You place entities in a [`World`]. It draws those that
+//! share a mesh and a material with one instanced draw call, and reports what it did.
 //!
 //! ```
 #![doc = include_str!("../examples/crates.rs")]
 //! ```
 //!
 //! With a context of your own, start from [`Gpu::from_glow`] instead.
+//!
+//! | To | See the example at |
+//! |---|---|
+//! | Add assets | [`World::add_mesh`], [`World::add_material`], and `World::add_model` for a file |
+//! | Place them | [`World::spawn`], [`World::spawn_model`], [`World::set_transforms`] |
+//! | Draw | [`World::render`], [`Settings::shadows`](entities::Settings::shadows) |
+//! | Animate | [`World::play`], [`VertexHook`](entities::VertexHook) |
+//! | Change the shading | [`Shader::Surface`](entities::Shader::Surface) |
+//! | Find what is under the pointer | [`World::pick`], [`World::pick_rectangle`] |
+//!
+//! # Cargo features
 //!
 //! | Feature | Adds |
 //! |---|---|

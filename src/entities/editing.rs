@@ -14,6 +14,19 @@ use glam::{Affine3A, Vec4};
 /// No edit takes longer because of how many other entities there are.
 impl World {
     /// Adds an entity. Fails if its transform is not finite, or the memory is full.
+    ///
+    /// ```
+    /// # use instanced_cubes::{Entity, Material, Mesh, World, context};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// let material = world.add_material(&Material::default())?;
+    /// let id = world.spawn(Entity { color: [255, 0, 0], ..Entity::new(mesh, material) })?;
+    /// assert_eq!(world.get(id)?.color, [255, 0, 0]);
+    ///
+    /// world.remove(id)?;
+    /// assert!(world.get(id).is_err());
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityId> {
         self.storage.spawn(&entity, &self.assets)
     }

@@ -2,7 +2,8 @@ use super::TextureId;
 use crate::{Error, Result, Sampling};
 use std::hash::{Hash, Hasher};
 
-/// How a surface looks. Colours and textures are sRGB, and are mixed in linear light. The default is white, opaque, lit and one-sided.
+/// How a surface looks. Colours and textures are sRGB, and are mixed in linear light. The
+/// default is white, opaque, lit and one-sided.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Multiplied into the texture, the vertices' colours and the entity's.
@@ -42,6 +43,29 @@ pub struct Material {
 }
 
 /// Moves vertices on the GPU, so that motion takes no uploads and no extra draws.
+///
+/// ```
+/// # use instanced_cubes::{*, entities::VertexHook, gl::Target, glam::*};
+/// # let gpu = context::headless(Default::default())?;
+/// # let (mut world, target) = (World::new(&gpu), Target::new(&gpu, UVec2::splat(64))?);
+/// # let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.0);
+/// let glsl = "vec3 displace(vec3 position, vec3 place, vec4 data, float time) {
+///     return vec3(0.0, 1.5 * sin(time), 0.0);
+/// }";
+/// let vertex_hook = Some(VertexHook { glsl: glsl.into(), reach: 1.5 });
+/// let bobbing = world.add_material(&Material { vertex_hook, lit: false, ..Material::default() })?;
+/// let cube = world.add_mesh(&Mesh::cube(1.0))?;
+/// world.spawn(Entity::new(cube, bobbing))?;
+///
+/// // The white cube is in the middle of the frame, and later it has risen out of it.
+/// for (time, middle) in [(0.0, [255; 4]), (1.5, [0, 0, 0, 255])] {
+///     world.time = time;
+///     gpu.clear([0, 0, 0]);
+///     world.render(&camera, target.size())?;
+///     assert_eq!(target.read()?.pixel(32, 32), middle);
+/// }
+/// # Ok::<(), instanced_cubes::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct VertexHook {
     /// Defines `vec3 displace(vec3 position, vec3 place, vec4 data, float time)`, which returns how
@@ -65,13 +89,35 @@ pub enum Shader {
     /// `vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv)`, in world coordinates.
     /// Its colours are sRGB. It may read [`Entity::data`](super::Entity::data) as `vec4 ic_data`.
     /// Other names that start with `ic_` or `IC_` are the library's, here and in a vertex hook.
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, entities::Shader, gl::Target, glam::*};
+    /// # let gpu = context::headless(Default::default())?;
+    /// # let (mut world, target) = (World::new(&gpu), Target::new(&gpu, UVec2::splat(64))?);
+    /// # let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.0);
+    /// let glsl = "vec4 surface(vec4 color, vec3 position, vec3 normal, vec2 uv) {
+    ///     return position.y < ic_data.x ? vec4(0.0, 0.0, 1.0, 1.0) : color;
+    /// }";
+    /// let shader = Shader::Surface(glsl.into());
+    /// let dipped = world.add_material(&Material { shader, lit: false, ..Material::default() })?;
+    /// let cube = world.add_mesh(&Mesh::cube(2.0))?;
+    /// let waterline = Vec4::new(0.2, 0.0, 0.0, 0.0);
+    /// world.spawn(Entity { data: waterline, ..Entity::new(cube, dipped) })?;
+    ///
+    /// gpu.clear([0, 0, 0]);
+    /// world.render(&camera, target.size())?;
+    /// let picture = target.read()?;
+    /// assert_eq!([picture.pixel(32, 20), picture.pixel(32, 40)], [[255; 4], [0, 0, 255, 255]]);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     Surface(String),
     /// Two whole GLSL 330 shaders. They may put a vertex anywhere, so their entities are neither
     /// grouped nor culled.
     ///
     /// Locations 0 to 3 hold the fields of [`Vertex`](crate::mesh::Vertex). These uniforms are
     /// set if declared: `mat4 model`, `mat4 view_projection`, `vec4 color` (the entity's times the
-    /// material's, with their opacities), `vec3 toward_light` and `float ambient`. Any `sampler2D` reads the texture.
+    /// material's, with their opacities), `vec3 toward_light` and `float ambient`. Any `sampler2D`
+    /// reads the texture.
     Raw {
         /// The vertex shader.
         vertex: String,

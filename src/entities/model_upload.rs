@@ -11,6 +11,19 @@ use std::collections::HashSet;
 impl World {
     /// Uploads a model with levels of detail. Returns an entity for each of its placements, ready
     /// for [`Self::spawn_model`].
+    ///
+    /// ```
+    /// # use instanced_cubes::{World, context, glam::Affine3A, mesh::Model};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// // `Model::load("tree.glb")` reads a file. This is an OBJ file of one triangle.
+    /// let model = Model::from_bytes(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")?;
+    /// let parts = world.add_model(&model)?;
+    /// assert_eq!((parts.len(), world.entity_count()), (1, 0)); // Nothing is spawned yet.
+    ///
+    /// world.spawn_model(&parts, Affine3A::IDENTITY)?;
+    /// assert_eq!(world.entity_count(), 1);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn add_model(&mut self, model: &Model) -> Result<Vec<Entity>> {
         self.add_model_with_levels(model, &model.levels(|_| {}))
     }

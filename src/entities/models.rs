@@ -20,6 +20,20 @@ use glam::{Affine3A, Vec4};
 impl World {
     /// Spawns `parts`, such as those of `add_model`, under one handle. Each part's own transform
     /// places it within the model. If any fails, none is spawned.
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, glam::*};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
+    /// let lid = Entity { transform: Affine3A::from_translation(Vec3::Y), ..cube };
+    /// let chest = world.spawn_model(&[cube, lid], Affine3A::from_translation(Vec3::X * 5.0))?;
+    ///
+    /// let lid = world.model_entities(chest)?[1];
+    /// assert_eq!(world.get(lid)?.transform.translation, Vec3A::new(5.0, 1.0, 0.0));
+    /// assert_eq!(world.model_of(lid), Some(chest));
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn spawn_model(&mut self, parts: &[Entity], transform: Affine3A) -> Result<ModelId> {
         self.storage.spawn_model(parts, &transform, &self.assets)
     }

@@ -38,8 +38,9 @@ pub struct Hit {
 /// # Picking
 impl World {
     /// The nearest visible entity along a ray, exact to the triangle at full detail, in its pose at
-    /// [`Self::time`]. Like a draw, it passes through back faces and cut-outs. It does not know where GLSL of yours moves vertices.
-    /// It also passes through entities that are not pickable, or on none of [`Settings::layers`].
+    /// [`Self::time`]. Like a draw, it passes through back faces and cut-outs. It also passes
+    /// through entities that are not pickable, or on none of [`Settings::layers`]. It does not know
+    /// where GLSL of yours moves vertices.
     pub fn cast_ray(&mut self, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
         self.cast(origin, direction, f64::INFINITY)
     }
@@ -47,6 +48,22 @@ impl World {
     /// The same for the ray under a point of the viewport, between the camera's near and far
     /// planes. `pixel` counts from the viewport's top-left corner, so the first one's middle is
     /// (0.5, 0.5).
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, glam::*};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
+    /// let id = world.spawn(cube)?; // One unit wide, at the origin.
+    /// let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.0);
+    /// let size = UVec2::splat(400);
+    ///
+    /// let hit = world.pick(&camera, size, Vec2::new(200.5, 200.5))?.expect("the cube is there");
+    /// assert_eq!(hit.entity, id);
+    /// assert!((hit.point.z - 0.5).abs() < 1e-4);
+    /// assert_eq!(world.pick(&camera, size, Vec2::new(0.5, 0.5))?, None);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn pick(
         &mut self,
         camera: &Camera,
@@ -64,6 +81,20 @@ impl World {
     /// The entities that reach into the rectangle between two `corners`, which count as the pixel
     /// of [`Self::pick`] does, in spawn order. It is exact to the triangle, and takes in entities
     /// that others hide, back faces and cut-outs.
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, glam::*};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
+    /// let at = |x| Entity { transform: Affine3A::from_translation(Vec3::X * x), ..cube };
+    /// let (left, _right) = (world.spawn(at(-1.0))?, world.spawn(at(1.0))?);
+    /// let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.0);
+    ///
+    /// let left_half = [Vec2::ZERO, Vec2::new(200.0, 400.0)];
+    /// assert_eq!(world.pick_rectangle(&camera, UVec2::splat(400), left_half)?, [left]);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn pick_rectangle(
         &mut self,
         camera: &Camera,

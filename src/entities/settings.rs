@@ -36,6 +36,30 @@ pub struct Settings {
     /// The same on one that faces -Y. Those between get a blend of the two.
     pub ground_color: [u8; 3],
     /// Whether entities cast shadows in the sun. Off by default. They need no other setting.
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, gl::Target, glam::*};
+    /// # let gpu = context::headless(Default::default())?;
+    /// # let (mut world, target) = (World::new(&gpu), Target::new(&gpu, UVec2::splat(64))?);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
+    /// # let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.0);
+    /// // The sun shines past a cube onto the middle of a wall.
+    /// let wall = world.add_mesh(&Mesh::square(4.0))?;
+    /// world.spawn(Entity { mesh: wall, ..cube })?;
+    /// let transform = Affine3A::from_translation(Vec3::new(1.5, 0.0, 1.5));
+    /// world.spawn(Entity { transform, ..cube })?;
+    /// world.settings.light_direction = Vec3::new(-1.0, 0.0, -1.0);
+    ///
+    /// let mut brightness = |shadows| -> Result<u8> {
+    ///     world.settings.shadows = shadows;
+    ///     gpu.clear([0, 0, 0]);
+    ///     world.render(&camera, target.size())?;
+    ///     Ok(target.read()?.pixel(32, 32)[0])
+    /// };
+    /// assert!(brightness(true)? < brightness(false)? - 50);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub shadows: bool,
     /// The distance at which fog leaves half of a colour. 0, the default, is no fog.
     pub fog_distance: f32,

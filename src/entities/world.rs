@@ -30,9 +30,9 @@ use std::collections::HashSet;
 /// # GL state
 ///
 /// Drawing goes to the bound framebuffer, and clears nothing. It changes the program in use, the
-/// array and copy buffer bindings, the active texture unit, the 2D textures and samplers of units 0 and 3,
-/// the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and
-/// scissor box, and the depth test, blending and face culling with their functions. It ends with
+/// array and copy buffer bindings, the active texture unit, the 2D textures and samplers of units 0
+/// and 3, the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and scissor
+/// box, and the depth test, blending and face culling with their functions. It ends with
 /// no vertex array bound, the scissor test off, depth writes on and anticlockwise front faces.
 /// Adding a texture or a material, and a frame that bakes an impostor, also reset the pixel pack
 /// and unpack state. Any allocation clears GL's error flags.
@@ -68,7 +68,16 @@ pub struct World {
 }
 
 impl World {
-    /// An empty world.
+    /// An empty world, which draws with this context.
+    ///
+    /// ```
+    /// use instanced_cubes::{World, context};
+    ///
+    /// let gpu = context::headless(Default::default())?;
+    /// let world = World::new(&gpu);
+    /// assert_eq!(world.entity_count(), 0);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn new(gpu: &Gpu) -> Self {
         gpu.add_shaders(super::SHADERS);
         Self {
@@ -95,6 +104,15 @@ impl World {
     ///
     /// Entities group by this handle: adding an equal mesh again makes another.
     /// Fails if a position is not finite.
+    ///
+    /// ```
+    /// # use instanced_cubes::{Mesh, World, context};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// let cube = world.add_mesh(&Mesh::cube(1.0))?;
+    /// let twin = world.add_mesh(&Mesh::cube(1.0))?;
+    /// assert_ne!(cube, twin); // Their entities would not share a draw.
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<MeshId> {
         self.assets.add_mesh(&self.gpu, mesh, None)
     }
@@ -120,6 +138,17 @@ impl World {
     }
 
     /// Adds a material. Equal materials get the same handle.
+    ///
+    /// ```
+    /// # use instanced_cubes::{Material, World, context};
+    /// # let mut world = World::new(&context::headless(Default::default())?);
+    /// let red = Material { color: [200, 40, 40], ..Material::default() };
+    /// let paint = world.add_material(&red)?;
+    /// let glass = world.add_material(&Material { blend: Some(0.3), ..red.clone() })?;
+    /// assert_eq!(world.add_material(&red)?, paint);
+    /// assert_ne!(glass, paint);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId> {
         let id = self.assets.add_material(&self.gpu, material)?;
         self.assets.materials.get_mut(id)?.is_callers = true;
@@ -207,6 +236,25 @@ impl World {
     ///
     /// It may be called many times for one displayed frame, and does not wait for the GPU unless
     /// 64 earlier calls are still there.
+    ///
+    /// ```
+    /// # use instanced_cubes::{*, gl::Target, glam::*};
+    /// # let gpu = context::headless(Default::default())?;
+    /// # let mut world = World::new(&gpu);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
+    /// let target = Target::new(&gpu, UVec2::new(320, 200))?; // An off-screen framebuffer, now bound.
+    /// for x in [-2.0, 0.0, 2.0] {
+    ///     world.spawn(Entity { transform: Affine3A::from_translation(Vec3::X * x), ..cube })?;
+    /// }
+    /// let camera = Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO, 1.6);
+    ///
+    /// gpu.clear([0, 0, 0]);
+    /// let stats = world.render(&camera, target.size())?;
+    /// assert_eq!((stats.draw_calls, stats.triangles), (1, 36));
+    /// assert_ne!(target.read()?.pixel(160, 100), [0, 0, 0, 255]);
+    /// # Ok::<(), instanced_cubes::Error>(())
+    /// ```
     pub fn render(
         &mut self,
         camera: &Camera,
