@@ -1,6 +1,7 @@
 //! GPU instancing in one file: 625 waving cubes in one draw, or in 625 with the same pixels.
 //! I switches mode and Esc exits. Flags: `--individual`, `--frames N`, `--time T`.
-#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)] // GL calls need a current context.
+// The GL calls are unsafe because they need a current context, which the window provides.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks, clippy::missing_safety_doc)]
 
 use glam::{Vec3, Vec4, camera::lh};
 use glow::HasContext;
@@ -56,7 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let at = |cell: i32| (cell - 12) as f32 * 1.12;
     let places: Vec<_> = (0..625).map(|n| Vec4::new(at(n % 25), 0.0, at(n / 25), 0.0)).collect();
 
-    let program = unsafe { link(gl) }?;
+    let program = unsafe { link(gl, VERTEX_SHADER, FRAGMENT_SHADER) }?;
     let uniform = |name| unsafe { gl.get_uniform_location(program, name) };
     unsafe {
         gl.use_program(Some(program));
@@ -91,7 +92,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 _ => {}
             }
         }
-        // The tutorial's orthographic camera, in the band that its captions leave free.
+        // An orthographic camera. The viewport leaves room where the demo has its captions.
         let [width, height] = window.size().as_ivec2().to_array();
         let half_width = 25.0 * (width as f32 / height as f32) / 1.6;
         let camera =
@@ -124,7 +125,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Four corners for each face, each with the face's normal, and two triangles between them.
-fn cube() -> (Vec<[Vec3; 2]>, Vec<u16>) {
+pub fn cube() -> (Vec<[Vec3; 2]>, Vec<u16>) {
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
     for axis in 0..3 {
         let [normal, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
@@ -137,7 +138,7 @@ fn cube() -> (Vec<[Vec3; 2]>, Vec<u16>) {
 }
 
 /// Fills a new buffer, and leaves it bound to `target`.
-unsafe fn upload(gl: &glow::Context, target: u32, bytes: &[u8]) -> Result<(), String> {
+pub unsafe fn upload(gl: &glow::Context, target: u32, bytes: &[u8]) -> Result<(), String> {
     unsafe {
         gl.bind_buffer(target, Some(gl.create_buffer()?));
         gl.buffer_data_u8_slice(target, bytes, glow::STATIC_DRAW);
@@ -145,8 +146,13 @@ unsafe fn upload(gl: &glow::Context, target: u32, bytes: &[u8]) -> Result<(), St
     Ok(())
 }
 
-unsafe fn link(gl: &glow::Context) -> Result<glow::Program, String> {
-    let stages = [(glow::VERTEX_SHADER, VERTEX_SHADER), (glow::FRAGMENT_SHADER, FRAGMENT_SHADER)];
+/// Compiles the two shaders into a program.
+pub unsafe fn link(
+    gl: &glow::Context,
+    vertex: &str,
+    fragment: &str,
+) -> Result<glow::Program, String> {
+    let stages = [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)];
     unsafe {
         let program = gl.create_program()?;
         for (kind, source) in stages {

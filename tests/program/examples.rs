@@ -9,6 +9,9 @@ use crate::{
 use instanced_cubes::Picture;
 use std::path::Path;
 
+const INSTANCING: &str = include_str!("../../examples/instancing.rs");
+const MATRICES: &str = include_str!("../../examples/matrices.rs");
+
 fn example(name: &str) -> String {
     let path = Path::new(PROGRAM).with_file_name("examples").join(name);
     assert!(path.exists(), "run `cargo build --examples` first");
@@ -69,7 +72,82 @@ fn the_lesson_makes_1_draw_or_625_and_i_switches_between_them() {
 
 #[test]
 fn the_lesson_fits_in_200_lines() {
-    assert!(include_str!("../../examples/instancing.rs").lines().count() <= 200);
+    assert!(INSTANCING.lines().count() <= 200);
+}
+
+#[test]
+fn the_matrices_example_moves_coloured_cubes_in_one_draw() {
+    let desktop = Desktop::new();
+    let traced = format!("exec apitrace trace -o calls.trace {}", example("matrices"));
+    let window = desktop.adopt(desktop.sandbox.start_shell(&traced));
+    (0..3).for_each(|_| window.await_change_from(&window.picture()));
+    let picture = window.picture();
+    window.exit();
+
+    // Red cubes and blue ones are each spread out, so both colours and matrices vary by instance.
+    let columns_led_by = |channel: usize, other: usize| -> Vec<_> {
+        let leads = |pixel: [u8; 4]| pixel[channel].saturating_sub(pixel[other]) > 100;
+        (0..1280).filter(|&x| (0..800).any(|y| leads(picture.pixel(x, y)))).collect()
+    };
+    let (red, blue) = (columns_led_by(0, 2), columns_led_by(2, 0));
+    assert!(red.len() > 100 && blue.len() > 100, "{} and {} columns", red.len(), blue.len());
+    let mut frames = draws(&desktop.sandbox);
+    frames.dedup();
+    assert_eq!(frames, [[1, 0]]);
+}
+
+/// The lesson's code blocks in one language.
+fn lesson_blocks(language: &str) -> Vec<&'static str> {
+    let fenced = include_str!("../../docs/instancing.md").split("```").skip(1).step_by(2);
+    let blocks: Vec<_> =
+        fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
+    assert!(!blocks.is_empty(), "the lesson has no {language}");
+    blocks
+}
+
+/// How many times `source` has these whole lines in a row, however they are indented.
+fn occurrences<'a>(source: &str, lines: impl Iterator<Item = &'a str>) -> usize {
+    let source: Vec<_> = source.lines().map(str::trim).collect();
+    let lines: Vec<_> = lines.map(str::trim).collect();
+    source.windows(lines.len()).filter(|&run| run == lines).count()
+}
+
+#[test]
+fn the_lesson_quotes_the_examples() {
+    for block in [lesson_blocks("rust"), lesson_blocks("glsl")].concat() {
+        let is_quoted = |source| occurrences(source, block.lines()) > 0;
+        assert!(is_quoted(INSTANCING) || is_quoted(MATRICES), "no example has:\n{block}");
+    }
+}
+
+#[test]
+fn the_lessons_edits_fit_the_first_example_and_come_from_the_second() {
+    for block in lesson_blocks("diff") {
+        let marked =
+            |marks: &'static [char]| block.lines().filter_map(move |it| it.strip_prefix(marks));
+        assert_eq!(occurrences(INSTANCING, marked(&[' ', '-'])), 1, "no one place for:\n{block}");
+        for line in marked(&['+']) {
+            assert!(occurrences(MATRICES, [line].into_iter()) > 0, "matrices.rs lacks: {line}");
+        }
+    }
+}
+
+#[test]
+fn the_lesson_lists_the_dependencies_that_the_examples_use() {
+    let manifest = include_str!("../../Cargo.toml");
+    let dependencies = manifest.split_once("\n[dependencies]\n").unwrap().1;
+    let is_used = |name: &str| {
+        let path = format!("{}::", name.replace('-', "_"));
+        INSTANCING.contains(&path) || MATRICES.contains(&path)
+    };
+    let used = (dependencies.lines().take_while(|line| !line.starts_with('[')))
+        .filter(|line| line.split_once(" = ").is_some_and(|(name, _)| is_used(name)));
+    let library = r#"instanced-cubes = { path = "../instanced-cubes", default-features = false, features = ["window"] }"#;
+    let expected: Vec<_> = ["[dependencies]"].into_iter().chain(used).chain([library]).collect();
+    assert_eq!(lesson_blocks("toml").concat().lines().collect::<Vec<_>>(), expected);
+    for name in ["instancing", "matrices"] {
+        assert!(manifest.contains(&format!("\"{name}\"\nrequired-features = [\"window\"]\n")));
+    }
 }
 
 #[test]
