@@ -7,7 +7,7 @@
 
 use super::{
     impostor::{Form, Impostor, Key, Timeline, points_of, sphere_around, views},
-    key_poses,
+    key_poses::{self, centre},
     raster::Piece,
     segments::{self, Probe, fit},
 };
@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 const KEY_POSES: (usize, u32) = (32, 8);
 const SEGMENTS: (usize, u32) = (16, 8);
 pub const WHOLE: Form = Form { side: 24, is_segmented: false };
-pub const SEGMENTED: Form = Form { side: 24, is_segmented: true };
+pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
 /// The most points of one, and about the most texels of either.
 pub const MAX_POINTS: usize = SEGMENTS.0;
 pub const TEXELS: usize = SEGMENTS.0 * views(SEGMENTS.1) * (SEGMENTED.side as usize).pow(2);
@@ -86,9 +86,6 @@ impl<'a> Animated<'a> {
         let (key_steps, nearest) =
             key_poses::choose(&whole, if form.is_segmented { 1 } else { shapes }, tracks.radius);
         let meshes: Vec<_> = key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
-        let placing = |from: &[Probe], to: &[Probe]| {
-            fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
-        };
         let bake = |shapes: &[Vec<Piece>], keys: Vec<Key>| {
             let timeline = Timeline { points: keys.len() / steps, keys };
             Impostor::bake_shapes(
@@ -102,7 +99,9 @@ impl<'a> Animated<'a> {
         if !form.is_segmented {
             let key = |(probes, shape): (&Vec<_>, usize)| Key {
                 shape,
-                transform: placing(&whole[key_steps[shape]], probes),
+                transform: Affine3A::from_translation(
+                    (centre(probes) - centre(&whole[key_steps[shape]])).into(),
+                ),
             };
             let poses: Vec<_> = meshes.iter().map(|meshes| self.pieces_of(meshes)).collect();
             return bake(&poses, whole.iter().zip(nearest).map(key).collect());
@@ -127,6 +126,9 @@ impl<'a> Animated<'a> {
             sample
         };
         let all = follow(&(0..count).flat_map(sample).collect::<Vec<_>>());
+        let placing = |from: &[Probe], to: &[Probe]| {
+            fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
+        };
         let keys = all.iter().flat_map(|probes| {
             let pairs = all[key_steps[0]].chunks(SEGMENT_PROBES).zip(probes.chunks(SEGMENT_PROBES));
             pairs.enumerate().map(|(shape, (from, to))| Key { shape, transform: placing(from, to) })

@@ -161,7 +161,8 @@ impl Impostor {
         };
         let all = || (0..shapes.len() * views(cells)).into_par_iter();
         let trials: Vec<_> = all().step_by(67).map(|picture| bake(picture, MAX_LAYERS)).collect();
-        let layers = needed_layers(&trials);
+        // Segments give way to a whole impostor before they are small enough for the wider layers.
+        let layers = needed_layers(&trials).min(if timeline.points > 1 { 2 } else { MAX_LAYERS });
         Self {
             side,
             cells,

@@ -13,11 +13,16 @@ fn distance(a: &[Vec3A], b: &[Vec3A]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance_squared(*b)).sum::<f32>() / a.len() as f32
 }
 
+/// Where a pose stands.
+pub fn centre(probes: &[Probe]) -> Vec3A {
+    probes.iter().map(|it| it.middle).sum::<Vec3A>() / probes.len() as f32
+}
+
 /// The indices of up to `count` key poses, and for each of `poses` which of those is nearest. Where
 /// a pose stands is of no account.
 pub fn choose(poses: &[Vec<Probe>], count: usize, radius: f32) -> (Vec<usize>, Vec<usize>) {
     let centred = |probes: &Vec<Probe>| {
-        let centre = probes.iter().map(|it| it.middle).sum::<Vec3A>() / probes.len() as f32;
+        let centre = centre(probes);
         probes.iter().map(|it| (it.middle - centre) / radius).collect()
     };
     let shapes: Vec<Vec<Vec3A>> = poses.iter().map(centred).collect();
