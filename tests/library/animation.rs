@@ -313,3 +313,29 @@ fn the_moving_nodes_of_a_large_scene_share_one_draw() {
     let [wrong, covered] = compare(&studio.picture(&mut still), &studio.picture(&mut world));
     assert!(wrong < 10 && covered > 2000, "{wrong} of {covered}");
 }
+
+#[test]
+fn a_clip_with_wild_numbers_plays_or_fails_cleanly() {
+    let ((studio, _), mut played) = (Studio::new(), 0);
+    for seed in 0..24 {
+        let (mut file, random) = (AnimatedFile::new(seed % 4).gltf, &mut Rng::with_seed(seed));
+        for _ in 0..3 {
+            // The keys come last.
+            let at = (file.bytes.len() - 4 - random.usize(..4000)) / 4 * 4;
+            let wild = [0.0, -1e-30, 1e-12, 3e4, 1e20, f32::MAX][random.usize(..6)];
+            file.bytes[at..at + 4].copy_from_slice(&wild.to_le_bytes());
+        }
+        let (Ok(model), mut world) = (file.load(), World::new(&studio.gpu)) else { continue };
+        let (_, id) = spawn(&mut world, &model);
+        (world.settings.shadows, world.time) = (true, 0.4);
+        for clip in model.clips() {
+            match world.play(id, clip.name()) {
+                Ok(()) => played += 1,
+                Err(error) => assert!(matches!(error, Error::Invalid(_)), "{error}"),
+            }
+            studio.stats(&mut world);
+            world.pick(&studio.camera, FRAME, FRAME.as_vec2() / 2.0).unwrap();
+        }
+    }
+    assert!(played > 20, "{played}");
+}
