@@ -1,4 +1,4 @@
-//! Turns faces into one indexed mesh for each material.
+//! Turns faces into one indexed mesh for each material of each object.
 
 use super::{normals::Normals, parse::Obj, triangulate::Triangulator};
 use crate::{
@@ -6,10 +6,16 @@ use crate::{
     mesh::{Vertex, memory::try_collect, weld::VertexWelder},
 };
 use glam::Vec3;
-use std::cell::LazyCell;
+use std::{cell::LazyCell, collections::HashSet};
 
-/// The faces of one material. Texture coordinates are still the file's.
+/// Some exporters make a group of every face. Each surface takes a draw, so a file that would have
+/// more than this is divided by material alone.
+const MAX_OBJECT_SURFACES: usize = 4096;
+
+/// An object's faces of one material. Texture coordinates are still the file's.
 pub struct Surface<'a> {
+    /// The object's, or the material's where there is no object.
+    pub name: &'a str,
     pub material: &'a str,
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
@@ -17,15 +23,24 @@ pub struct Surface<'a> {
 
 pub fn assemble(obj: &Obj) -> Result<Vec<Surface<'_>>, Cause> {
     let mut faces = try_collect(0..obj.faces.len() as u32)?;
-    let material_of = |face: &u32| obj.faces[*face as usize].material;
-    faces.sort_by_key(material_of);
+    let key = |face: &u32, by_object: bool| {
+        let face = &obj.faces[*face as usize];
+        (face.material, if by_object { face.object } else { 0 })
+    };
+    let mut keys = HashSet::new();
+    let by_object = faces.chunk_by(|a, b| key(a, true) == key(b, true)).all(|run| {
+        keys.insert(key(&run[0], true));
+        keys.len() <= MAX_OBJECT_SURFACES
+    });
+    let surface_of = |face: &u32| key(face, by_object);
+    faces.sort_by_key(surface_of);
 
     let computed = LazyCell::new(|| Normals::new(obj));
     let mut triangulator = Triangulator::default();
     let mut welder = VertexWelder::new(obj.positions.len())?;
     let mut face_vertices = Vec::new();
 
-    let parts = faces.chunk_by(|a, b| material_of(a) == material_of(b)).map(|faces| {
+    let parts = faces.chunk_by(|a, b| surface_of(a) == surface_of(b)).map(|faces| {
         let mut triangles = Vec::new();
         for &face in faces {
             let corners = &obj.corners[obj.faces[face as usize].corners()];
@@ -53,9 +68,11 @@ pub fn assemble(obj: &Obj) -> Result<Vec<Surface<'_>>, Cause> {
             triangles
                 .extend(cut.map(|triangle| triangle.map(|corner| face_vertices[corner as usize])));
         }
-        let material = &obj.materials[material_of(&faces[0]) as usize];
+        let (material, object) = surface_of(&faces[0]);
+        let (material, object) = (&obj.materials[material as usize], &obj.objects[object as usize]);
+        let name = if object.is_empty() { material } else { object };
         triangles.shrink_to_fit();
-        Ok(Surface { material, vertices: welder.take(), triangles })
+        Ok(Surface { name, material, vertices: welder.take(), triangles })
     });
     parts.collect()
 }

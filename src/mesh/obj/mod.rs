@@ -4,8 +4,8 @@
 //! vertex after a byte-order mark, knows no `\` continuation, and fans out concave faces wrongly.
 //!
 //! `parse` reads the statements, `triangulate` and `normals` fill in what the file leaves out,
-//! `assemble` makes a mesh for each material, and `mtl` finds the materials, with each `map` and
-//! its `textures`.
+//! `assemble` makes a mesh for each material of each object, and `mtl` finds the materials, with
+//! each `map` and its `textures`.
 
 mod assemble;
 mod map;
@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{Error, Result};
 use glam::DVec3;
-use std::{borrow::Cow, path::Path};
+use std::{borrow::Cow, collections::HashMap, path::Path};
 
 pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     let mut obj = text::decode(path, &bytes, parse::parse)?;
@@ -37,7 +37,8 @@ pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     let mut surfaces = assemble::assemble(&obj).map_err(|cause| Error::file(path, cause))?;
     surfaces.retain(|surface| !surface.triangles.is_empty());
     let textures = library.load_textures(surfaces.iter().map(|surface| surface.material))?;
-    for (assemble::Surface { material, vertices, triangles }, texture) in
+    let mut name_indices = HashMap::new();
+    for (assemble::Surface { name, material, vertices, triangles }, texture) in
         surfaces.into_iter().zip(textures)
     {
         let mesh =
@@ -46,8 +47,11 @@ pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
         // The inside shows through a cut-out, as it does through an opening.
         part.two_sided = !is_closed || part.cutout.is_some();
         let (index, model) = (library.model.parts.len() as u32, &mut library.model);
-        model.placements.push(Placement { name: index, ..Placement::new(index) });
-        model.names.push(mtl::shown(material));
+        let name = *name_indices.entry(name).or_insert_with(|| {
+            model.names.push(mtl::shown(name));
+            model.names.len() as u32 - 1
+        });
+        model.placements.push(Placement { name, ..Placement::new(index) });
         model.parts.push(part);
     }
     if library.model.parts.is_empty() {

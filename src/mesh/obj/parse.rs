@@ -18,6 +18,8 @@ pub struct Corner {
 pub struct Face {
     corners: Range<u32>,
     pub material: u32,
+    /// An index into [`Obj::objects`].
+    pub object: u32,
 }
 
 impl Face {
@@ -38,6 +40,8 @@ pub struct Obj {
     pub faces: Vec<Face>,
     /// The first has no name, and is for faces before any `usemtl`.
     pub materials: Vec<String>,
+    /// The names from `o`, or from `g` in a file that has no `o`. The first is empty likewise.
+    pub objects: Vec<String>,
     pub libraries: Vec<String>,
     /// The other files that it names, which are not read.
     pub other_files: Vec<String>,
@@ -49,15 +53,39 @@ const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 struct Parser {
     obj: Obj,
     colors: Vec<Vec3>,
-    material: u32,
-    material_numbers: HashMap<String, u32>,
+    materials: Names,
+    objects: Names,
+    groups: Names,
+    /// For each face, its number among the `groups`.
+    face_groups: Vec<u32>,
     /// For each kind, the highest number used and its line. It may be defined further down.
     highest: [(usize, usize); 3],
 }
 
+/// Distinct names in the order of their first use, and the one in force.
+struct Names {
+    list: Vec<String>,
+    numbers: HashMap<String, u32>,
+    current: u32,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self { list: vec![String::new()], numbers: [(String::new(), 0)].into(), current: 0 }
+    }
+}
+
+impl Names {
+    fn select(&mut self, name: &str) {
+        self.current = *self.numbers.entry(name.into()).or_insert_with(|| {
+            self.list.push(name.into());
+            self.list.len() as u32 - 1
+        });
+    }
+}
+
 pub fn parse(text: &str) -> Parsed<Obj> {
     let mut parser = Parser::default();
-    parser.use_material("");
     text::statements(text, |line, keyword, rest| parser.statement(line, keyword, rest))?;
     parser.finish()
 }
@@ -76,13 +104,15 @@ impl Parser {
                 push(&mut self.obj.normals, DVec3::from(normal).as_vec3().normalize_or_zero())?;
             }
             "f" | "F" => self.face(line, rest)?,
-            "usemtl" => self.use_material(text::name(rest)),
+            "usemtl" => self.materials.select(text::name(rest)),
+            "o" => self.objects.select(text::name(rest)),
+            "g" => self.groups.select(text::name(rest)),
             "mtllib" => self.obj.libraries.push(text::name(rest).into()),
             "call" | "maplib" | "shadow_obj" | "trace_obj" => {
                 let names = text::words(rest).chain([text::name(rest)]);
                 self.obj.other_files.extend(names.map(String::from));
             }
-            // Groups, lines, curves and the like do not change the surface.
+            // Lines, curves and the like do not change the surface.
             _ => return Ok(()),
         }
         let triangles = self.obj.corners.len() - 2 * self.obj.faces.len();
@@ -147,15 +177,9 @@ impl Parser {
             return Err("a face needs at least three corners".into());
         }
         let corners = start as u32..self.obj.corners.len() as u32;
-        push(&mut self.obj.faces, Face { corners, material: self.material })
-    }
-
-    fn use_material(&mut self, name: &str) {
-        let materials = &mut self.obj.materials;
-        self.material = *self.material_numbers.entry(name.into()).or_insert_with(|| {
-            materials.push(name.into());
-            materials.len() as u32 - 1
-        });
+        let (material, object) = (self.materials.current, self.objects.current);
+        push(&mut self.face_groups, self.groups.current)?;
+        push(&mut self.obj.faces, Face { corners, material, object })
     }
 
     fn finish(mut self) -> Parsed<Obj> {
@@ -186,7 +210,12 @@ impl Parser {
             };
             self.obj.colors = self.colors.iter().map(bytes).collect();
         }
-        Ok(self.obj)
+        if self.objects.list.len() == 1 {
+            self.objects = self.groups;
+            let faces = self.obj.faces.iter_mut().zip(self.face_groups);
+            faces.for_each(|(face, group)| face.object = group);
+        }
+        Ok(Obj { materials: self.materials.list, objects: self.objects.list, ..self.obj })
     }
 }
 
