@@ -4,6 +4,7 @@
 //! queries, whose results come a frame or two later: the [`Meter`] keeps a ring of them, and
 //! reads only those that are available.
 
+mod live_count;
 mod object;
 mod stats;
 
@@ -12,6 +13,7 @@ pub use stats::{Count, FrameStats, Submitted};
 
 use super::Gpu;
 use crate::Result;
+use live_count::LiveCount;
 use object::Query;
 use std::{collections::VecDeque, time::Instant};
 
@@ -49,12 +51,6 @@ struct InFlight {
     live_counts: Vec<LiveCount>,
 }
 
-#[derive(Debug)]
-struct LiveCount {
-    capacity: u64,
-    counts_as_group: bool,
-}
-
 impl InFlight {
     fn is_available(&self) -> bool {
         let Queries { timestamps, primitives, live } = &self.queries;
@@ -71,11 +67,7 @@ impl InFlight {
         // A timer without counter bits reads 0.
         stats.gpu_ms = nanoseconds.filter(|&time| time > 0).map(|time| time as f64 / 1e6);
         for (count, query) in self.live_counts.iter().zip(live) {
-            let live = query.result().min(count.capacity);
-            stats.instances -= count.capacity - live;
-            stats.instanced_draws -= u64::from(count.capacity > 1 && live <= 1);
-            stats.submitted_draws += live;
-            stats.instance_groups += u64::from(count.counts_as_group && live > 1);
+            count.apply(query.result(), &mut stats);
         }
         stats
     }
@@ -207,26 +199,6 @@ impl Frame<'_> {
     /// Adds to [`FrameStats::full_detail_triangles`], which GL cannot tell from the draws.
     pub fn add_full_detail_triangles(&mut self, triangles: u64) {
         self.record.stats.full_detail_triangles += triangles;
-    }
-
-    /// Finds out how many instances are alive in a draw of `capacity` instances, which a scene
-    /// pass of this frame has made. `draw` runs with the rasteriser off, and must generate one
-    /// primitive for each live instance.
-    pub(crate) fn count_live_instances(
-        &mut self,
-        capacity: u64,
-        counts_as_group: bool,
-        draw: impl FnOnce(),
-    ) -> Result<()> {
-        let gpu = &self.meter.gpu;
-        let InFlight { queries, live_counts, .. } = &mut self.record;
-        let _pass = gpu.pass("live count");
-        let query = nth_query(gpu, &mut queries.live, live_counts.len(), "live instances")?;
-        gpu.set_enabled(glow::RASTERIZER_DISCARD, true);
-        query.count_primitives(draw);
-        gpu.set_enabled(glow::RASTERIZER_DISCARD, false);
-        live_counts.push(LiveCount { capacity, counts_as_group });
-        Ok(())
     }
 
     /// Ends the frame, and returns what is known of it already.
