@@ -49,18 +49,24 @@ impl Cull {
 impl Gpu {
     /// Clears the whole of the bound framebuffer to an opaque colour and the farthest depth.
     pub fn clear(&self, color: [u8; 3]) {
-        self.clear_buffers(None, color, self.depth_and_stencil());
+        self.clear_buffers(None, opaque(color), self.depth_and_stencil());
+    }
+
+    /// The same, to transparent black. What is then drawn or [blended](Self::blend) has
+    /// premultiplied alpha, which [`Picture::unpremultiply`](crate::Picture::unpremultiply) undoes.
+    pub fn clear_transparent(&self) {
+        self.clear_buffers(None, [0; 4], self.depth_and_stencil());
     }
 
     /// The same within `area` only, as for an inset view.
     pub fn clear_rect(&self, area: Rect, color: [u8; 3]) {
-        self.clear_buffers(Some(area), color, self.depth_and_stencil());
+        self.clear_buffers(Some(area), opaque(color), self.depth_and_stencil());
         self.scissor(None);
     }
 
     /// Clears only the colour, for a frame that does not test depth.
     pub fn clear_color(&self, color: [u8; 3]) {
-        self.clear_buffers(None, color, 0);
+        self.clear_buffers(None, opaque(color), 0);
     }
 
     /// The two share their bytes, and llvmpipe is slow to clear one without the other. Reversed
@@ -69,15 +75,15 @@ impl Gpu {
         glow::DEPTH_BUFFER_BIT | if self.depth_is_reversed() { 0 } else { glow::STENCIL_BUFFER_BIT }
     }
 
-    fn clear_buffers(&self, area: Option<Rect>, color: [u8; 3], other_buffers: u32) {
-        let [red, green, blue] = color.map(|level| f32::from(level) / 255.0);
+    fn clear_buffers(&self, area: Option<Rect>, color: [u8; 4], other_buffers: u32) {
+        let [red, green, blue, alpha] = color.map(|level| f32::from(level) / 255.0);
         self.scissor(area);
         let gl = self.raw();
         // SAFETY: sets state only.
         unsafe {
             gl.depth_mask(true);
             gl.clear_depth_f64(self.farthest_depth());
-            gl.clear_color(red, green, blue, 1.0);
+            gl.clear_color(red, green, blue, alpha);
             gl.clear(glow::COLOR_BUFFER_BIT | other_buffers);
         }
     }
@@ -207,4 +213,8 @@ impl Gpu {
         // SAFETY: sets state only.
         unsafe { if on { self.raw().enable(feature) } else { self.raw().disable(feature) } }
     }
+}
+
+fn opaque([red, green, blue]: [u8; 3]) -> [u8; 4] {
+    [red, green, blue, u8::MAX]
 }

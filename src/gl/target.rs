@@ -1,6 +1,6 @@
 //! An off-screen frame, and the way its pixels come back.
 
-use super::{Buffer, Gpu, capabilities::require_sides};
+use super::{Buffer, Gpu, Rect, capabilities::require_sides};
 use crate::{Error, Picture, Result};
 use glam::UVec2;
 use glow::{FRAMEBUFFER, HasContext, PIXEL_PACK_BUFFER, RENDERBUFFER};
@@ -87,23 +87,29 @@ impl Target {
     /// `glBlitFramebuffer`: copies the colours at half the width and height into `to`, or else
     /// the window, which is then bound. Each pixel there is the mean of four here.
     pub fn downsample(&self, to: Option<&Self>) {
-        self.blit(to, self.size / 2, glow::LINEAR);
+        self.downsample_at(to, UVec2::ZERO);
+    }
+
+    /// The same, with the copy's bottom-left pixel at `origin`.
+    pub fn downsample_at(&self, to: Option<&Self>, origin: UVec2) {
+        self.blit(to, Rect { origin, size: self.size / 2 }, glow::LINEAR);
     }
 
     /// `glBlitFramebuffer`: copies the colours into `to`, or else the window, which is then bound.
     pub fn copy_to(&self, to: Option<&Self>) {
-        self.blit(to, self.size, glow::NEAREST);
+        self.blit(to, self.size.into(), glow::NEAREST);
     }
 
-    fn blit(&self, to: Option<&Self>, to_size: UVec2, filter: u32) {
-        let (from, onto) = (self.size.as_ivec2(), to_size.as_ivec2());
+    fn blit(&self, to: Option<&Self>, area: Rect, filter: u32) {
+        let [from, min, max] =
+            [self.size, area.origin, area.origin.saturating_add(area.size)].map(|it| it.as_ivec2());
         let (gl, color) = (self.gpu.raw(), glow::COLOR_BUFFER_BIT);
         to.map_or_else(|| self.gpu.bind_window(), Self::bind);
         self.gpu.set_enabled(glow::SCISSOR_TEST, false);
         // SAFETY: both framebuffers are alive, and GL clips the copy to them.
         unsafe {
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.framebuffer));
-            gl.blit_framebuffer(0, 0, from.x, from.y, 0, 0, onto.x, onto.y, color, filter);
+            gl.blit_framebuffer(0, 0, from.x, from.y, min.x, min.y, max.x, max.y, color, filter);
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, to.map(|to| to.framebuffer));
         }
     }
@@ -204,10 +210,7 @@ impl Drop for UnbindPackBuffer<'_> {
 #[cfg(all(test, feature = "headless"))]
 mod tests {
     use super::*;
-    use crate::{
-        context,
-        gl::{Depth, Rect},
-    };
+    use crate::{context, gl::Depth};
 
     /// The bound framebuffer's depth at one pixel.
     fn depth_at(gpu: &Gpu, x: i32, y: i32) -> f32 {

@@ -72,6 +72,15 @@ impl Picture {
         })
     }
 
+    /// Divides each colour by its alpha. A frame holds their product, and a PNG file does not.
+    pub fn unpremultiply(&mut self) {
+        for [color @ .., alpha] in self.pixels.iter_mut().filter(|it| (1..255).contains(&it[3])) {
+            let alpha = u32::from(*alpha);
+            *color =
+                color.map(|level| ((255 * u32::from(level) + alpha / 2) / alpha).min(255) as u8);
+        }
+    }
+
     /// Whether every pixel's alpha is 255.
     pub fn is_opaque(&self) -> bool {
         self.pixels.iter().all(|pixel| pixel[3] == u8::MAX)

@@ -142,3 +142,18 @@ fn verify_looks_at_two_moments_of_a_clip_and_one_of_the_rest_pose() {
     sandbox.run("verify m.gltf --size 320x200").succeeds().prints("time=0.6").prints("8 of 8");
     sandbox.run("verify m.gltf --size 320x200 --clip none").succeeds().prints("4 of 4");
 }
+
+#[test]
+fn a_turntable_comes_round_together_with_the_clip() {
+    let sandbox = animated();
+    let view = format!("view m.gltf {SMALL} --turntable");
+    // Seven cycles of 1.5 s.
+    sandbox
+        .run(&format!("{view} --record r --loop --fps 2"))
+        .succeeds()
+        .prints("Completed 21 frames");
+    let shot = |time: f64| sandbox.screenshot(&format!("{view} --time {time}"));
+    let start = shot(0.0);
+    assert!(pixels_apart(&start, &shot(10.5 - 1e-4), 8) < 20);
+    assert!(pixels_apart(&start, &shot(1.5), 8) > 200);
+}

@@ -51,7 +51,7 @@ impl Desktop {
         let _ = std::fs::remove_file(self.sandbox.path("live"));
         let program = self
             .sandbox
-            .start_shell(&format!("exec {wrapper} \"$CUBES\" --stats live {arguments}"));
+            .start_shell(&format!("exec {wrapper} \"$CUBES\" {arguments} --stats live"));
         let window = self.adopt(program);
         window.await_frame("the first frame", |_| true);
         window
@@ -93,6 +93,29 @@ impl Window<'_> {
 
     pub fn press(&self, keys: &str) {
         self.xdotool(&format!("key {keys}"));
+    }
+
+    /// Presses P, and returns the picture that was saved and the command that was printed.
+    pub fn screenshot(&self) -> (Picture, String) {
+        let before = self.program.stdout().len();
+        self.press("p");
+        let (path, command) = eventually("the command", || {
+            let stdout = self.program.stdout();
+            let (path, rest) = stdout[before..].split_once("Saved ")?.1.split_once('\n')?;
+            let command = rest.split_once('\n').filter(|_| rest.contains("--samples"))?.0;
+            Some((path.to_owned(), command.to_owned()))
+        });
+        (Picture::load(path).unwrap(), command)
+    }
+
+    /// The same, and requires that a shell gets the very same picture from the command.
+    #[track_caller]
+    pub fn reproduced_screenshot(&self) -> (Picture, String) {
+        let ((saved, command), sandbox) = (self.screenshot(), &self.desktop.sandbox);
+        sandbox.shell(&format!("{command} --screenshot again.png")).succeeds();
+        let again = sandbox.picture("again.png");
+        assert!(again == saved, "{} pixels differ: {command}", pixels_apart(&again, &saved, 0));
+        (saved, command)
     }
 
     pub fn exit(self) -> Ended {

@@ -70,3 +70,26 @@ fn more_samples_than_a_frame_can_hold_are_refused() {
     Sandbox::new().run("--headless --size 8192x8192 --samples 16").refuses("at most --samples 4");
     Sandbox::new().run("--headless --samples 2").refuses("possible values: 1, 4, 16");
 }
+
+/// Its samples are longer than the driver's longest target, so it is drawn in two tiles.
+#[test]
+fn a_long_frame_can_have_sixteen_samples() {
+    let sandbox = Sandbox::new();
+    for (scene, size) in [
+        ("--zoom 30", UVec2::new(8192, 40)),
+        ("--grid 300 --zoom 50 --technique rays", UVec2::new(8191, 40)),
+        ("--grid 300 --zoom 100 --technique points", UVec2::new(20, 4160)),
+        ("--scene models --count 400 --zoom 30 --lod-error 0", UVec2::new(8191, 20)),
+        ("--scene squares", UVec2::new(20, 8192)),
+    ] {
+        let shot = |samples| {
+            let size = format!("--size {}x{} --samples {samples}", size.x, size.y);
+            sandbox.screenshot(&format!("{scene} --time 1 --no-overlay {size}"))
+        };
+        let [one, four, sixteen] = [1, 4, 16].map(shot);
+        // Any shift or seam would take it further from four samples than one sample is.
+        let (near, far) = (mean_distance(&sixteen, &four), mean_distance(&one, &four));
+        assert!(0.0 < near && near < 0.6 * far, "{scene}: {near} against {far}");
+    }
+    sandbox.run("verify --size 8192x100 --samples 16 --time 1 --amplitude 1").succeeds();
+}

@@ -130,3 +130,50 @@ fn a_click_names_and_marks_an_object_and_a_drag_does_not() {
     let run = window.exit().prints(r#"Picked object 2 of 3: "mid\u{1b}dle""#);
     assert_eq!(run.stdout.matches("Picked").count(), 1);
 }
+
+#[test]
+fn a_click_on_an_obj_names_its_object_or_group_and_else_its_material() {
+    let desktop = Desktop::new();
+    let left = "usemtl oak\nv -9 0 0\nv -8 0 0\nv -8 1 0\nv 9 0 0\nv 8 1 0\nv 8 0 0\nf -6 -5 -4\nf -3 -2 -1\n";
+    for (first, second, picked) in [
+        ("o chairs\ng legs", "o dining table\ng top", r#"2 of 2: "dining table""#),
+        ("g chairs", "g table", r#"2 of 2: "table""#),
+        ("", "", r#"1 of 1: "oak""#),
+    ] {
+        desktop.sandbox.write(
+            "m.obj",
+            SQUARE.replace("f ", "#") + &format!("{first}\n{left}{second}\nf 1 2 3 4\n"),
+        );
+        let window = desktop.open(&format!("view m.obj {SMALL} --eye 0,0,1"));
+        window.xdotool("mousemove --window $W 320 220 sleep 0.2 click 1");
+        window.exit().prints(&format!("Picked object {picked}"));
+    }
+}
+
+#[test]
+fn a_loop_of_a_still_model_is_one_turn_that_stays_in_the_frame() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.obj", SQUARE.replace("v 1 ", "v 9 "));
+    let view = "view m.obj --size 160x100 --no-overlay --eye 1,0.3,0";
+    sandbox
+        .run(&format!("{view} --record r --loop --fps 0.8"))
+        .succeeds()
+        .prints("Completed 8 frames");
+    let frames = Vec::from_iter((0..8).map(|it| sandbox.picture(&format!("r/frame-000{it}.ppm"))));
+    for (frame, next) in frames.iter().zip(&frames[1..]) {
+        assert!(pixels_apart(frame, next, 8) > 100);
+        assert!((0..100).all(|y| [0, 159].map(|x| frame.pixel(x, y)) == [frame.pixel(0, 0); 2]));
+    }
+    assert!(sandbox.screenshot(&format!("{view} --turntable --time 11.25")) == frames[1]);
+}
+
+#[test]
+fn an_obj_of_too_many_groups_is_divided_by_material_alone() {
+    let sandbox = Sandbox::new();
+    for (groups, objects) in [(4096, "4,096 objects;"), (4097, "1 object;")] {
+        let faces: String = (1..groups).map(|group| format!("g {group}\nf 1 2 3\n")).collect();
+        sandbox.write("m.obj", format!("{SQUARE}{faces}"));
+        let view = "view m.obj --size 16x10 --lod-error 0 --shadows off --screenshot a";
+        sandbox.run(view).succeeds().prints(objects);
+    }
+}

@@ -1,7 +1,11 @@
 use super::values;
 use crate::{
-    commands::{ShowOptions, run::Options},
+    commands::{
+        ShowOptions,
+        run::{CommandLine, Options},
+    },
     gl_session::GlOptions,
+    output::extension,
     scenes::{Mode, SceneSettings},
 };
 use anyhow::{Result, bail};
@@ -39,14 +43,31 @@ pub struct RunArguments {
     fps: Option<f64>,
     /// Record exactly one period, so that the recording repeats seamlessly
     #[arg(long = "loop", requires = "record", conflicts_with = "frames", help_heading = "Capture")]
-    looped: bool,
+    pub looped: bool,
     /// Show the live figures in a capture too
     #[arg(long, conflicts_with = "no_overlay", help_heading = "Capture")]
     figures: bool,
+    /// Leave the background out of a PNG screenshot
+    #[arg(long, help_heading = "Capture")]
+    transparent: bool,
 }
 
 impl RunArguments {
-    pub fn into_options(self, show: ShowOptions, gl: GlOptions) -> Result<Options> {
+    pub fn into_options(
+        self,
+        mut show: ShowOptions,
+        gl: GlOptions,
+        command_line: CommandLine,
+    ) -> Result<Options> {
+        if self.transparent {
+            let is_png = self.screenshot.as_deref().is_none_or(|path| extension(path) == "png");
+            if !is_png || self.record.is_some() {
+                bail!("--transparent needs a .png screenshot: PPM files and recordings are opaque");
+            }
+            // A background of the user's takes the place of the sky.
+            let background = show.scene.background();
+            show.scene = show.scene.with_copies(|it| it.background = background);
+        }
         let options = Options {
             show,
             gl,
@@ -61,6 +82,8 @@ impl RunArguments {
             fps: self.fps,
             looped: self.looped,
             figures: self.figures,
+            transparent: self.transparent,
+            command_line,
         };
         if options.explain && matches!(options.show.scene, SceneSettings::Wave(_)) {
             bail!("--explain does not apply to --scene wave; it is for the scenes of entities");

@@ -4,12 +4,11 @@ use super::{frame::FrameArguments, model::ModelArguments, values};
 use crate::{
     commands::ShowOptions,
     scenes::{
-        SceneSettings, crowd, field, models,
+        SceneSettings, Turntable, crowd, field, models,
         wave::{self, TechniqueChoice, View},
     },
 };
 use anyhow::{Result, bail};
-use glam::DVec3;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -49,9 +48,6 @@ pub struct SceneArguments {
     /// wave: N by N cubes, up to 4096 [default: 25]
     #[arg(long, value_name = "N", value_parser = values::grid)]
     pub grid: Option<u32>,
-    /// wave: the point in the middle of the view [default: 0,0,0]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    target: Option<DVec3>,
     /// wave: how to draw it [default: auto]
     #[arg(long, value_name = "NAME", value_parser = values::technique())]
     pub technique: Option<TechniqueChoice>,
@@ -79,8 +75,19 @@ impl SceneArguments {
     /// Refuses an option that the chosen scene would ignore.
     fn check(&self) -> Result<()> {
         use SceneName::{Crowd, Field, Groups, Models, Squares, Wave};
-        let ModelArguments { eye, zoom, lod_error, up, texture, cutout, clip, background, light } =
-            &self.look;
+        let ModelArguments {
+            eye,
+            target,
+            position,
+            zoom,
+            lod_error,
+            up,
+            texture,
+            cutout,
+            clip,
+            background,
+            light,
+        } = &self.look;
         let entities = &[Groups, Models, Field, Crowd, Squares][..];
         let of_file = [
             ("--up", up.is_some(), COPIES),
@@ -92,7 +99,8 @@ impl SceneArguments {
             ("--amplitude", self.amplitude.is_some(), &[Wave][..]),
             ("--grid", self.grid.is_some(), &[Wave]),
             ("--eye", eye.is_some(), &[Wave, Models, Field, Crowd]),
-            ("--target", self.target.is_some(), &[Wave]),
+            ("--target", target.is_some(), &[Wave, Models, Field, Crowd]),
+            ("--position", position.is_some(), COPIES),
             ("--zoom", zoom.is_some(), &[Wave, Models, Field, Crowd]),
             ("--technique", self.technique.is_some(), &[Wave]),
             ("--instance-budget", self.instance_budget.is_some(), &[Wave]),
@@ -128,34 +136,25 @@ impl SceneArguments {
     pub fn into_options(self) -> Result<ShowOptions> {
         self.check()?;
         let light = (&self.look.light).into();
+        let wave = self.wave_settings();
+        let copies =
+            |look: ModelArguments, count| look.into_settings(self.model, self.count, count);
         let scene = match self.scene {
-            SceneName::Wave => SceneSettings::Wave(self.wave_settings()),
+            SceneName::Wave => SceneSettings::Wave(wave),
             SceneName::Groups => {
                 SceneSettings::Groups { particles: self.particles.unwrap_or(0), light }
             }
-            SceneName::Models => SceneSettings::Models(self.look.into_settings(
-                self.model,
-                self.count,
-                models::DEFAULT_COUNT,
-            )),
-            SceneName::Field => SceneSettings::Field(self.look.into_settings(
-                self.model,
-                self.count,
-                field::DEFAULT_COUNT,
-            )),
-            SceneName::Crowd => SceneSettings::Crowd(self.look.into_settings(
-                self.model,
-                self.count,
-                crowd::DEFAULT_COUNT,
-            )),
+            SceneName::Models => SceneSettings::Models(copies(self.look, models::DEFAULT_COUNT)?),
+            SceneName::Field => SceneSettings::Field(copies(self.look, field::DEFAULT_COUNT)?),
+            SceneName::Crowd => SceneSettings::Crowd(copies(self.look, crowd::DEFAULT_COUNT)?),
             SceneName::Squares => SceneSettings::Squares { texture: self.look.texture, light },
         };
         Ok(self.frame.showing(scene))
     }
 
     /// What `view FILE` would show. The options of the other scenes must have been refused.
-    pub fn into_view_of(self, file: PathBuf) -> ShowOptions {
-        self.frame.showing(self.look.into_viewer(file))
+    pub fn into_view_of(self, file: PathBuf) -> Result<ShowOptions> {
+        Ok(self.frame.showing(self.look.into_viewer(file, Turntable::Never)?))
     }
 
     pub fn has_amplitude(&self) -> bool {
@@ -168,7 +167,7 @@ impl SceneArguments {
             view: View {
                 grid: self.grid.unwrap_or(usual.view.grid),
                 eye: self.look.eye.unwrap_or(usual.view.eye),
-                target: self.target.unwrap_or(usual.view.target),
+                target: self.look.target.unwrap_or(usual.view.target),
                 zoom: self.look.zoom.unwrap_or(usual.view.zoom),
             },
             amplitude: self.amplitude.unwrap_or(usual.amplitude),

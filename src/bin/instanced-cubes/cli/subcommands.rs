@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     commands::{Command, bench, compare, run, verify},
-    scenes::{Mode, wave::TechniqueChoice},
+    scenes::{Mode, Turntable, wave::TechniqueChoice},
 };
 use anyhow::Result;
 use std::path::PathBuf;
@@ -34,9 +34,9 @@ pub enum Subcommand {
 }
 
 impl Subcommand {
-    pub fn into_command(self) -> Result<Command> {
+    pub fn into_command(self, command_line: run::CommandLine) -> Result<Command> {
         Ok(match self {
-            Self::View(arguments) => Command::Run(arguments.into_options()?),
+            Self::View(arguments) => Command::Run(arguments.into_options(command_line)?),
             Self::Verify(arguments) => Command::Verify(arguments.into_options()?),
             Self::Bench(arguments) => Command::Bench(arguments.into_options()?),
             Self::Compare(arguments) => Command::Compare(arguments.into_options()),
@@ -50,6 +50,9 @@ impl Subcommand {
 pub struct ViewArguments {
     /// The model
     file: PathBuf,
+    /// Turn the model once in about ten seconds [default: with --loop, if no clip plays]
+    #[arg(long)]
+    turntable: bool,
     #[command(flatten)]
     run: RunArguments,
     #[command(flatten)]
@@ -61,16 +64,21 @@ pub struct ViewArguments {
 }
 
 impl ViewArguments {
-    fn into_options(self) -> Result<run::Options> {
-        let Self { file, run, look, frame, gl } = self;
-        run.into_options(frame.showing(look.into_viewer(file)), gl.into())
+    fn into_options(self, command_line: run::CommandLine) -> Result<run::Options> {
+        let Self { file, turntable, run, look, frame, gl } = self;
+        let turntable = match (turntable, run.looped) {
+            (true, _) => Turntable::Always,
+            (false, true) => Turntable::IfStill,
+            (false, false) => Turntable::Never,
+        };
+        run.into_options(frame.showing(look.into_viewer(file, turntable)?), gl.into(), command_line)
     }
 }
 
 #[derive(clap::Args)]
 pub struct VerifyArguments {
     /// A model to check as `view` shows it, in place of a scene
-    #[arg(conflicts_with_all = ["scene", "amplitude", "grid", "target", "technique", "instance_budget", "particles", "model", "count"])]
+    #[arg(conflicts_with_all = ["scene", "amplitude", "grid", "technique", "instance_budget", "particles", "model", "count"])]
     file: Option<PathBuf>,
     /// Write the result as JSON
     #[arg(long, value_name = "FILE")]
@@ -89,7 +97,7 @@ impl VerifyArguments {
         let Self { file, json, diff, scene, gl } = self;
         let flat_too = !scene.has_amplitude();
         let show = match file {
-            Some(file) => scene.into_view_of(file),
+            Some(file) => scene.into_view_of(file)?,
             None => scene.into_options()?,
         };
         Ok(verify::Options { show, gl: gl.into(), flat_too, json, diff })

@@ -44,7 +44,11 @@ impl DetailReference {
     ) -> Result<DetailCheck> {
         let (gpu, strip) = (&self.gpu, frame.with_x(width));
         let mut size = strip;
-        while Samples::Sixteen.limited(gpu, size) != Samples::Sixteen && size != UVec2::ONE {
+        let fits = |size| {
+            Samples::Sixteen.limited(gpu, size) == Samples::Sixteen
+                && Samples::Sixteen.fit_one_target(gpu, size)
+        };
+        while !fits(size) && size != UVec2::ONE {
             size = (size / 2).max(UVec2::ONE);
         }
         let capture = |renderer: &mut FrameRenderer, size, samples| -> Result<Picture> {

@@ -51,6 +51,8 @@ pub struct FrameRequest<'a> {
     pub samples: Samples,
     /// See [`DrawRequest::allows_shadows`].
     pub allows_shadows: bool,
+    /// See [`DrawRequest::is_transparent`].
+    pub is_transparent: bool,
     pub overlay: OverlayStyle,
     pub panel: Option<&'a Panel>,
     /// The query that counts them can slow the frame down.
@@ -70,6 +72,7 @@ impl<'a> FrameRequest<'a> {
             mode: Mode::Instanced,
             samples: Samples::One,
             allows_shadows: true,
+            is_transparent: false,
             overlay: OverlayStyle::None,
             panel: None,
             count_primitives: true,
@@ -117,29 +120,32 @@ impl FrameRenderer {
         let &FrameRequest { target, size, width_share, time, mode, samples, is_cancelled, .. } =
             request;
         let _pass = gpu.pass("frame");
-        match supersampler.prepare(gpu, target, size, samples, *reversed_depth)?.or(target) {
-            Some(target) => target.bind(),
-            None => gpu.bind_window(),
-        }
         meter.count_primitives = request.count_primitives;
-        let mut frame = meter.begin_frame()?;
-        let scale = samples.per_side();
-        let Some(drawn) = scene.draw(
-            &mut frame,
-            &DrawRequest {
+        let (mut frame, mut drawn) = (meter.begin_frame()?, None);
+        for tile in samples.tiles(gpu, size) {
+            match supersampler.prepare(gpu, target, tile.size, samples, *reversed_depth)?.or(target)
+            {
+                Some(target) => target.bind(),
+                None => gpu.bind_window(),
+            }
+            let draw = DrawRequest {
                 allows_shadows: request.allows_shadows,
+                is_transparent: request.is_transparent,
                 size,
-                scale,
+                tile,
+                scale: samples.per_side(),
                 width_share,
                 time,
                 mode,
                 is_cancelled,
-            },
-        )?
-        else {
-            return Ok(false);
-        };
-        supersampler.resolve(gpu, target);
+            };
+            drawn = scene.draw(&mut frame, &draw)?;
+            if drawn.is_none() {
+                break;
+            }
+            supersampler.resolve(gpu, target, tile.origin);
+        }
+        let Some(drawn) = drawn else { return Ok(false) };
         if request.overlay != OverlayStyle::None {
             let overlay = match overlay {
                 Some(overlay) => overlay,
@@ -165,6 +171,15 @@ impl FrameRenderer {
     pub fn capture(&mut self, request: &FrameRequest) -> Result<(Report, Picture)> {
         let report = self.render_to_completion(request)?;
         Ok((report, request.target.context("a capture needs a target")?.read()?))
+    }
+
+    /// Captures a frame that is no part of the run, and is neither numbered nor reported.
+    pub fn capture_aside(&mut self, request: &FrameRequest) -> Result<Picture> {
+        let meter = std::mem::replace(&mut self.meter, Meter::new(&self.gpu));
+        let unreported = std::mem::take(&mut self.unreported);
+        let captured = self.capture(request);
+        (self.meter, self.unreported) = (meter, unreported);
+        Ok(captured?.1)
     }
 
     /// The oldest frame not yet reported, if the GPU has finished it.

@@ -2,10 +2,15 @@
 //!
 //! Multisampling would shade each pixel once, which smooths no edge that a ray cast finds, and
 //! OpenGL 3.3 promises only four samples of it.
+//!
+//! A long frame's samples may not fit the driver's longest target. It is then drawn in two tiles.
 
 use anyhow::{Result, ensure};
-use glam::UVec2;
-use instanced_cubes::{Gpu, gl::Target};
+use glam::{BVec2, UVec2};
+use instanced_cubes::{
+    Gpu,
+    gl::{Rect, Target},
+};
 
 /// With depth, this many samples take 2 GiB.
 const MAX_SAMPLES_IN_A_FRAME: u64 = 1 << 28;
@@ -46,10 +51,25 @@ impl Samples {
         let fits = |samples: &Self| {
             let size = frame * samples.per_side();
             *samples <= self
-                && size.max_element() <= gpu.capabilities().max_target_side
+                && samples.fit_one_target(gpu, half(frame))
                 && size.as_u64vec2().element_product() <= MAX_SAMPLES_IN_A_FRAME
         };
         Self::ALL.into_iter().rfind(fits).unwrap_or(Self::One)
+    }
+
+    pub fn fit_one_target(self, gpu: &Gpu, frame: UVec2) -> bool {
+        frame.max_element() * self.per_side() <= gpu.capabilities().max_target_side
+    }
+
+    /// The parts of a frame that are drawn in turn: the whole, or the halves of a side that is too
+    /// long. They are of one size, so the halves of an odd side overlap.
+    pub fn tiles(self, gpu: &Gpu, frame: UVec2) -> impl Iterator<Item = Rect> + use<> {
+        let max_side = gpu.capabilities().max_target_side / self.per_side();
+        let is_halved = frame.cmpgt(UVec2::splat(max_side)) & BVec2::splat(self != Self::One);
+        let size = UVec2::select(is_halved, half(frame), frame);
+        let last = UVec2::from(is_halved);
+        let corners = (0..=last.y).flat_map(move |y| (0..=last.x).map(move |x| UVec2::new(x, y)));
+        corners.map(move |corner| Rect { origin: corner * (frame - size), size })
     }
 
     pub fn require_fit(self, gpu: &Gpu, frame: UVec2) -> Result<()> {
@@ -57,6 +77,10 @@ impl Samples {
         ensure!(most == self, "a {x}x{y} frame can have at most --samples {} here", most.name());
         Ok(())
     }
+}
+
+fn half(frame: UVec2) -> UVec2 {
+    (frame + 1) / 2
 }
 
 /// The targets between a scene and the final frame.
@@ -75,7 +99,7 @@ impl Supersampler {
         &mut self,
         gpu: &Gpu,
         destination: Option<&Target>,
-        frame: UVec2,
+        tile: UVec2,
         samples: Samples,
         reversed_depth: bool,
     ) -> Result<Option<&Target>> {
@@ -84,7 +108,7 @@ impl Supersampler {
             && reversed_depth
             && !destination.is_some_and(Target::has_reversed_depth);
         let sizes =
-            (u32::from(!needs_copy)..=samples as u32).rev().map(|halvings| frame << halvings);
+            (u32::from(!needs_copy)..=samples as u32).rev().map(|halvings| tile << halvings);
         if !sizes.clone().eq(self.targets.iter().map(Target::size)) {
             self.targets.clear();
             let create = if reversed_depth { Target::with_reversed_depth } else { Target::new };
@@ -93,12 +117,15 @@ impl Supersampler {
         Ok(self.targets.first())
     }
 
-    /// Averages the scene into `destination`, or else the window, and leaves that bound.
-    pub fn resolve(&self, gpu: &Gpu, destination: Option<&Target>) {
+    /// Averages the scene into `destination`, or else the window, at `origin`, and leaves that bound.
+    pub fn resolve(&self, gpu: &Gpu, destination: Option<&Target>, origin: UVec2) {
         for (level, target) in self.targets.iter().enumerate() {
             let _pass = gpu.pass("resolve");
-            let next = self.targets.get(level + 1).or(destination);
-            if self.is_supersampled { target.downsample(next) } else { target.copy_to(next) }
+            match self.targets.get(level + 1) {
+                Some(next) => target.downsample(Some(next)),
+                None if self.is_supersampled => target.downsample_at(destination, origin),
+                None => target.copy_to(destination),
+            }
         }
     }
 }

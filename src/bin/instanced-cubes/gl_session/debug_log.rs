@@ -9,13 +9,13 @@ use std::{
 };
 
 /// A driver that words every message differently must not fill the memory.
-const MOST_DISTINCT: usize = 1000;
+const MAX_DISTINCT: usize = 1000;
 
 #[derive(Clone)]
 pub struct DebugLog(Arc<Mutex<Tally>>);
 
 struct Tally {
-    least_shown: Severity,
+    min_severity: Severity,
     /// For each message shown, when it first came and how often.
     shown: HashMap<DebugMessage, (usize, u64)>,
     total: u64,
@@ -24,8 +24,8 @@ struct Tally {
 }
 
 impl DebugLog {
-    pub fn new(least_shown: Severity) -> Self {
-        let tally = Tally { least_shown, shown: HashMap::new(), total: 0, hidden: 0, errors: 0 };
+    pub fn new(min_severity: Severity) -> Self {
+        let tally = Tally { min_severity, shown: HashMap::new(), total: 0, hidden: 0, errors: 0 };
         Self(Arc::new(Mutex::new(tally)))
     }
 
@@ -64,8 +64,8 @@ impl Tally {
         let distinct = self.shown.len();
         if let Some((_, times)) = self.shown.get_mut(message) {
             *times += 1;
-        } else if (message.severity >= self.least_shown || message.is_error())
-            && distinct < MOST_DISTINCT
+        } else if (message.severity >= self.min_severity || message.is_error())
+            && distinct < MAX_DISTINCT
         {
             note(format_args!("gl: {}", describe(message)));
             self.shown.insert(message.clone(), (distinct, 1));

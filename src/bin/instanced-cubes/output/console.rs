@@ -24,9 +24,12 @@ pub fn say(text: impl Display) -> Result<()> {
 
 /// Prints a remark. If standard error is closed, there is nowhere left to complain.
 pub fn note(text: impl Display) {
-    // A file's name or contents may hold escape codes, which must not reach a terminal as such.
-    let text = text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
-    let _ = writeln!(stderr(), "{text}");
+    let _ = writeln!(stderr(), "{}", printable(text));
+}
+
+/// A file's name or contents may hold escape codes, which must not reach a terminal as such.
+pub fn printable(text: impl Display) -> String {
+    text.to_string().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 /// The status that `outcome` holds, or `on_error` once its error has been printed.

@@ -12,6 +12,6 @@ mod stats;
 
 pub use collisions::OutputPaths;
 pub use destination::{Completion, Destination, extension};
-pub use picture::PictureFile;
+pub use picture::{PictureFile, save_screenshot};
 pub use recorder::{FrameReader, Recorder};
 pub use stats::StatsFile;

@@ -1,9 +1,12 @@
 //! Pictures as PNG or binary PPM.
 
-use super::destination::{Completion, Destination, cannot_write, extension};
-use anyhow::{Result, bail};
+use super::destination::{Completion, Destination, cannot_write, draft_for, extension};
+use anyhow::{Context, Result, bail};
 use instanced_cubes::Picture;
-use std::{io::Write, path::Path};
+use std::{
+    io::{BufWriter, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
 
 /// A file whose name decides its format.
 pub struct PictureFile {
@@ -31,6 +34,26 @@ impl PictureFile {
             false => write_ppm(picture, out),
         })
     }
+}
+
+/// Saves as the first `screenshot-NNNN.png` that the current folder lacks, and returns its path.
+pub fn save_screenshot(picture: &Picture) -> Result<PathBuf> {
+    let save = || {
+        let folder = std::env::current_dir()?;
+        let mut draft = draft_for(&folder.join("screenshot.png"))?;
+        picture.write_png(BufWriter::new(draft.as_file()))?;
+        let mut number = 1u64;
+        loop {
+            let path = folder.join(format!("screenshot-{number:04}.png"));
+            match draft.persist_noclobber(&path) {
+                Ok(_) => return anyhow::Ok(path),
+                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
+                Err(failure) => return Err(failure.error.into()),
+            }
+            number += 1;
+        }
+    };
+    save().context("cannot write to the current folder")
 }
 
 /// The header is the original's, byte for byte.

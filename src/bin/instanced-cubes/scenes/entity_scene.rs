@@ -92,8 +92,12 @@ impl EntityScene {
         settings.fog_distance = fog_distance.unwrap_or(settings.fog_distance);
         settings.fog_color = self.background;
         self.world.time = request.time;
-        self.gpu.clear(self.background);
-        self.world.draw(frame, camera, (request.size * request.scale).into())?;
+        match request.is_transparent {
+            true => self.gpu.clear_transparent(),
+            false => self.gpu.clear(self.background),
+        }
+        let camera = Camera { projection: request.crop() * camera.projection, ..*camera };
+        self.world.draw(frame, &camera, (request.tile.size * request.scale).into())?;
         Ok(Some(Drawn { mode: request.mode, technique: None, objects_per_instance: 1 }))
     }
 

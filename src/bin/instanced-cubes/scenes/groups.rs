@@ -2,6 +2,7 @@
 
 use super::{
     entity_scene::{Detail, EntityScene, Light},
+    flags::Flag,
     input::{Input, Key},
     scene::{DrawRequest, Drawn, Mode, Scene},
 };
@@ -124,6 +125,10 @@ impl Scene for Groups {
             _ => {}
         }
         Ok(())
+    }
+
+    fn changed_flags(&self) -> Option<Vec<Flag>> {
+        ((self.eye, self.heading, self.orbs_show) == (START, 0.0, true)).then(Vec::new)
     }
 
     fn space_pauses(&self) -> bool {

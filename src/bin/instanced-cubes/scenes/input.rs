@@ -17,6 +17,22 @@ pub enum Key {
     Levels,
     LevelColors,
     NextClip,
+    Overlay,
+    Screenshot,
+    /// Starts or stops flying.
+    Flight,
+    Fly(Direction),
+}
+
+/// As the camera sees it, except that up and down are the world's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Back,
+    Left,
+    Right,
+    Up,
+    Down,
 }
 
 /// Distances and places are in pixels, from the frame's top-left corner.

@@ -1,10 +1,10 @@
 //! The trait that every scene implements.
 
-use super::input::Input;
+use super::{flags::Flag, input::Input};
 use crate::overlay::Card;
 use anyhow::Result;
-use glam::UVec2;
-use instanced_cubes::gl::query::Frame;
+use glam::{Mat4, UVec2, Vec2};
+use instanced_cubes::gl::{Rect, query::Frame};
 use std::{fmt, path::PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,15 +29,19 @@ impl Mode {
 pub struct DrawRequest<'a> {
     /// The frame, in pixels.
     pub size: UVec2,
-    /// The framebuffer is this many times as wide and as high, when the frame is supersampled.
+    /// The part of the frame that the framebuffer holds, which is nearly always the whole.
+    pub tile: Rect,
+    /// The framebuffer is this many times as wide and as high as that, when it is supersampled.
     pub scale: u32,
-    /// Below 1, the frame is an upright strip through the middle of a wider view. Only the scenes
-    /// of copies can be cropped so.
+    /// Below 1, the frame is an upright strip through the middle of a wider view. The wave
+    /// cannot be cropped so.
     pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
     /// Off, it is drawn without shadows, as the picture rule takes it.
     pub allows_shadows: bool,
+    /// The frame is cleared to nothing, in place of the scene's background.
+    pub is_transparent: bool,
     /// A slow frame may ask this whether it is still wanted.
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
@@ -46,6 +50,15 @@ impl DrawRequest<'_> {
     /// Of the whole view.
     pub fn aspect_ratio(&self) -> f32 {
         self.size.x as f32 / self.width_share / self.size.y as f32
+    }
+
+    /// From the whole view's clip coordinates to the framebuffer's.
+    pub fn crop(&self) -> Mat4 {
+        let [frame, origin, tile] =
+            [self.size, self.tile.origin, self.tile.size].map(|it| it.as_vec2());
+        let scale = frame / tile / Vec2::new(self.width_share, 1.0);
+        let shift = (frame - tile - 2.0 * origin) / tile;
+        Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale(scale.extend(1.0))
     }
 
     /// How far its time is through a `period` that repeats, from 0 to 1.
@@ -103,6 +116,16 @@ pub trait Scene {
 
     fn input(&mut self, _input: Input) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether the keys for flying win over the others in their places.
+    fn is_flying(&self) -> bool {
+        false
+    }
+
+    /// The flags that give what the user has changed, or `None` if none can.
+    fn changed_flags(&self) -> Option<Vec<Flag>> {
+        Some(Vec::new())
     }
 
     /// Whether Space pauses the clock, or is the scene's own.

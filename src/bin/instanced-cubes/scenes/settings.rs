@@ -11,7 +11,7 @@ use super::{
     palette::BACKGROUND,
     scene::Scene,
     squares::{self, Squares},
-    viewer::Viewer,
+    viewer::{Turntable, Viewer},
     wave::{self, Wave},
 };
 use anyhow::Result;
@@ -26,7 +26,7 @@ pub enum SceneSettings {
     Models(CopiesSettings),
     Field(CopiesSettings),
     Crowd(CopiesSettings),
-    Viewer(CopiesSettings),
+    Viewer(CopiesSettings, Turntable),
     Squares { texture: Option<PathBuf>, light: Light },
 }
 
@@ -38,7 +38,9 @@ impl SceneSettings {
             Self::Models(settings) => Box::new(Models::scene(gpu, settings)?),
             Self::Field(settings) => Box::new(Field::scene(gpu, settings)?),
             Self::Crowd(settings) => Box::new(Crowd::scene(gpu, settings)?),
-            Self::Viewer(settings) => Box::new(Viewer::scene(gpu, settings)?),
+            Self::Viewer(settings, turntable) => {
+                Box::new(Viewer::scene(gpu, settings, *turntable)?)
+            }
             Self::Squares { texture, light } => {
                 Box::new(Squares::new(gpu, texture.as_deref(), *light)?)
             }
@@ -52,7 +54,7 @@ impl SceneSettings {
             Self::Models(_) => "models",
             Self::Field(_) => "field",
             Self::Crowd(_) => "crowd",
-            Self::Viewer(_) => "view",
+            Self::Viewer(..) => "view",
             Self::Squares { .. } => "squares",
         }
     }
@@ -68,7 +70,7 @@ impl SceneSettings {
             Self::Models(settings)
             | Self::Field(settings)
             | Self::Crowd(settings)
-            | Self::Viewer(settings) => Some(settings),
+            | Self::Viewer(settings, _) => Some(settings),
             _ => None,
         }
     }
@@ -86,7 +88,7 @@ impl SceneSettings {
         if let Self::Models(settings)
         | Self::Field(settings)
         | Self::Crowd(settings)
-        | Self::Viewer(settings) = &mut changed
+        | Self::Viewer(settings, _) = &mut changed
         {
             change(settings);
         }
@@ -101,7 +103,7 @@ impl SceneSettings {
             Self::Models(settings)
             | Self::Field(settings)
             | Self::Crowd(settings)
-            | Self::Viewer(settings) => ("models", settings.count.into()),
+            | Self::Viewer(settings, _) => ("models", settings.count.into()),
             Self::Squares { .. } => ("squares", squares::COUNT.into()),
         }
     }

@@ -1,7 +1,10 @@
 //! A model file as it was authored, fitted and playing a clip, and what instancing bought for it.
 
 use super::{
-    copies::{Arrangement, Copies, CopiesScene, CopiesSettings, FittedCamera},
+    copies::{
+        Arrangement, Copies, CopiesScene, CopiesSettings, FittedCamera, Subject, clip_argument,
+    },
+    flags::Flag,
     input::{Input, Key},
     palette::BACKGROUND,
     scene::DrawRequest,
@@ -16,15 +19,26 @@ use instanced_cubes::{
     Camera, Entity, Gpu,
     entities::{DrawCounts, ModelId, Playback},
 };
+use std::f32::consts::TAU;
 
+/// About how long the turntable takes to go round.
+const TURN_SECONDS: f64 = 10.0;
 const USUAL_EYE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
 /// The room around a model, which is loaded to fit a sphere of radius 1.
 const MARGIN: f32 = 0.01;
 /// In the coordinates of the first camera, so that the side which shows first is lit.
 const LIGHT_DIRECTION: Vec3 = Vec3::new(0.35, -0.5, -0.8);
-const KEYS: &str =
-    "DRAG  orbit     RIGHT DRAG  pan     WHEEL  zoom     CLICK  pick     R  reset     ESC  exit";
-const KEYS_WITH_CLIPS: &str = "N  next clip     SPACE  pause     DRAG  orbit     WHEEL  zoom     CLICK  pick     R  reset     ESC  exit";
+const KEYS: &str = "DRAG  orbit     RIGHT DRAG  pan     WHEEL  zoom     CLICK  pick     F  fly     P  screenshot     R  reset     ESC  exit";
+const KEYS_WITH_CLIPS: &str = "N  next clip     SPACE  pause     DRAG  orbit     WHEEL  zoom     F  fly     P  screenshot     R  reset     ESC  exit";
+
+/// When the model turns about its upright axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turntable {
+    Never,
+    /// Only if no clip moves it.
+    IfStill,
+    Always,
+}
 
 pub struct Viewer {
     model: ModelId,
@@ -33,6 +47,11 @@ pub struct Viewer {
     clip_at_launch: Option<usize>,
     /// That of the clip that plays, or 0.
     duration: f64,
+    turntable: Turntable,
+    /// The middle of what is fitted, in the model's coordinates.
+    centre: Vec3,
+    /// The model's, as the world has it.
+    transform: Affine3A,
     camera: FittedCamera,
     has_reversed_depth: bool,
     /// How many times larger the whole model is than what was fitted, if strays were left out.
@@ -40,7 +59,11 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
+    pub fn scene(
+        gpu: &Gpu,
+        settings: &CopiesSettings,
+        turntable: Turntable,
+    ) -> Result<CopiesScene<Self>> {
         let file = settings.file.as_ref().context("there is no file to view")?;
         let authored = file.read()?;
         let clip = file.chosen_clip(authored.clips())?;
@@ -52,13 +75,15 @@ impl Viewer {
             parts: if template.clips.is_empty() { Vec::new() } else { template.parts.clone() },
             clip_at_launch: clip,
             duration: 0.0,
-            camera: FittedCamera::new(Vec3::ONE, MARGIN, USUAL_EYE, settings),
+            turntable,
+            centre: Vec3::ZERO,
+            transform: Affine3A::IDENTITY,
+            camera: FittedCamera::new(Subject::default(), USUAL_EYE, settings.camera),
             has_reversed_depth: gpu.capabilities().clip_control,
             stray_ratio: None,
         };
         viewer.show(&mut copies, clip)?;
-        let to_world = viewer.camera.camera(1.0).view.transpose();
-        copies.scene.world.settings.light_direction = to_world.transform_vector3(LIGHT_DIRECTION);
+        copies.scene.world.settings.light_direction = viewer.camera.to_world(LIGHT_DIRECTION);
         (copies.scene.has_shadows, copies.scene.has_fine_shadows) = (true, true);
         Ok(CopiesScene::new(copies, viewer))
     }
@@ -76,26 +101,48 @@ impl Viewer {
             world.stop(self.model)?;
         }
         let ([min, max], diagonal) = (main.unwrap_or(whole), whole[0].distance(whole[1]));
-        world.set_model_transform(self.model, Affine3A::from_translation(-min.midpoint(max)))?;
+        self.centre = min.midpoint(max);
         self.stray_ratio = main.map(|_| diagonal / min.distance(max));
-        let margin = MARGIN / self.stray_ratio.unwrap_or(1.0);
-        self.camera.refit((max - min) / 2.0, margin, main.map_or(0.0, |_| diagonal));
+        self.camera.refit(Subject {
+            half_size: (max - min) / 2.0,
+            margin: MARGIN / self.stray_ratio.unwrap_or(1.0),
+            stray_distance: main.map_or(0.0, |_| diagonal),
+            turns: self.turns(),
+        });
         Ok(())
+    }
+
+    fn turns(&self) -> bool {
+        match self.turntable {
+            Turntable::Never => false,
+            Turntable::IfStill => self.duration == 0.0,
+            Turntable::Always => true,
+        }
     }
 }
 
 impl Arrangement for Viewer {
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera> {
-        let (aspect_ratio, world) = (request.aspect_ratio(), &mut copies.scene.world);
-        let camera = match self.has_reversed_depth {
-            true => self.camera.camera(aspect_ratio),
-            false => self.camera.camera_for_fixed_point_depth(aspect_ratio, world),
-        };
-        Ok(camera)
+        let angle = if self.turns() { TAU * request.turns(self.period()) } else { 0.0 };
+        let transform = Affine3A::from_rotation_y(angle) * Affine3A::from_translation(-self.centre);
+        // Any edit has the shadows drawn again.
+        if std::mem::replace(&mut self.transform, transform) != transform {
+            copies.scene.world.set_model_transform(self.model, transform)?;
+        }
+        Ok(match self.has_reversed_depth {
+            true => self.camera.camera(request.aspect_ratio(), copies),
+            false => self.camera.camera_for_fixed_point_depth(request.aspect_ratio(), copies),
+        })
+    }
+
+    fn changed_flags(&self, copies: &Copies) -> Vec<Flag> {
+        let clips = &copies.templates[0].clips;
+        Vec::from_iter(
+            (!clips.is_empty()).then(|| Flag::new("clip", clip_argument(clips, copies.clip))),
+        )
     }
 
     fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
-        self.camera.input(input, copies);
         let clip = match input {
             Input::Press(Key::NextClip) => {
                 let next = copies.clip.map_or(0, |clip| clip + 1);
@@ -125,11 +172,17 @@ impl Arrangement for Viewer {
     }
 
     fn period(&self) -> f64 {
-        if self.duration > 0.0 { self.duration } else { 1.0 }
+        match (self.turns(), self.duration) {
+            (false, 0.0) => 1.0,
+            (false, duration) => duration,
+            (true, 0.0) => TURN_SECONDS,
+            // A whole number of cycles, so that the clip and the turn come round together.
+            (true, duration) => duration * (TURN_SECONDS / duration).round().max(1.0),
+        }
     }
 
     fn is_still(&self) -> bool {
-        self.duration == 0.0
+        self.duration == 0.0 && !self.turns()
     }
 
     fn summary(&self, copies: &Copies) -> Option<String> {

@@ -68,9 +68,9 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(
     };
     let all = || results.series.iter().flat_map(|&series| points(series));
     let padded = |values: Vec<f64>| {
-        let (least, most) =
+        let (min, max) =
             (values.iter().copied().reduce(f64::min), values.into_iter().reduce(f64::max));
-        least.unwrap_or(1.0) / 1.5..most.unwrap_or(1.0) * 1.5
+        min.unwrap_or(1.0) / 1.5..max.unwrap_or(1.0) * 1.5
     };
     let sizes = padded(all().map(|(size, _)| size).collect());
     let times = padded(all().map(|(_, ms)| ms).chain([FRAME_MS_AT_60_HZ]).collect());

@@ -2,7 +2,7 @@
 
 use super::{
     results::{Checked, Outcome, Point, Timing},
-    schedule::least_frames,
+    schedule::min_frames,
     series::{Method, Series},
 };
 use crate::{
@@ -64,7 +64,7 @@ impl<'a> Runner<'a> {
     /// `share` is the seconds that each series is given.
     pub fn wants_turn(&self, share: f64) -> bool {
         let lacks_frames =
-            self.frames.first().is_none_or(|&(_, ms)| self.frames.len() < least_frames(ms));
+            self.frames.first().is_none_or(|&(_, ms)| self.frames.len() < min_frames(ms));
         self.fault.is_none() && !self.lacks_check() && (self.seconds < share || lacks_frames)
     }
 

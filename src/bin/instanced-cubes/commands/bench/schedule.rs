@@ -9,10 +9,10 @@ pub struct Estimate {
 
 /// Predictions are rough. What is left out must be predicted this much slower than all that is
 /// timed, so that it truly is slower.
-const LEAST_GAP: f64 = 1.5;
+const MIN_GAP: f64 = 1.5;
 
 /// A slow frame varies little, and is dear to repeat.
-pub fn least_frames(frame_ms: f64) -> usize {
+pub fn min_frames(frame_ms: f64) -> usize {
     if frame_ms > 250.0 { 1 } else { 3 }
 }
 
@@ -42,9 +42,9 @@ pub fn slowest_affordable(estimates: &[Estimate], budget_ms: f64) -> Option<f64>
     sorted.sort_by(|a, b| a.frame_ms.total_cmp(&b.frame_ms));
     let (mut spent, mut slowest) = (0.0, None);
     for (index, estimate) in sorted.iter().enumerate() {
-        spent += estimate.warm_up_ms + estimate.frame_ms * least_frames(estimate.frame_ms) as f64;
+        spent += estimate.warm_up_ms + estimate.frame_ms * min_frames(estimate.frame_ms) as f64;
         let is_at_gap =
-            sorted.get(index + 1).is_none_or(|next| next.frame_ms >= LEAST_GAP * estimate.frame_ms);
+            sorted.get(index + 1).is_none_or(|next| next.frame_ms >= MIN_GAP * estimate.frame_ms);
         if spent <= budget_ms && is_at_gap {
             slowest = Some(estimate.frame_ms);
         }

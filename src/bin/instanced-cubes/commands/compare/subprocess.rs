@@ -12,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-const MOST_OUTPUT_BYTES: u64 = 1 << 20;
+const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
 pub struct Subprocess<'a> {
     /// What messages call it.
@@ -74,7 +74,7 @@ impl Subprocess<'_> {
                 );
             } else if logs
                 .iter()
-                .any(|log| fs::metadata(log).is_ok_and(|log| log.len() > MOST_OUTPUT_BYTES))
+                .any(|log| fs::metadata(log).is_ok_and(|log| log.len() > MAX_OUTPUT_BYTES))
             {
                 bail!("{} was stopped after printing over 1 MiB", self.name);
             }

@@ -79,7 +79,11 @@ impl Figures {
 
     pub fn panel(&mut self, scene_help: &[&'static str]) -> &Panel {
         let current = self.panel.clone().filter(|_| !self.is_due()).unwrap_or_else(|| {
-            let help = [&["I  mode    S  samples    H  hide this"], scene_help].concat();
+            let help = [
+                &["I  mode    S  samples    H  hide this", "O  hide all text    P  screenshot"],
+                scene_help,
+            ]
+            .concat();
             (
                 Panel { rows: self.rows(), bars: self.graph.iter().copied().collect(), help },
                 Instant::now(),

@@ -6,6 +6,7 @@ use crate::{
     output::{FrameReader, Recorder, console},
 };
 use anyhow::Result;
+use instanced_cubes::Picture;
 
 const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_RECORDING_FRAMES: u64 = 180;
@@ -58,7 +59,8 @@ pub fn run(context: &RunContext) -> Result<()> {
             results.record(reader.take_pending()?)?;
         }
         player.finish()?;
-        let last_frame = options.screenshot.is_some().then(|| target.read()).transpose()?;
+        let mut last_frame = options.screenshot.is_some().then(|| target.read()).transpose()?;
+        last_frame.iter_mut().filter(|_| options.transparent).for_each(Picture::unpremultiply);
         session.require_no_error(gpu)?;
         results.conclude(last_frame.as_ref())
     })

@@ -2,6 +2,7 @@
 
 mod clock;
 mod command;
+mod command_line;
 mod context;
 mod figures;
 mod headless;
@@ -11,4 +12,5 @@ mod results;
 mod window;
 
 pub use command::run;
+pub use command_line::CommandLine;
 pub use options::Options;

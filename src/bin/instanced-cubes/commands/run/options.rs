@@ -1,3 +1,4 @@
+use super::command_line::CommandLine;
 use crate::{commands::show_options::ShowOptions, gl_session::GlOptions, scenes::Mode};
 use std::path::PathBuf;
 
@@ -19,4 +20,7 @@ pub struct Options {
     pub looped: bool,
     /// Show the live figures in a capture too.
     pub figures: bool,
+    pub transparent: bool,
+    /// The arguments that decide the picture.
+    pub command_line: CommandLine,
 }

@@ -2,20 +2,25 @@
 
 use super::{
     clock::Clock,
+    command_line::CommandLine,
     context::RunContext,
     figures::{Figures, Measurement, Timing},
 };
 use crate::{
-    frame::{FrameRenderer, FrameRequest, OverlayStyle, Report, Samples},
+    frame::{FrameRenderer, FrameRequest, OverlayStyle, Report, Samples, target_for},
     gl_session::ShaderFolder,
-    output::console::{note, say},
-    scenes::{Input, Key, Mode, TechniqueUsed},
+    output::{
+        console::{note, printable, say},
+        save_screenshot,
+    },
+    scenes::{Flag, Input, Key, Mode, TechniqueUsed},
 };
 use anyhow::Result;
 use glam::UVec2;
 use instanced_cubes::{Gpu, gl::Target};
 use std::{
     collections::VecDeque,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -33,6 +38,7 @@ pub struct Player<'a> {
     size: UVec2,
     mode: Mode,
     samples: Option<Samples>,
+    has_overlay: bool,
     figures: Option<Figures>,
     revision: u64,
     /// One for each frame that is not yet reported.
@@ -69,6 +75,7 @@ impl<'a> Player<'a> {
             size: options.show.size,
             mode: options.mode,
             samples: options.show.samples,
+            has_overlay: options.show.overlay,
             figures: (options.show.overlay && (options.windowed || options.figures))
                 .then(Figures::default),
             revision: 0,
@@ -109,6 +116,10 @@ impl<'a> Player<'a> {
         self.renderer.scene.period()
     }
 
+    pub fn is_flying(&self) -> bool {
+        self.renderer.scene.is_flying()
+    }
+
     pub fn hold_time(&mut self, time: f64) {
         self.clock = Clock::new(Some(time));
         self.publish_scene();
@@ -126,7 +137,20 @@ impl<'a> Player<'a> {
             Input::Press(Key::Reset) => {
                 (self.clock, self.samples) = (Clock::new(None), self.context.options.show.samples)
             }
-            Input::Press(Key::Figures) if self.context.options.show.overlay => {
+            Input::Press(Key::Overlay) => self.has_overlay ^= true,
+            // A full disk must not cost the user the view that they found.
+            Input::Press(Key::Screenshot) => {
+                let time = self.clock.now();
+                match self.screenshot(time) {
+                    Ok(path) => say(format_args!("Saved {}", printable(path.display())))?,
+                    Err(error) => note(format_args!("The screenshot was not saved: {error:#}")),
+                }
+                match self.command_for(time) {
+                    Some(command) => say(command)?,
+                    None => say("No flags give this view")?,
+                }
+            }
+            Input::Press(Key::Figures) if self.has_overlay => {
                 self.figures = self.figures.is_none().then(Figures::default)
             }
             Input::Press(Key::Mode) if self.mode == Mode::Instanced => self.mode = Mode::Individual,
@@ -148,6 +172,38 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
+    /// Saves the view as `--screenshot` would, and so without the live figures.
+    fn screenshot(&mut self, time: f64) -> Result<PathBuf> {
+        let options = &self.context.options;
+        let target = target_for(self.gpu, &options.show.scene, self.size)?;
+        let mut picture = self.renderer.capture_aside(&FrameRequest {
+            mode: self.mode,
+            samples: self.samples(),
+            overlay: if self.has_overlay { OverlayStyle::Capture } else { OverlayStyle::None },
+            is_transparent: options.transparent,
+            ..FrameRequest::new(&target, time)
+        })?;
+        picture.unpremultiply();
+        save_screenshot(&picture)
+    }
+
+    /// The command that shows the present view at `time`, if there is one.
+    fn command_for(&self, time: f64) -> Option<CommandLine> {
+        let mut command = self.context.options.command_line.clone();
+        let of_frame = [
+            Flag::new("time", time),
+            Flag::new("size", format_args!("{}x{}", self.size.x, self.size.y)),
+            Flag::new("samples", self.samples().name()),
+        ];
+        let flags = self.renderer.scene.changed_flags()?.into_iter().chain(of_frame);
+        flags.for_each(|flag| command.apply(flag));
+        match self.has_overlay {
+            true => command.remove("no-overlay"),
+            false => command.set("no-overlay", None),
+        }
+        Some(command)
+    }
+
     fn samples(&self) -> Samples {
         let usual = || match self.renderer.scene.prefers_one_sample() {
             true => Samples::One,
@@ -165,7 +221,7 @@ impl<'a> Player<'a> {
         let (options, samples) = (&self.context.options, self.samples());
         let count_primitives =
             options.stats.is_some() || self.figures.as_ref().is_some_and(Figures::wants_primitives);
-        let overlay = match (options.show.overlay, options.windowed || options.figures) {
+        let overlay = match (self.has_overlay, options.windowed || options.figures) {
             (false, _) => OverlayStyle::None,
             (true, false) => OverlayStyle::Capture,
             (true, true) => OverlayStyle::Live,
@@ -173,6 +229,7 @@ impl<'a> Player<'a> {
         let help = self.renderer.scene.key_help();
         let is_whole = self.renderer.render(&FrameRequest {
             allows_shadows: true,
+            is_transparent: options.transparent,
             target: self.target,
             size: self.size,
             width_share: 1.0,

@@ -95,7 +95,7 @@ impl<'a> Verifier<'a> {
         let is_still = renderer.scene.is_still();
         let later = match self.show.scene {
             // Two seconds are often a whole number of cycles of a clip.
-            SceneSettings::Viewer(_) => (400.0 * renderer.scene.period()).round() / 1000.0,
+            SceneSettings::Viewer(..) => (400.0 * renderer.scene.period()).round() / 1000.0,
             _ => 2.0,
         };
         let mut at =
@@ -140,7 +140,9 @@ impl<'a> Verifier<'a> {
             (capture(Mode::Instanced)?, capture(Mode::Individual)?);
         let fault = blank_scene::find_fault(&self.show.scene, renderer, &self.target, time)?;
         let pair = (&picture, &twin, 0);
-        let draws = check_draws(&self.show, self.tutorials_view, &instanced, &individual);
+        let tiles = self.show.samples.map_or(1, |it| it.tiles(self.gpu, self.show.size).count());
+        let draws =
+            check_draws(&self.show, self.tutorials_view, tiles as u64, &instanced, &individual);
         self.findings.add(case, "draws", draws, pair);
         self.findings.add(case, "picture", self.check_picture(&picture, fault), pair);
         self.findings.add(
@@ -188,13 +190,15 @@ impl<'a> Verifier<'a> {
 fn check_draws(
     show: &ShowOptions,
     tutorials_view: bool,
+    frame_tiles: u64,
     instanced: &Report,
     individual: &Report,
 ) -> Verdict {
     let (together, apart, overlay) = (instanced.stats, individual.stats, u64::from(show.overlay));
     let passed = match show.scene {
         SceneSettings::Wave(settings) => {
-            let cubes = if tutorials_view { 625 } else { together.submitted_draws };
+            let cubes =
+                if tutorials_view && frame_tiles == 1 { 625 } else { together.submitted_draws };
             let fell_back =
                 instanced.drawn.mode == Mode::Individual && settings.instance_budget < u64::MAX;
             // A tile at the edge of the grid or the view is only partly used.
@@ -207,7 +211,11 @@ fn check_draws(
                 [together, apart].iter().all(|it| it.draws == overlay + it.draw_calls);
             all_placed
                 && (together.submitted_draws, apart.draw_calls) == (cubes, cubes)
-                && together.draw_calls == if fell_back { cubes } else { 1 }
+                && if fell_back {
+                    together.draw_calls == cubes
+                } else {
+                    (1..=frame_tiles).contains(&together.draw_calls)
+                }
                 && (!tutorials_view || no_other_draws)
         }
         ref scene => {
@@ -244,7 +252,7 @@ mod tests {
             ShowOptions { scene, size: layout::FRAME, time: None, samples: None, overlay: false };
         let passes = |(instances, tile)| {
             let instanced = report(Mode::Instanced, 1, instances, tile);
-            check_draws(&show, false, &instanced, &report(Mode::Individual, 900, 900, 1)).passed
+            check_draws(&show, false, 1, &instanced, &report(Mode::Individual, 900, 900, 1)).passed
         };
         assert_eq!(
             [(900, 1), (899, 1), (64, 16), (56, 16)].map(passes),

@@ -16,7 +16,7 @@ impl ModelFile {
         match &self.clip {
             ClipChoice::Default => Ok((!clips.is_empty()).then_some(0)),
             ClipChoice::RestPose => Ok(None),
-            ClipChoice::Named(name) => match clips.iter().position(|clip| clip.name() == name) {
+            ClipChoice::Named(name) => match find(clips, name) {
                 Some(index) => Ok(Some(index)),
                 None => bail!(
                     "{}: there is no clip {}; it has {}",
@@ -27,6 +27,30 @@ impl ModelFile {
             },
         }
     }
+}
+
+impl ClipChoice {
+    /// The value of `--clip` for the rest pose.
+    pub const REST_POSE: &str = "none";
+}
+
+/// By name, or else as `#N`, counted from 1.
+fn find(clips: &[Clip], name: &str) -> Option<usize> {
+    clips.iter().position(|clip| clip.name() == name).or_else(|| {
+        let number: usize = name.strip_prefix('#')?.parse().ok()?;
+        number.checked_sub(1).filter(|&index| index < clips.len())
+    })
+}
+
+/// The value of `--clip` that chooses this one: its name, unless that is hard or impossible to type.
+pub fn clip_argument(clips: &[Clip], clip: Option<usize>) -> String {
+    const MAX_NAME_LENGTH: usize = 200;
+    let Some(index) = clip else { return ClipChoice::REST_POSE.into() };
+    let name = clips[index].name();
+    let is_awkward = name == ClipChoice::REST_POSE
+        || name.len() > MAX_NAME_LENGTH
+        || name.contains(char::is_control);
+    if is_awkward { format!("#{}", index + 1) } else { name.into() }
 }
 
 fn list(clips: &[Clip]) -> String {

@@ -2,8 +2,10 @@
 
 mod clips;
 mod fit;
+mod navigator;
 mod orbit;
 mod poses;
+mod probe;
 mod read;
 mod scene;
 mod settings;
@@ -11,11 +13,12 @@ mod strays;
 mod template;
 mod world;
 
-pub use clips::{common_period, out_of_step};
-pub use fit::FittedCamera;
+pub use clips::{clip_argument, common_period, out_of_step};
+pub use fit::{FittedCamera, Subject};
+pub use navigator::{Limits, Navigator};
 pub use orbit::Orbit;
 pub use poses::{POSE_STEPS, sample_poses};
 pub use scene::{Arrangement, CopiesScene};
-pub use settings::{ClipChoice, CopiesSettings, ModelFile};
+pub use settings::{CameraSettings, ClipChoice, CopiesSettings, ModelFile};
 pub use template::{MAX_COPIES, Template};
 pub use world::Copies;

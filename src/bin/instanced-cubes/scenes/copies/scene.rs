@@ -4,12 +4,12 @@ use super::{template::Template, world::Copies};
 use crate::{
     overlay::Card,
     scenes::{
+        flags::Flag,
         input::Input,
         scene::{DrawRequest, Drawn, Mode, Scene},
     },
 };
 use anyhow::Result;
-use glam::{Mat4, Vec3};
 use instanced_cubes::{Camera, gl::query::Frame};
 use std::path::PathBuf;
 
@@ -18,8 +18,14 @@ pub trait Arrangement {
     /// Readies the copies for a frame, and returns its camera. The time may be beyond the period.
     fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera>;
 
-    /// Moves the camera.
-    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()>;
+    fn input(&mut self, _: &mut Copies, _: Input) -> Result<()> {
+        Ok(())
+    }
+
+    /// The flags that give what its own keys have changed.
+    fn changed_flags(&self, _: &Copies) -> Vec<Flag> {
+        Vec::new()
+    }
 
     fn card(&self, copies: &Copies) -> Card;
 
@@ -51,9 +57,7 @@ impl<A> CopiesScene<A> {
 
 impl<A: Arrangement> Scene for CopiesScene<A> {
     fn draw(&mut self, frame: &mut Frame, request: &DrawRequest) -> Result<Option<Drawn>> {
-        let mut camera = self.arrangement.prepare(&mut self.copies, request)?;
-        let crop = Mat4::from_scale(Vec3::ONE.with_x(request.width_share.recip()));
-        camera.projection = crop * camera.projection;
+        let camera = self.arrangement.prepare(&mut self.copies, request)?;
         // A vertex hook's time is a float, which a long run would round.
         let request = &DrawRequest { time: request.time.rem_euclid(self.period()), ..*request };
         let drawn = self.copies.draw(frame, request, camera)?;
@@ -76,11 +80,28 @@ impl<A: Arrangement> Scene for CopiesScene<A> {
     }
 
     fn key_help(&self) -> &'static [&'static str] {
-        &[
-            "L  levels of detail    C  colour them",
-            "DRAG  orbit    RIGHT DRAG  pan",
-            "WHEEL  zoom    CLICK  pick",
-        ]
+        const LEVELS: &str = "L  levels of detail    C  colour them";
+        match self.is_flying() {
+            true => &[
+                LEVELS,
+                "W A S D Q E  move    SHIFT  faster",
+                "DRAG  look    WHEEL  speed    F  stop",
+            ],
+            false => {
+                &[LEVELS, "DRAG  orbit    RIGHT DRAG  pan", "WHEEL  zoom    CLICK  pick    F  fly"]
+            }
+        }
+    }
+
+    fn is_flying(&self) -> bool {
+        self.copies.navigator.is_flying
+    }
+
+    fn changed_flags(&self) -> Option<Vec<Flag>> {
+        let mut flags = self.copies.navigator.changed_flags();
+        flags.extend(self.arrangement.changed_flags(&self.copies));
+        flags.extend((self.copies.scene.lod_error() == 0.0).then(|| Flag::new("lod-error", 0)));
+        Some(flags)
     }
 
     fn input(&mut self, input: Input) -> Result<()> {

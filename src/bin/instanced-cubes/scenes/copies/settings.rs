@@ -1,3 +1,4 @@
+use super::orbit::Orbit;
 use crate::scenes::entity_scene::{Detail, Light};
 use glam::DVec3;
 use std::path::PathBuf;
@@ -13,10 +14,30 @@ pub struct CopiesSettings {
     pub shaped_for: u32,
     pub detail: Detail,
     pub light: Light,
-    /// The direction to look from, of length 1, in place of the scene's own.
-    pub eye: Option<DVec3>,
-    pub zoom: f64,
+    pub camera: CameraSettings,
     pub background: Option<[u8; 3]>,
+}
+
+/// What the user asked of the camera, in place of the scene's own.
+#[derive(Clone, Copy, Debug)]
+pub struct CameraSettings {
+    /// The direction to look from, of length 1.
+    pub eye: Option<DVec3>,
+    pub target: Option<DVec3>,
+    /// Where the camera stands, whatever `eye` and `zoom` say. It is not the target.
+    pub position: Option<DVec3>,
+    pub zoom: f64,
+}
+
+impl CameraSettings {
+    pub fn applied_to(&self, usual: Orbit) -> Orbit {
+        let target = self.target.unwrap_or(usual.target);
+        let (toward_eye, distance) = match self.position {
+            Some(position) => (position - target).normalize_and_length(),
+            None => (self.eye.unwrap_or(usual.toward_eye), usual.distance / self.zoom),
+        };
+        Orbit { target, toward_eye, distance }
+    }
 }
 
 /// A file of the user's, and how to read it.

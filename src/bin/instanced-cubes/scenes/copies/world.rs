@@ -2,8 +2,9 @@
 
 use super::{
     clips::{common_period, out_of_step},
-    orbit::Orbit,
+    navigator::Navigator,
     poses::fit_to_clip,
+    probe::Shown,
     settings::CopiesSettings,
     template::Template,
 };
@@ -18,14 +19,16 @@ use crate::{
     text::grouped,
 };
 use anyhow::Result;
-use glam::{Affine3A, UVec2, Vec2};
+use glam::Affine3A;
 use instanced_cubes::{
     Camera, Gpu,
-    entities::{EntityId, Hit, ModelId},
+    entities::{EntityId, ModelId},
     gl::query::Frame,
     mesh::Model,
 };
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::collections::HashMap;
+
+const FLYING_NOTICE: &str = "Flying: W A S D move, Q and E sink and rise, Shift hurries, a drag looks around, the wheel sets the speed, and F stops";
 
 pub struct Copies {
     pub scene: EntityScene,
@@ -38,8 +41,7 @@ pub struct Copies {
     /// Each one's tag is the number of its template.
     models: Vec<ModelId>,
     background: Option<[u8; 3]>,
-    /// The last frame's.
-    shown: Option<(Camera, UVec2)>,
+    pub navigator: Navigator,
     /// What was clicked: its name, and the copy that it is or is in.
     marked: Option<(String, ModelId)>,
     /// For the terminal.
@@ -90,7 +92,7 @@ impl Copies {
             clip: None,
             models: Vec::new(),
             background,
-            shown: None,
+            navigator: Navigator::default(),
             marked: None,
             notice: None,
         })
@@ -137,7 +139,7 @@ impl Copies {
         request: &DrawRequest,
         camera: Camera,
     ) -> Result<Option<Drawn>> {
-        self.shown = Some((camera, request.size));
+        self.navigator.shown = Some(Shown { camera, size: request.size });
         self.scene.draw(frame, request, &camera)
     }
 
@@ -155,31 +157,20 @@ impl Copies {
 
     pub fn input(&mut self, input: Input) -> Result<()> {
         self.scene.input(input);
+        let was_flying = self.navigator.is_flying;
+        self.navigator.input(input, &mut self.scene.world);
+        if self.navigator.is_flying && !was_flying {
+            self.notice = Some(FLYING_NOTICE.into());
+        }
         match input {
             Input::Click(pixel) => {
                 self.unmark()?;
-                self.pick(pixel).map_or(Ok(()), |hit| self.mark(hit.entity))
+                let hit = self.navigator.shown.and_then(|it| it.pick(&mut self.scene.world, pixel));
+                hit.map_or(Ok(()), |hit| self.mark(hit.entity))
             }
             Input::Press(Key::Reset) => self.unmark(),
             _ => Ok(()),
         }
-    }
-
-    /// Moves the last frame's camera as `input` asks, and says whether that changed it.
-    pub fn steer(
-        &mut self,
-        orbit: &mut Orbit,
-        input: Input,
-        distances: RangeInclusive<f64>,
-    ) -> bool {
-        let (Some((camera, size)), before) = (self.shown, *orbit) else { return false };
-        let pixel_size = 2.0 / f64::from(camera.projection.y_axis.y * size.y as f32);
-        orbit.apply(input, pixel_size, distances, |pixel| {
-            // Over the background, the point that is as deep as the target.
-            let depth = camera.precise_view_projection().project_point3(before.target).z;
-            self.pick(pixel).map_or_else(|| camera.unproject(size, pixel, depth), |hit| hit.point)
-        });
-        *orbit != before
     }
 
     pub fn explanation(&self) -> Result<String> {
@@ -201,11 +192,6 @@ impl Copies {
             ),
             false => table,
         })
-    }
-
-    fn pick(&mut self, pixel: Vec2) -> Option<Hit> {
-        let (camera, size) = self.shown?;
-        self.scene.world.pick(&camera, size, pixel).ok()?
     }
 
     fn mark(&mut self, entity: EntityId) -> Result<()> {

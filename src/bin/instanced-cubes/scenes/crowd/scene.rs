@@ -8,7 +8,6 @@ use crate::{
     overlay::Card,
     scenes::{
         copies::{Arrangement, Copies, CopiesScene, CopiesSettings, common_period, out_of_step},
-        input::Input,
         outdoors::{self, Flight, HORIZON, Route},
         palette::mix,
         scene::DrawRequest,
@@ -94,7 +93,7 @@ impl Crowd {
             rings,
             characters: Vec::with_capacity(copies.count as usize),
             posed_at: None,
-            flight: Flight::new(route(bowl, radius), settings),
+            flight: Flight::new(route(bowl, radius), settings.camera),
             period,
         };
         crowd.populate(&mut copies, &gaits, bowl, if file.is_some() { FILE_TINT } else { 1.0 })?;
@@ -186,12 +185,7 @@ impl Arrangement for Crowd {
                 character.transform(rotations[character.ring as usize])
             })?;
         }
-        Ok(self.flight.camera(request))
-    }
-
-    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
-        self.flight.input(input, copies);
-        Ok(())
+        Ok(self.flight.camera(request, &mut copies.navigator))
     }
 
     fn card(&self, copies: &Copies) -> Card {

@@ -6,7 +6,6 @@ use crate::{
     overlay::Card,
     scenes::{
         copies::{Arrangement, Copies, CopiesScene, CopiesSettings},
-        input::Input,
         outdoors::{self, Flight, HORIZON, Route},
         palette::mix,
         scene::DrawRequest,
@@ -41,7 +40,10 @@ impl Field {
         outdoors::surround(&mut copies, &terrain.mesh()?, terrain.side, settings)?;
         let route = route(terrain);
         let period = copies.play_out_of_step(route.lap_seconds)?;
-        Ok(CopiesScene::new(copies, Self { count, flight: Flight::new(route, settings), period }))
+        Ok(CopiesScene::new(
+            copies,
+            Self { count, flight: Flight::new(route, settings.camera), period },
+        ))
     }
 }
 
@@ -84,13 +86,8 @@ fn scatter(copies: &mut Copies, terrain: Terrain, count: u32) -> Result<()> {
 }
 
 impl Arrangement for Field {
-    fn prepare(&mut self, _: &mut Copies, request: &DrawRequest) -> Result<Camera> {
-        Ok(self.flight.camera(request))
-    }
-
-    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
-        self.flight.input(input, copies);
-        Ok(())
+    fn prepare(&mut self, copies: &mut Copies, request: &DrawRequest) -> Result<Camera> {
+        Ok(self.flight.camera(request, &mut copies.navigator))
     }
 
     fn card(&self, copies: &Copies) -> Card {

@@ -1,4 +1,4 @@
-use crate::scenes::copies::{CopiesSettings, FittedCamera};
+use crate::scenes::copies::{CopiesSettings, FittedCamera, Subject};
 use glam::{Affine3A, DVec3, UVec2, Vec2, Vec3, Vec3A};
 use std::f32::consts::TAU;
 
@@ -54,6 +54,10 @@ impl Formation {
     pub fn camera(&self, settings: &CopiesSettings) -> FittedCamera {
         let half_size = Vec3::new(self.half_size().x, self.swell(), self.half_size().y);
         let usual_eye = DVec3::new(0.0, if self.cells.y == 1 { 0.35 } else { 1.0 }, 1.0);
-        FittedCamera::new(half_size, 1.0, usual_eye, settings)
+        FittedCamera::new(
+            Subject { half_size, margin: 1.0, ..Subject::default() },
+            usual_eye,
+            settings.camera,
+        )
     }
 }

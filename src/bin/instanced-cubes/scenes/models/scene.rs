@@ -3,7 +3,6 @@ use crate::{
     overlay::Card,
     scenes::{
         copies::{Arrangement, Copies, CopiesScene, CopiesSettings, FittedCamera, Template},
-        input::Input,
         palette::{BACKGROUND, rainbow},
         scene::DrawRequest,
     },
@@ -56,12 +55,7 @@ impl Arrangement for Models {
             let turns = request.turns(TURN_SECONDS);
             copies.pose(|copy| self.formation.pose(copy, turns))?;
         }
-        Ok(self.camera.camera(request.aspect_ratio()))
-    }
-
-    fn input(&mut self, copies: &mut Copies, input: Input) -> Result<()> {
-        self.camera.input(input, copies);
-        Ok(())
+        Ok(self.camera.camera(request.aspect_ratio(), copies))
     }
 
     fn card(&self, _: &Copies) -> Card {

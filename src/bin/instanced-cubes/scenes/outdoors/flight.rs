@@ -1,21 +1,22 @@
 //! The camera: on a closed loop, until the user takes it over.
 
 use crate::scenes::{
-    copies::{Copies, CopiesSettings, Orbit},
-    input::{Input, Key},
+    copies::{CameraSettings, Limits, Navigator, Orbit},
     scene::DrawRequest,
 };
 use glam::{DQuat, DVec3, EulerRot, Vec2, Vec3, Vec3Swizzles, camera::rh};
 use instanced_cubes::Camera;
 use std::f32::consts::TAU;
 
-const LEAST_HEIGHT: f32 = 1.0;
+const MIN_HEIGHT: f32 = 1.0;
 const FIELD_OF_VIEW: f32 = 50f32.to_radians();
 /// No point of a copy is higher than this above the ground under it, even on a slope.
 const TALLEST_COPY: f32 = 6.0;
 /// The cosine of any ground's steepest slope, rounded down.
 const SLOPE_COSINE: f32 = 0.7;
 const CLOSEST_NEAR_PLANE: f32 = 0.5;
+/// In units for each second, at which a tree is about 4 high.
+const FLYING_SPEED: f64 = 12.0;
 
 /// A circle about the origin, over some ground.
 pub struct Route {
@@ -35,47 +36,36 @@ pub struct Route {
 
 pub struct Flight {
     route: Route,
-    eye: Option<DVec3>,
-    zoom: f64,
-    /// The last frame's.
-    orbit: Option<Orbit>,
-    is_manual: bool,
+    settings: CameraSettings,
 }
 
 impl Flight {
-    pub fn new(route: Route, &CopiesSettings { eye, zoom, .. }: &CopiesSettings) -> Self {
-        Self { route, eye, zoom, orbit: None, is_manual: false }
+    pub fn new(route: Route, settings: CameraSettings) -> Self {
+        Self { route, settings }
     }
 
-    pub fn camera(&mut self, request: &DrawRequest) -> Camera {
-        let aspect_ratio = request.aspect_ratio();
-        let orbit = self
-            .orbit
-            .filter(|_| self.is_manual)
-            .unwrap_or_else(|| self.on_loop(request.turns(self.route.lap_seconds)));
-        self.orbit = Some(orbit);
+    pub fn camera(&self, request: &DrawRequest, navigator: &mut Navigator) -> Camera {
+        let (aspect_ratio, side) = (request.aspect_ratio(), self.route.side);
+        let limits = Limits {
+            min_distance: 1.0,
+            max_distance: (3.0 * side).into(),
+            max_target: side.into(),
+            flying_speed: FLYING_SPEED,
+            interior_radius: None,
+        };
+        let on_loop = self.on_loop(request.turns(self.route.lap_seconds));
+        let orbit = navigator.orbit(self.settings.applied_to(on_loop), limits);
         // The whole camera rises where the ground would hide it.
-        let (eye, side) = (orbit.eye().as_vec3(), self.route.side);
+        let eye = orbit.eye().as_vec3();
         let below = eye.xz().clamp(Vec2::splat(-side / 2.0), Vec2::splat(side / 2.0));
         let clearance = eye.y - (self.route.ground_height)(below);
-        let target = orbit.target + DVec3::Y * f64::from((LEAST_HEIGHT - clearance).max(0.0));
-        let (near, far) = (near_plane(clearance, aspect_ratio), 12.0 * side + eye.length());
-        Orbit { target, ..orbit }.camera(rh::proj::opengl::perspective(
-            FIELD_OF_VIEW,
-            aspect_ratio,
-            near,
-            far,
-        ))
-    }
-
-    pub fn input(&mut self, input: Input, copies: &mut Copies) {
-        if let Input::Press(Key::Reset) = input {
-            self.is_manual = false;
-        } else if let Some(orbit) = &mut self.orbit {
-            let side = f64::from(self.route.side);
-            self.is_manual |= copies.steer(orbit, input, 1.0..=3.0 * side);
-            orbit.target = orbit.target.clamp(DVec3::splat(-side), DVec3::splat(side));
+        let orbit = orbit.moved(DVec3::Y * f64::from((MIN_HEIGHT - clearance).max(0.0)));
+        if navigator.is_flying {
+            // Or it would have to climb back through the ground before it rose.
+            navigator.replace(orbit);
         }
+        let (near, far) = (near_plane(clearance, aspect_ratio), 12.0 * side + eye.length());
+        orbit.camera(rh::proj::opengl::perspective(FIELD_OF_VIEW, aspect_ratio, near, far))
     }
 
     fn on_loop(&self, turns: f32) -> Orbit {
@@ -87,11 +77,7 @@ impl Flight {
             DQuat::from_euler(EulerRot::YXZ, f64::from(angle) + route.yaw, route.pitch, 0.0)
                 * DVec3::Z;
         let distance = f64::from(route.altitude) / toward_eye.y;
-        Orbit {
-            target: eye - toward_eye * distance,
-            toward_eye: self.eye.unwrap_or(toward_eye),
-            distance: distance / self.zoom,
-        }
+        Orbit { target: eye - toward_eye * distance, toward_eye, distance }
     }
 }
 

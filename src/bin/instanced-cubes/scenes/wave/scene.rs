@@ -9,6 +9,7 @@ use crate::{
     layout,
     overlay::{Card, Coverage},
     scenes::{
+        flags::Flag,
         input::{Input, Key},
         palette::BACKGROUND,
         scene::{DrawRequest, Drawn, Mode, Scene, TechniqueUsed},
@@ -40,8 +41,14 @@ impl Wave {
             is_software: capabilities.software,
             max_point_size: capabilities.max_point_size.into(),
         };
-        let plan =
-            Plan::new(PlanInputs { settings, frame: layout::FRAME, scale: 1, wave_reach, driver });
+        let plan = Plan::new(PlanInputs {
+            settings,
+            frame: layout::FRAME,
+            tile: layout::FRAME.into(),
+            scale: 1,
+            wave_reach,
+            driver,
+        });
         Ok(Self {
             gpu: gpu.clone(),
             launched_with: settings,
@@ -77,6 +84,7 @@ impl Scene for Wave {
         let inputs = PlanInputs {
             settings: *settings,
             frame: request.size,
+            tile: request.tile,
             scale: request.scale,
             wave_reach: *wave_reach,
             ..plan.inputs
@@ -115,6 +123,18 @@ impl Scene for Wave {
             _ => self.settings.apply(input, self.plan.inputs.frame),
         }
         Ok(())
+    }
+
+    fn changed_flags(&self) -> Option<Vec<Flag>> {
+        let Settings { view, amplitude, technique, .. } = self.settings;
+        Some(vec![
+            Flag::new("grid", view.grid),
+            Flag::new("amplitude", amplitude),
+            Flag::new("technique", technique.name()),
+            Flag::vector("eye", view.eye),
+            Flag::vector("target", view.target),
+            Flag::new("zoom", view.zoom),
+        ])
     }
 
     fn shaders_changed(&mut self) -> Result<()> {

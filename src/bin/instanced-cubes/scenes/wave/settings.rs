@@ -4,7 +4,7 @@ use super::{
 };
 use crate::scenes::{
     input::{Input, Key},
-    turntable::{ZOOM_PER_NOTCH, ZOOMS, turned},
+    pointer::{ZOOM_PER_NOTCH, ZOOMS, turned},
 };
 use glam::{DVec2, UVec2};
 

@@ -1,11 +1,12 @@
 //! Turns window events into what the drawing thread understands.
 
-use crate::scenes::{Input, Key};
+use crate::scenes::{Direction, Input, Key};
 use glam::{UVec2, Vec2};
 use instanced_cubes::context::{KeyName, Keyboard};
+use std::time::Instant;
 use winit::{
     event::{DeviceEvent, ElementState, MouseButton, MouseScrollDelta, WindowEvent},
-    keyboard::NamedKey,
+    keyboard::{KeyCode, NamedKey, PhysicalKey},
 };
 
 const PIXELS_PER_NOTCH: f32 = 40.0;
@@ -14,9 +15,22 @@ const CLICK_PIXELS: f32 = 4.0;
 
 pub enum Message {
     Input(Input),
-    Release(Key),
+    Press(Stroke),
+    Release(Stroke),
+    /// Whether Shift is down.
+    Hurry(bool),
     Resize(UVec2),
     Exit,
+}
+
+/// What a key may mean. The keys for flying go by their places, so that they keep their shape under
+/// any layout, and the others by their letters. One key can therefore have both meanings.
+#[derive(Clone, Copy)]
+pub struct Stroke {
+    pub command: Option<Key>,
+    pub flight: Option<Key>,
+    /// When it came, which may be long before a slow frame ends.
+    pub at: Instant,
 }
 
 #[derive(Default)]
@@ -46,11 +60,25 @@ impl Controls {
     pub fn translate(&mut self, event: &WindowEvent) -> Option<Message> {
         Some(match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => Message::Exit,
-            WindowEvent::KeyboardInput { .. } => match self.keyboard.read(event)? {
-                (KeyName::Named(NamedKey::Escape), true) => Message::Exit,
-                (name, true) => Message::Input(Input::Press(key(name)?)),
-                (name, false) => Message::Release(key(name)?),
-            },
+            WindowEvent::KeyboardInput { event: key_event, is_synthetic, .. } => {
+                let name = self.keyboard.read(event).map(|(name, _)| name);
+                let flight = direction(key_event.physical_key).map(Key::Fly);
+                let (command, at) = (name.and_then(key), Instant::now());
+                if !key_event.state.is_pressed() {
+                    Message::Release(Stroke { command, flight, at })
+                } else if name == Some(KeyName::Named(NamedKey::Escape)) {
+                    Message::Exit
+                } else {
+                    // Editors fly while the right button is down.
+                    let flies = flight.is_some() && self.dragging_with == Some(MouseButton::Right);
+                    let flight = flight.filter(|_| !key_event.repeat && !is_synthetic);
+                    Message::Press(Stroke { command: command.filter(|_| !flies), flight, at })
+                }
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.shift_is_down = modifiers.state().shift_key();
+                Message::Hurry(self.shift_is_down)
+            }
             WindowEvent::Resized(size) => Message::Resize(UVec2::new(size.width, size.height)),
             _ => Message::Input(self.follow_pointer(event)?),
         })
@@ -58,9 +86,6 @@ impl Controls {
 
     fn follow_pointer(&mut self, event: &WindowEvent) -> Option<Input> {
         match event {
-            WindowEvent::ModifiersChanged(modifiers) => {
-                self.shift_is_down = modifiers.state().shift_key()
-            }
             WindowEvent::MouseInput { button, state, .. } => {
                 self.dragging_with = state.is_pressed().then_some(*button);
                 let pressed_at =
@@ -107,7 +132,23 @@ fn key(name: KeyName) -> Option<Key> {
         KeyName::Letter('l') => Key::Levels,
         KeyName::Letter('c') => Key::LevelColors,
         KeyName::Letter('n') => Key::NextClip,
+        KeyName::Letter('f') => Key::Flight,
+        KeyName::Letter('o') => Key::Overlay,
+        KeyName::Letter('p') => Key::Screenshot,
         KeyName::Letter('h') => Key::Figures,
+        _ => return None,
+    })
+}
+
+fn direction(key: PhysicalKey) -> Option<Direction> {
+    let PhysicalKey::Code(code) = key else { return None };
+    Some(match code {
+        KeyCode::KeyW => Direction::Forward,
+        KeyCode::KeyS => Direction::Back,
+        KeyCode::KeyA => Direction::Left,
+        KeyCode::KeyD => Direction::Right,
+        KeyCode::KeyE => Direction::Up,
+        KeyCode::KeyQ => Direction::Down,
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 
 mod controls;
 mod event_loop;
+mod held_keys;
 mod render_loop;
 
 pub use event_loop::run;

@@ -1,16 +1,14 @@
 //! The drawing thread.
 
-use super::controls::Message;
-use crate::{
-    commands::run::{
-        context::RunContext,
-        player::{Player, SLOW_FRAME},
-    },
-    layout::MAX_FRAME_SIDE,
-    scenes::{Input, Key},
+use super::{
+    controls::{Message, Stroke},
+    held_keys::HeldKeys,
+};
+use crate::commands::run::{
+    context::RunContext,
+    player::{Player, SLOW_FRAME},
 };
 use anyhow::{Result, anyhow};
-use glam::UVec2;
 use instanced_cubes::context::{GlWindow, WindowSurface};
 use std::{
     cell::RefCell,
@@ -73,8 +71,9 @@ impl RenderLoop {
             let is_cancelled = || {
                 let mut unread = unread.borrow_mut();
                 unread.extend(self.messages.try_iter());
-                let key_waits =
-                    unread.iter().any(|message| matches!(message, Message::Input(Input::Press(_))));
+                let key_waits = unread.iter().any(|message| {
+                    matches!(message, Message::Press(Stroke { command: Some(_), .. }))
+                });
                 interrupt.is_raised() || (key_waits && started.elapsed() > SLOW_FRAME)
             };
             if player.render(&is_cancelled)? {
@@ -109,41 +108,5 @@ impl RenderLoop {
             // stays just clear of swaps that do wait.
             (true, true) => refresh.mul_f64(0.98),
         }
-    }
-}
-
-/// The keys that are down, and the moment up to which each has been accounted for.
-#[derive(Default)]
-struct HeldKeys(Vec<(Key, Instant)>);
-
-impl HeldKeys {
-    fn deliver(
-        &mut self,
-        messages: impl Iterator<Item = Message>,
-        player: &mut Player,
-    ) -> Result<()> {
-        /// What a tap counts as, however brief.
-        const TAP_SECONDS: f32 = 1.0 / 30.0;
-        for message in messages {
-            match message {
-                Message::Exit => {}
-                Message::Resize(size) => {
-                    player.resize(size.clamp(UVec2::ONE, UVec2::splat(MAX_FRAME_SIDE)))
-                }
-                Message::Release(key) => self.0.retain(|&(held, _)| held != key),
-                Message::Input(input) => {
-                    player.input(input)?;
-                    if let Input::Press(key) = input {
-                        player.input(Input::Hold(key, TAP_SECONDS))?;
-                        self.0.push((key, Instant::now()));
-                    }
-                }
-            }
-        }
-        for (key, since) in &mut self.0 {
-            let seconds = std::mem::replace(since, Instant::now()).elapsed().as_secs_f32();
-            player.input(Input::Hold(*key, seconds))?;
-        }
-        Ok(())
     }
 }

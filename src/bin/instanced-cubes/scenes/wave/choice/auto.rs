@@ -16,7 +16,7 @@ const FACES_FROM_WIDTH: [f64; 2] = [9.0, 16.0];
 const POINTS_FROM_WIDTH: [f64; 2] = [2.0, 7.5];
 /// Below this sine of the camera's elevation, most cubes are hidden behind others. Only `rays`
 /// never shades those.
-const LEAST_ELEVATION: f64 = 0.25;
+const MIN_ELEVATION: f64 = 0.25;
 /// Rays that cross fewer cells than this hit within a few dozen steps.
 const HORIZON_FROM_CELLS: f64 = 150.0;
 /// In a band of fewer rows, walking every ray costs less than the horizon's passes.
@@ -55,7 +55,7 @@ impl ViewMetrics<'_> {
     }
 
     fn is_low(&self) -> bool {
-        self.camera.forward.y.abs() < LEAST_ELEVATION
+        self.camera.forward.y.abs() < MIN_ELEVATION
     }
 
     fn auto(&self) -> Technique {

@@ -7,13 +7,16 @@ use crate::scenes::wave::{
     techniques::Technique,
 };
 use glam::UVec2;
+use instanced_cubes::gl::Rect;
 
 /// What a [`Plan`] follows from.
 #[derive(Clone, Copy, PartialEq)]
 pub struct PlanInputs {
     pub settings: Settings,
     pub frame: UVec2,
-    /// The framebuffer's size, in frames.
+    /// The part of it that the framebuffer holds.
+    pub tile: Rect,
+    /// The framebuffer's size, in tiles.
     pub scale: u32,
     /// The wave's greatest height, in amplitudes.
     pub wave_reach: f64,
@@ -43,12 +46,14 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(inputs: PlanInputs) -> Self {
-        let PlanInputs { settings, frame, scale, driver, .. } = inputs;
+        let PlanInputs { settings, frame, tile, scale, driver, .. } = inputs;
         let (grid, reach) = (settings.view.grid, inputs.reach());
         let camera = settings.camera(frame, scale);
         let metrics = ViewMetrics { camera: &camera, grid, reach, driver };
         let technique = metrics.choose(settings.technique);
         let has_horizon = technique == Technique::Rays && metrics.needs_horizon();
+        // The whole view chooses the technique, so that its tiles match.
+        let camera = camera.cropped(Rect { origin: tile.origin * scale, size: tile.size * scale });
         let order = technique.order(driver.is_software);
         let to_draw = |side| match technique {
             Technique::Tutorial => Tiles::all_cubes(grid),

@@ -49,13 +49,13 @@ impl TechniqueRenderer {
 
     /// Returns the mode in which the cubes were drawn, or `None` if the frame was cancelled.
     pub fn draw(&mut self, gpu: &Gpu, plan: &Plan, request: &DrawRequest) -> Result<Option<Mode>> {
-        if plan.order == Order::FarthestFirst {
-            gpu.clear_color(BACKGROUND);
-            gpu.depth(Depth::Off);
-        } else {
-            gpu.clear(BACKGROUND);
-            gpu.depth(Depth::TestAndWrite);
+        let tests_depth = plan.order != Order::FarthestFirst;
+        match (request.is_transparent, tests_depth) {
+            (true, _) => gpu.clear_transparent(),
+            (false, true) => gpu.clear(BACKGROUND),
+            (false, false) => gpu.clear_color(BACKGROUND),
         }
+        gpu.depth(if tests_depth { Depth::TestAndWrite } else { Depth::Off });
         gpu.viewport(plan.camera.viewport);
         gpu.blend(false);
         gpu.cull(Cull::NONE);

@@ -12,7 +12,7 @@ const MAX_AMPLITUDE: f64 = 1e20;
 
 /// Stands in for 0 in a direction that a shader divides by. Over the whole field it bends a ray
 /// by less than a float can show.
-const LEAST_SLOPE: f64 = 1e-12;
+const MIN_SLOPE: f64 = 1e-12;
 
 /// Sets every uniform that the two modes share. A technique ignores those it has no use for.
 pub fn set(program: &BoundProgram, plan: &Plan, time: f64) {
@@ -25,7 +25,7 @@ pub fn set(program: &BoundProgram, plan: &Plan, time: f64) {
     program.set("step_signs", plan.order.step_signs(camera).as_vec2());
     program.set("away", camera.away().as_vec3());
 
-    let forward = camera.forward.abs().max(DVec3::splat(LEAST_SLOPE)) * camera.away();
+    let forward = camera.forward.abs().max(DVec3::splat(MIN_SLOPE)) * camera.away();
     let (pixel, viewport) = (camera.pixel_size(), camera.viewport.size.as_vec2());
     program.set("forward", forward.as_vec3());
     program.set("inverse_forward", forward.recip().as_vec3());

@@ -53,6 +53,22 @@ impl Camera {
         }
     }
 
+    /// The same for a framebuffer that holds only `area`, which must reach into the viewport.
+    pub fn cropped(self, area: Rect) -> Self {
+        let min = self.viewport.origin.max(area.origin);
+        let max = (self.viewport.origin + self.viewport.size).min(area.origin + area.size);
+        let size = max.saturating_sub(min).max(UVec2::ONE);
+        let shift = min.as_dvec2() + size.as_dvec2() / 2.0 - self.viewport_centre();
+        let extent = self.extent * (size.as_dvec2() / self.viewport.size.as_dvec2());
+        Self {
+            viewport: Rect { origin: min - area.origin, size },
+            centre: self.centre + shift * self.pixel_size(),
+            extent,
+            cull_extent: extent.min(self.cull_extent + shift.abs() * self.pixel_size()),
+            ..self
+        }
+    }
+
     pub fn view_projection(&self) -> Mat4 {
         let (eye, extent) = (-self.forward * self.distance, self.extent.as_vec2());
         let mut view =

@@ -1,5 +1,5 @@
 use super::grid::{PITCH, TUTORIAL_GRID};
-use crate::scenes::turntable::unit;
+use crate::scenes::pointer::unit;
 use glam::DVec3;
 
 /// What the user chooses of the camera.
