@@ -73,6 +73,9 @@ pub struct Part {
     pub emissive_texture: Option<usize>,
     /// How that is read.
     pub emissive_sampling: Sampling,
+    /// An OBJ file's objects of one material are one part, so that they share a draw. For each run
+    /// of one object's triangles, this has the first of them and an index into [`Model::names`].
+    pub named_triangles: Vec<(u32, u32)>,
 }
 
 /// One appearance of a [`Part`].
@@ -110,6 +113,7 @@ impl Part {
             emissive: [0; 3],
             emissive_texture: None,
             emissive_sampling: sampling,
+            named_triangles: Vec::new(),
         }
     }
 

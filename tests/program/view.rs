@@ -136,8 +136,8 @@ fn a_click_on_an_obj_names_its_object_or_group_and_else_its_material() {
     let desktop = Desktop::new();
     let left = "usemtl oak\nv -9 0 0\nv -8 0 0\nv -8 1 0\nv 9 0 0\nv 8 1 0\nv 8 0 0\nf -6 -5 -4\nf -3 -2 -1\n";
     for (first, second, picked) in [
-        ("o chairs\ng legs", "o dining table\ng top", r#"2 of 2: "dining table""#),
-        ("g chairs", "g table", r#"2 of 2: "table""#),
+        ("o chairs\ng legs", "o dining table\ng top", r#"1 of 1: "dining table""#),
+        ("g chairs", "g table", r#"1 of 1: "table""#),
         ("", "", r#"1 of 1: "oak""#),
     ] {
         desktop.sandbox.write(
@@ -168,12 +168,10 @@ fn a_loop_of_a_still_model_is_one_turn_that_stays_in_the_frame() {
 }
 
 #[test]
-fn an_obj_of_too_many_groups_is_divided_by_material_alone() {
+fn the_objects_of_an_obj_share_a_draw_for_each_material() {
     let sandbox = Sandbox::new();
-    for (groups, objects) in [(4096, "4,096 objects;"), (4097, "1 object;")] {
-        let faces: String = (1..groups).map(|group| format!("g {group}\nf 1 2 3\n")).collect();
-        sandbox.write("m.obj", format!("{SQUARE}{faces}"));
-        let view = "view m.obj --size 16x10 --lod-error 0 --shadows off --screenshot a";
-        sandbox.run(view).succeeds().prints(objects);
-    }
+    let faces: String = (1..50).map(|object| format!("o {object}\nf 1 2 3\n")).collect();
+    sandbox.write("m.obj", format!("{SQUARE}{faces}"));
+    let view = "view m.obj --size 16x10 --lod-error 0 --shadows off --screenshot a";
+    sandbox.run(view).succeeds().prints("1 draw with instancing");
 }

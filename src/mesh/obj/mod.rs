@@ -4,8 +4,8 @@
 //! vertex after a byte-order mark, knows no `\` continuation, and fans out concave faces wrongly.
 //!
 //! `parse` reads the statements, `triangulate` and `normals` fill in what the file leaves out,
-//! `assemble` makes a mesh for each material of each object, and `mtl` finds the materials, with
-//! each `map` and its `textures`.
+//! `assemble` makes a mesh for each material, and `mtl` finds the materials, with each `map` and
+//! its `textures`.
 
 mod assemble;
 mod map;
@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{Error, Result};
 use glam::DVec3;
-use std::{borrow::Cow, collections::HashMap, path::Path};
+use std::{borrow::Cow, path::Path};
 
 pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     let mut obj = text::decode(path, &bytes, parse::parse)?;
@@ -37,8 +37,8 @@ pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
     let mut surfaces = assemble::assemble(&obj).map_err(|cause| Error::file(path, cause))?;
     surfaces.retain(|surface| !surface.triangles.is_empty());
     let textures = library.load_textures(surfaces.iter().map(|surface| surface.material))?;
-    let mut name_indices = HashMap::new();
-    for (assemble::Surface { name, material, vertices, triangles }, texture) in
+    let material_count = surfaces.len() as u32;
+    for (assemble::Surface { material, vertices, triangles, objects }, texture) in
         surfaces.into_iter().zip(textures)
     {
         let mesh =
@@ -46,14 +46,17 @@ pub fn load(path: &Path, bytes: Cow<[u8]>, fit: bool) -> Result<Model> {
         let mut part = library.apply_material(material, texture, mesh, !obj.colors.is_empty());
         // The inside shows through a cut-out, as it does through an opening.
         part.two_sided = !is_closed || part.cutout.is_some();
-        let (index, model) = (library.model.parts.len() as u32, &mut library.model);
-        let name = *name_indices.entry(name).or_insert_with(|| {
-            model.names.push(mtl::shown(name));
-            model.names.len() as u32 - 1
-        });
-        model.placements.push(Placement { name, ..Placement::new(index) });
+        let index = library.model.parts.len() as u32;
+        // The objects' names follow the materials'. Faces in no object go by their material.
+        let name_of = |object| if object == 0 { index } else { material_count + object - 1 };
+        part.named_triangles =
+            objects.into_iter().map(|[first, object]| (first, name_of(object))).collect();
+        let model = &mut library.model;
+        model.placements.push(Placement { name: index, ..Placement::new(index) });
+        model.names.push(mtl::shown(material));
         model.parts.push(part);
     }
+    library.model.names.extend(obj.objects[1..].iter().map(|name| mtl::shown(name)));
     if library.model.parts.is_empty() {
         return Err(Error::file(path, "none of its faces has any area"));
     }

@@ -12,7 +12,10 @@ use instanced_cubes::{
     entities::MeshId,
     mesh::{Clip, Level, Model},
 };
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 pub const MAX_COPIES: u32 = 4_000_000;
 /// The most entities that copying may make, and the most that a default count does.
@@ -43,6 +46,8 @@ pub struct Template {
     names: Vec<String>,
     /// For each part, an index into `names`.
     name_indices: Vec<u32>,
+    /// For each part of an OBJ file, where its objects start: see `Part::named_triangles`.
+    named_triangles: HashMap<usize, Vec<(u32, u32)>>,
 }
 
 impl Template {
@@ -92,6 +97,13 @@ impl Template {
             has_blended_textures: model.cut_out() > 0,
             name_indices: model.placements.iter().map(|placement| placement.name).collect(),
             first_parts: Vec::new(),
+            named_triangles: (model.placements.iter().enumerate())
+                .map(|(index, placement)| {
+                    (index, &model.parts[placement.part as usize].named_triangles)
+                })
+                .filter(|(_, runs)| !runs.is_empty())
+                .map(|(index, runs)| (index, runs.clone()))
+                .collect(),
             names: model.names,
             files: model.files,
             warnings: model.warnings,
@@ -101,7 +113,18 @@ impl Template {
 
     /// Quoted. `None` if the file gives none.
     pub fn name(&self, part: usize) -> Option<String> {
-        let name = &self.names[self.name_indices[part] as usize];
+        self.quoted_name(self.name_indices[part])
+    }
+
+    /// The same for the object that has one of a part's triangles.
+    pub fn name_at(&self, part: usize, triangle: usize) -> Option<String> {
+        let mut runs = self.named_triangles.get(&part).into_iter().flatten();
+        let run = runs.rfind(|&&(first, _)| first as usize <= triangle);
+        self.quoted_name(run.map_or(self.name_indices[part], |&(_, name)| name))
+    }
+
+    fn quoted_name(&self, index: u32) -> Option<String> {
+        let name = &self.names[index as usize];
         (!name.is_empty()).then(|| quoted(name))
     }
 

@@ -22,7 +22,7 @@ use anyhow::Result;
 use glam::Affine3A;
 use instanced_cubes::{
     Camera, Gpu,
-    entities::{EntityId, ModelId},
+    entities::{Hit, ModelId},
     gl::query::Frame,
     mesh::Model,
 };
@@ -166,7 +166,7 @@ impl Copies {
             Input::Click(pixel) => {
                 self.unmark()?;
                 let hit = self.navigator.shown.and_then(|it| it.pick(&mut self.scene.world, pixel));
-                hit.map_or(Ok(()), |hit| self.mark(hit.entity))
+                hit.map_or(Ok(()), |hit| self.mark(hit))
             }
             Input::Press(Key::Reset) => self.unmark(),
             _ => Ok(()),
@@ -194,7 +194,7 @@ impl Copies {
         })
     }
 
-    fn mark(&mut self, entity: EntityId) -> Result<()> {
+    fn mark(&mut self, Hit { entity, triangle, .. }: Hit) -> Result<()> {
         let world = &mut self.scene.world;
         let Some(model) = world.model_of(entity) else { return Ok(()) };
         let (template, entities) =
@@ -216,7 +216,8 @@ impl Copies {
                 self.models.len(),
             )
         };
-        let name = template.name(part).map_or(String::new(), |name| format!(": {name}"));
+        let name =
+            template.name_at(part, triangle).map_or(String::new(), |name| format!(": {name}"));
         let name = format!("{kind} {} of {}{name}", grouped(number as u64 + 1), grouped(of as u64));
         (self.notice, self.marked) = (Some(format!("Picked {name}")), Some((name, model)));
         Ok(())
