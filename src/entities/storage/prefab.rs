@@ -40,6 +40,8 @@ const PIXELS_PER_TRIANGLE: f32 = 4.0;
 /// Baking is repaid by this many copies, if they have a triangle for every so many of its texels.
 const MIN_COPIES: usize = 64;
 const TEXELS_PER_TRIANGLE: usize = 6;
+/// A clip takes several times as many pictures.
+const MIN_COPIES_OF_CLIP: usize = 4 * MIN_COPIES;
 /// A sphere that is made from those of parts is seldom more than this many times too large.
 const MAX_SPHERE_SLACK: f32 = 1.3;
 /// The same for one that holds every pose of a clip.
@@ -252,13 +254,15 @@ impl Prefab {
                 [whole(large), none]
             }
             None if repays(texels(small)) => [whole(small), none],
-            Some(clips) if repays(TEXELS) => match clips.fading_from {
-                Some(_) => [using(WHOLE, MAX_FADING_RADIUS), none],
-                None if triangles <= MAX_POINTS * TRIANGLES_PER_SEGMENT => {
-                    [whole(WHOLE.side), none]
+            Some(clips) if repays(TEXELS) && self.copies >= MIN_COPIES_OF_CLIP => {
+                match clips.fading_from {
+                    Some(_) => [using(WHOLE, MAX_FADING_RADIUS), none],
+                    None if triangles <= MAX_POINTS * TRIANGLES_PER_SEGMENT => {
+                        [whole(WHOLE.side), none]
+                    }
+                    None => [whole(WHOLE.side), using(SEGMENTED, MAX_SEGMENTED_RADIUS)],
                 }
-                None => [whole(WHOLE.side), using(SEGMENTED, MAX_SEGMENTED_RADIUS)],
-            },
+            }
             _ => [none; 2],
         };
         if chosen[0].form != self.impostors[0].form {
