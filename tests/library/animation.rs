@@ -32,14 +32,14 @@ fn world_of(studio: &Studio, triangles: &[PosedTriangle], two_sided: bool) -> Wo
     world
 }
 
-/// The pixels that differ, and those that the first picture covers.
-fn compare(a: &Picture, b: &Picture) -> [usize; 2] {
-    let differ = a
-        .pixels()
-        .iter()
-        .zip(b.pixels())
-        .filter(|(a, b)| a[0].abs_diff(b[0]) > 12 || a[2].abs_diff(b[2]) > 12);
-    [differ.count(), a.pixels().iter().filter(|&&it| it != BACKGROUND).count()]
+/// The middles of the pixels that differ, and how many the first picture covers.
+fn compare(a: &Picture, b: &Picture) -> (Vec<Vec2>, usize) {
+    let pixels = (0..a.size().y).flat_map(|y| (0..a.size().x).map(move |x| UVec2::new(x, y)));
+    let differs = |at: &UVec2| {
+        [0, 2].iter().any(|&it| a.pixel(at.x, at.y)[it].abs_diff(b.pixel(at.x, at.y)[it]) > 12)
+    };
+    let covered = a.pixels().iter().filter(|&&it| it != BACKGROUND).count();
+    (pixels.filter(differs).map(|at| at.as_vec2() + 0.5).collect(), covered)
 }
 
 /// It looks at one corner from close by, so that the view's edges cut through the model.
@@ -91,7 +91,12 @@ fn the_drawn_pose_and_its_picks_are_those_of_the_specification() {
             studio.camera = camera_at(&triangles, random);
             (world.settings.shadows, truth.settings.shadows) = (round == 1, round == 1);
             let picture = studio.picture(&mut world);
-            let [wrong, covered] = compare(&studio.picture(&mut truth), &picture);
+            let (differing, covered) = compare(&studio.picture(&mut truth), &picture);
+            let is_defined = |&&pixel: &&Vec2| {
+                let hit = truth.pick(&studio.camera, FRAME, pixel).unwrap();
+                hit.is_none_or(|hit| triangles[hit.triangle].has_clear_front)
+            };
+            let wrong = differing.iter().filter(is_defined).count();
             assert!(
                 covered > 500 && wrong * 40 < covered,
                 "seed {seed}, round {round}: {wrong} of {covered}"
@@ -114,9 +119,9 @@ fn the_drawn_pose_and_its_picks_are_those_of_the_specification() {
             }
         }
     }
-    // What is left is where joints nearly cancel out, and a triangle has no clear front.
+    println!("Wrong, of all: pixels {totals:?}, picks {picks:?}");
     assert!(
-        totals[0] * 150 < totals[1] && picks[0] * 200 < picks[1] && picks[1] > 400,
+        totals[0] * 500 < totals[1] && picks[0] * 200 < picks[1] && picks[1] > 400,
         "{totals:?}, {picks:?}"
     );
 }
@@ -146,7 +151,7 @@ fn assert_cube_at(studio: &Studio, world: &mut World, [x, y]: [f32; 2]) {
     for transform in [at(x, y, 0.0), at(-3.0, -3.0, 0.0)] {
         still.spawn(Entity { transform, ..cube }).unwrap();
     }
-    let [wrong, _] = compare(&studio.picture(&mut still), &studio.picture(world));
+    let wrong = compare(&studio.picture(&mut still), &studio.picture(world)).0.len();
     assert!(wrong < 4, "{wrong} pixels differ");
 }
 
@@ -310,8 +315,8 @@ fn the_moving_nodes_of_a_large_scene_share_one_draw() {
     assert_eq!(studio.counts(&mut world), [1, 1, 300, 1]);
     let mut still = World::new(&studio.gpu);
     spawn(&mut still, &model.posed(0, 1.0).unwrap());
-    let [wrong, covered] = compare(&studio.picture(&mut still), &studio.picture(&mut world));
-    assert!(wrong < 10 && covered > 2000, "{wrong} of {covered}");
+    let (wrong, covered) = compare(&studio.picture(&mut still), &studio.picture(&mut world));
+    assert!(wrong.len() < 10 && covered > 2000, "{wrong:?} of {covered}");
 }
 
 #[test]

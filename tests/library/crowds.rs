@@ -7,11 +7,13 @@ use fastrand::Rng;
 use instanced_cubes::{
     Camera, Mesh, World,
     entities::{ModelId, Playback},
+    gl::Target,
     glam::{Affine3A, Mat4, Quat, UVec2, Vec3, camera::rh},
+    glow::{self, HasContext},
     mesh::Model,
 };
 use serde_json::json;
-use std::f32::consts::TAU;
+use std::{f32::consts::TAU, num::NonZeroU32};
 
 const FRAME: UVec2 = UVec2::new(256, 160);
 
@@ -169,4 +171,58 @@ fn levels_and_impostors_keep_the_picture_at_any_moment() {
     let saving = savings.iter().filter(|&&it| it).count();
     println!("Worst: {worst:.2?}. {saving} of {} views drew nothing but impostors", savings.len());
     assert!(2 * saving >= savings.len(), "{savings:?}");
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn gl_objects_level_off_in_a_long_run_of_edits_clips_shadows_and_resizing() {
+    let ((mut studio, mut world), random) = (Studio::new(), &mut Rng::with_seed(2));
+    let (model, mut loaded) = (walker(random), Vec::new());
+    let levels = model.levels(|_| {});
+    let gpu = studio.gpu.clone();
+    let (gl, mut counts) = (gpu.raw(), Vec::new());
+    let frames = std::env::var("LONG_RUN_FRAMES").map_or(160, |count| count.parse().unwrap());
+    for frame in 0..frames {
+        // Models come and go, and so does all that was baked for them.
+        if frame % 40 == 0 {
+            let parts = world.add_model_with_levels(&model, &levels).unwrap();
+            let ids: Vec<_> =
+                (0..30).map(|_| world.spawn_model(&parts, at(0.0, 0.0, 0.0)).unwrap()).collect();
+            loaded.push((parts, ids));
+        }
+        if loaded.len() > 1 {
+            let (parts, ids) = loaded.remove(0);
+            ids.into_iter().for_each(|id| world.remove_model(id).unwrap());
+            world.remove_assets(&parts).unwrap();
+        }
+        for &id in loaded[0].1.iter().step_by(1 + frame % 4) {
+            world
+                .set_model_transform(
+                    id,
+                    at(8.0 * random.f32() - 4.0, 8.0 * random.f32() - 4.0, 0.0),
+                )
+                .unwrap();
+            world.set_model_highlighted(id, random.bool()).unwrap();
+            world
+                .play(id, Playback { fade: 0.2, ..Playback::new(["0", "1"][random.usize(..2)]) })
+                .unwrap();
+        }
+        (world.time, world.settings.shadows) = (frame as f64 / 30.0, frame % 8 < 6);
+        studio.target = Target::new(&gpu, UVec2::new(64 + 8 * (frame as u32 % 5), 48)).unwrap();
+        studio.stats(&mut world);
+        if (frame + 1) % (frames / 4) == 0 {
+            // SAFETY: these only ask whether a name is in use.
+            let is_alive = |name| unsafe {
+                [
+                    gl.is_buffer(glow::NativeBuffer(name)),
+                    gl.is_texture(glow::NativeTexture(name)),
+                    gl.is_program(glow::NativeProgram(name)),
+                ]
+            };
+            let names = (1..20 * frames as u32).filter_map(NonZeroU32::new);
+            counts.push(names.flat_map(is_alive).filter(|&it| it).count());
+        }
+    }
+    println!("GL objects: {counts:?}");
+    assert!(counts[1] > 10 && counts[3] <= counts[1] + 4, "{counts:?}");
 }

@@ -21,7 +21,8 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::rc::{Rc, Weak};
 
-/// A shorter list than this is sent as records, which are then under 54 kB.
+/// A shorter list than this is sent as records, which are then under 54 kB. A clip's segments go as
+/// the impostors do that the same copies would be at rest.
 const MIN_LONG_LIST: usize = 1024;
 /// A record is read again for every so many vertices. Up to here it may be slow to reach: in a
 /// texture on a software renderer, or in the host's memory on a GPU.
@@ -91,7 +92,7 @@ impl ViewBuffers {
             geometry(list).is_none_or(|mesh| mesh.vertex_count() <= MAX_LIGHT_VERTICES)
         };
         let suits_slots = |list: &&DrawList| {
-            list.range.len() >= MIN_LONG_LIST
+            (list.range.len() >= MIN_LONG_LIST || list.key.impostor.is_segmented)
                 && !list.has_parts
                 && !list.batch.material.raw
                 && (is_light(list) || !gpu.capabilities().software)
