@@ -130,11 +130,15 @@ impl ViewBuffers {
         {
             match form {
                 Form::Slots if has_same_slots => {}
-                Form::Slots => stream(buffer, sources, 1, |item, _, words| words[0] = item.slot)?,
-                _ => stream(buffer, sources, words(form), |item, is_animated, words| {
-                    write_record(instances, item, words);
-                    if is_animated {
-                        words[Record::COLOR_WORD] = playback_word(instances, item);
+                Form::Slots => stream(buffer, sources, 1, |items, _, target| {
+                    target.iter_mut().zip(items).for_each(|(word, item)| *word = item.slot)
+                })?,
+                _ => stream(buffer, sources, words(form), |items, is_animated, target| {
+                    for (&item, words) in items.iter().zip(target.chunks_exact_mut(words(form))) {
+                        write_record(instances, item, words);
+                        if is_animated {
+                            words[Record::COLOR_WORD] = playback_word(instances, item);
+                        }
                     }
                 })?,
             }
@@ -189,25 +193,21 @@ fn playback_word(instances: &Instances, item: Item) -> u32 {
     item.slot | u32::from(item.part != Item::WHOLE && !instances.part(item).takes_tint) << 31
 }
 
-/// Fills `buffer` with so many `words` for each item, each told whether it is animated. Many are written on all cores.
+/// Fills `buffer` with so many `words` for each item, which `write` gives for a run of them, and whether that is animated. Many are written on all cores.
 fn stream(
     buffer: &mut StreamBuffer,
     sources: &[(&[Item], bool)],
     words: usize,
-    write: impl Fn(Item, bool, &mut [u32]) + Sync,
+    write: impl Fn(&[Item], bool, &mut [u32]) + Sync,
 ) -> Result<()> {
     let count: usize = sources.iter().map(|(items, _)| items.len()).sum();
     buffer.replace(count * words, |mut rest| {
         let jobs = sources.iter().map(|&source| {
             (source, rest.split_off_mut(..source.0.len() * words).unwrap_or_default())
         });
-        let fill = |((items, is_animated), target): ((&[Item], bool), &mut [u32])| {
-            items
-                .iter()
-                .zip(target.chunks_exact_mut(words))
-                .for_each(|(&item, words)| write(item, is_animated, words));
-        };
         // Four words take about as long to write as an instance does to cull.
-        threads::for_each(count * words.div_ceil(4), jobs, fill);
+        threads::for_each(count * words.div_ceil(4), jobs, |((items, is_animated), target)| {
+            write(items, is_animated, target)
+        });
     })
 }

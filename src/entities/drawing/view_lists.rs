@@ -93,8 +93,11 @@ impl ViewLists {
         let index = sources.index.sync(storage.instances.spheres());
         let outdated: Vec<_> =
             all.filter_map(|(lists, view)| Some((lists.outdated(view, storage)?, view))).collect();
-        // Each is likely to list about as many as it did, and the index costs a few passes for each.
-        let count = outdated.iter().map(|(visible, _)| 8 * visible.items.len()).sum();
+        // Each is likely to list about as many as it did.
+        let cost = |visible: &Visible| {
+            index.search_cost(visible.items.len(), storage.instances.spheres().len())
+        };
+        let count = outdated.iter().map(|(visible, _)| cost(visible)).sum();
         threads::for_each(count, outdated.into_iter(), |(visible, view)| {
             visible.cull(storage, index, &view)
         });

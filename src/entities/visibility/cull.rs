@@ -89,7 +89,13 @@ impl<'a> Culler<'a> {
         let whole = fours.iter().zip((first..).step_by(4));
         let whole = whole.map(|(&spheres, slot)| ([slot, slot + 1, slot + 2, slot + 3], spheres));
         let rest: Vec<_> = (last + 1 - rest.len() as u32..=last).collect();
-        self.cull(chunk, whole.chain(self.gather(&rest)));
+        let all = whole.chain(self.gather(&rest));
+        if !self.is_suns {
+            return self.cull(chunk, all);
+        }
+        // Nearly everything is too small for the far cascades.
+        let largest = |[a, b, c, d]: &[Vec4; 4]| a.max(*b).max(c.max(*d)).w;
+        self.cull(chunk, all.filter(|(_, spheres)| largest(spheres) >= self.frustum.min_radius));
     }
 
     /// Fills `chunk` from some slots, which are in order.

@@ -67,6 +67,11 @@ impl SpatialIndex {
         self.tree.as_ref().filter(|_| self.pending.is_empty())
     }
 
+    /// How many spheres a pass would test in the time that it takes to cull and find so many.
+    pub fn search_cost(&self, found: usize, slots: usize) -> usize {
+        self.tree().map_or(slots, |_| 2 * GATHER_COST * found)
+    }
+
     /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
     pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
         let (tree, count) = (self.tree()?, spheres.len());
