@@ -16,6 +16,7 @@ flat in vec3 ic_light;
 flat in vec3 ic_up;
 flat in vec3 ic_normal_scale;
 flat in vec4 ic_middle_in_sun;
+flat in mat3 ic_axes_in_sun;
 flat in float ic_clearness;
 flat in mat4x3 ic_picture_to_world;
 flat in mat3 ic_normal_to_world;
@@ -57,8 +58,13 @@ void main() {
     // The normal keeps its length: a blend of unlike normals is short, and lit less.
     vec3 scaled = shape.xyz * ic_normal_scale;
     float rescale = sqrt(dot(shape.xyz, shape.xyz) / max(dot(scaled, scaled), 1e-24));
+#ifdef IC_SOFTWARE
+    vec3 sun_position = ic_middle_in_sun.xyz + ic_axes_in_sun * vec3(point, shape.w);
+#else
     // Unprojected here, since a GPU's time for a point follows the number of values that it is passed.
     vec4 moved = ic_window_to_sun * vec4(pixels, deeper, 0.0) * ic_middle_in_sun.w;
+    vec3 sun_position = ic_middle_in_sun.xyz * (1.0 - moved.w) + moved.xyz;
+#endif
     ic_write(ic_Point(
         vec4(ic_encode_root(root), 1.0),
         root * root,
@@ -66,7 +72,7 @@ void main() {
         is_lit,
         dot(shape.xyz, ic_light) * rescale,
         dot(shape.xyz, ic_up) * rescale,
-        ic_middle_in_sun.xyz * (1.0 - moved.w) + moved.xyz,
+        sun_position,
         ic_middle_in_sun.w,
         ic_clearness,
         ic_picture_to_world * vec4(point, shape.w, 1.0),

@@ -26,6 +26,7 @@ flat out vec3 ic_light;            // In the model's coordinates, scaled by the 
 flat out vec3 ic_up;               // Likewise.
 flat out vec3 ic_normal_scale;
 flat out vec4 ic_middle_in_sun;    // As `sun_space.glsl` says, and then clip w.
+flat out mat3 ic_axes_in_sun;
 flat out float ic_clearness;
 // Only a surface shader reads these.
 flat out mat4x3 ic_picture_to_world;
@@ -120,6 +121,7 @@ void main() {
     ic_depth_plane.w += slope + ic_to_depth.x * (ic_view_projection * vec4(-step_size * ic_toward_light, 0.0)).z;
 #endif
     ic_middle_in_sun = vec4(mat3(ic_to_sun) * (middle + step_size * ic_toward_light), clip.w);
+    ic_axes_in_sun = mat3(ic_to_sun) * axes;
     ic_clearness = ic_clearness_at(mat3(ic_to_sun) * middle);
     ic_light = ic_toward_light * normal_matrix;
     ic_up = vec3(0.0, 1.0, 0.0) * normal_matrix;

@@ -30,6 +30,9 @@ pub struct Variant {
     pub light: LightSwitches,
     /// It writes only depth, into a shadow map.
     pub is_caster: bool,
+    /// It is an impostor on a software renderer, which reads a vertex's values sooner than it unprojects a pixel.
+    /// Each way pays in the `shadows` benchmark.
+    pub is_software: bool,
     /// `None` at rest.
     pub animation: Option<AnimationSwitches>,
 }
@@ -81,6 +84,7 @@ fn recipe(material: &Material, variant: Variant) -> Recipe {
         ("IC_LIGHT_COLORS", variant.light.has_colors),
         ("IC_SHADOWS", variant.light.has_shadows),
         ("IC_FOG", variant.light.has_fog),
+        ("IC_SOFTWARE", variant.is_software),
         ("IC_CASTER", variant.is_caster),
         ("IC_VERTEX_HOOK", hook.is_some()),
         ("IC_SURFACE_SHADER", surface.is_some()),

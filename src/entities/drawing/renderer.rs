@@ -138,6 +138,7 @@ impl Renderer<'_> {
             },
             is_caster: matches!(self.pass, Pass::Casters),
             is_premultiplied: false,
+            is_software: !is_mesh && self.sources.gpu.capabilities().software,
             animation: list.key.is_animated().then(|| self.animation_switches(list, mesh)),
         };
         let state = (list.batch.material_id, list.key.mirrored, variant);
