@@ -114,7 +114,7 @@ impl Impostors {
             return Ok(known.impostor.clone());
         }
         let baked = with_pieces(assets, &parts, &[], prefab, |[pieces, _]| {
-            Ok(Subject::new(assets, pieces, &parts)?.bake(form))
+            Ok(Subject::new(assets, pieces, &parts, form)?.bake())
         })?;
         Ok(self.entry(gpu, &baked, parts, form)?.impostor.clone())
     }
@@ -166,8 +166,8 @@ impl Impostors {
         let tint = tint_in_context(assets, prefab)?;
         let (baked, alone, in_context) =
             with_pieces(assets, &parts, &around, prefab, |[pieces, neighbours]| {
-                let subject = Subject::new(assets, pieces, &parts)?;
-                let baked = subject.bake(form);
+                let subject = Subject::new(assets, pieces, &parts, form)?;
+                let baked = subject.bake();
                 let alone = known.unwrap_or_else(|| subject.max_radius(&baked));
                 let is_settled = alone == 0.0 || neighbours.is_empty();
                 let in_context =
@@ -199,29 +199,35 @@ impl Impostors {
 struct Subject<'a> {
     pieces: &'a [Piece<'a>],
     takes_tint: Vec<bool>,
+    form: Form,
     animated: Option<Animated<'a>>,
 }
 
 impl<'a> Subject<'a> {
-    fn new(assets: &'a Assets, pieces: &'a [Piece<'a>], parts: &[PartKey]) -> Result<Self> {
+    fn new(
+        assets: &'a Assets,
+        pieces: &'a [Piece<'a>],
+        parts: &[PartKey],
+        form: Form,
+    ) -> Result<Self> {
         let animated =
             parts.iter().find_map(|part| part.motion).map(|(Binding { rig, .. }, clip)| {
                 let bindings = parts.iter().map(|part| Some(part.motion?.0.index)).collect();
-                Ok(Animated {
+                Ok(Animated::new(
                     pieces,
                     bindings,
-                    rig: &assets.rigs.stored.get(rig)?.rig,
-                    clip: clip as usize,
-                })
+                    (&assets.rigs.stored.get(rig)?.rig, clip as usize),
+                    form,
+                ))
             });
         let takes_tint = parts.iter().map(|part| part.takes_tint).collect();
-        animated.transpose().map(|animated| Self { pieces, takes_tint, animated })
+        animated.transpose().map(|animated| Self { pieces, takes_tint, form, animated })
     }
 
-    fn bake(&self, form: Form) -> Impostor {
+    fn bake(&self) -> Impostor {
         match &self.animated {
-            Some(animated) => animated.bake(&self.takes_tint, form),
-            None => Impostor::bake(self.pieces, &self.takes_tint, form.side.into()),
+            Some(animated) => animated.bake(&self.takes_tint),
+            None => Impostor::bake(self.pieces, &self.takes_tint, self.form.side.into()),
         }
     }
 

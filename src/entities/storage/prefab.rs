@@ -14,7 +14,7 @@ use crate::{
     },
     mesh::lod::{
         DEFAULT_PIXEL_ERROR,
-        animated_impostor::{MAX_POINTS, SEGMENTED, TEXELS, WHOLE},
+        animated_impostor::{POINTS, SEGMENTED, TEXELS, WHOLE},
         impostor::{self, Form},
     },
     spatial::{Aabb, transform_sphere},
@@ -257,7 +257,7 @@ impl Prefab {
             Some(clips) if repays(TEXELS) && self.copies >= MIN_COPIES_OF_CLIP => {
                 match clips.fading_from {
                     Some(_) => [using(WHOLE, MAX_FADING_RADIUS), none],
-                    None if triangles <= MAX_POINTS * TRIANGLES_PER_SEGMENT => {
+                    None if triangles <= POINTS * TRIANGLES_PER_SEGMENT => {
                         [whole(WHOLE.side), none]
                     }
                     None => [whole(WHOLE.side), using(SEGMENTED, MAX_SEGMENTED_RADIUS)],

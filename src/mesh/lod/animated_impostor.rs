@@ -10,9 +10,10 @@ use super::{
     key_poses::{self, centre},
     raster::Piece,
     segments::{self, Probe, fit},
+    subdivision::Subdivision,
 };
 use crate::mesh::{Mesh, Rig, animation::rig::Pose};
-use glam::Affine3A;
+use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -22,9 +23,14 @@ const KEY_POSES: (usize, u32) = (32, 8);
 const SEGMENTS: (usize, u32) = (16, 8);
 pub const WHOLE: Form = Form { side: 24, is_segmented: false };
 pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
-/// The most points of one, and about the most texels of either.
-pub const MAX_POINTS: usize = SEGMENTS.0;
+/// The usual points of a segmented one, and about the texels of either.
+pub const POINTS: usize = SEGMENTS.0;
 pub const TEXELS: usize = SEGMENTS.0 * views(SEGMENTS.1) * (SEGMENTED.side as usize).pow(2);
+/// Large triangles each move in a way of their own, and make a wide overlap. So a coarse model's are
+/// cut, toward this many in all, and it gets so many more segments for each further cut of an edge.
+const FINE_TRIANGLES: usize = 6000;
+const MAX_CUTS: usize = 2;
+const SEGMENTS_PER_CUT: usize = 4;
 /// The timeline has a step for each frame at this rate, within these bounds.
 const STEPS_PER_SECOND: f64 = 60.0;
 const STEPS: [f64; 2] = [256.0, 4096.0];
@@ -36,14 +42,17 @@ const SEGMENT_PROBES: usize = 48;
 
 /// A model at rest, and the clip that moves it.
 pub struct Animated<'a> {
-    pub pieces: &'a [Piece<'a>],
-    /// For each piece.
-    pub bindings: Vec<Option<u32>>,
-    pub rig: &'a Rig,
-    pub clip: usize,
+    pieces: &'a [Piece<'a>],
+    bindings: Vec<Option<u32>>,
+    rig: &'a Rig,
+    clip: usize,
+    form: Form,
+    /// Of each edge, and what that makes of every triangle. Only segments have any.
+    cuts: usize,
+    subdivision: Option<Subdivision>,
 }
 
-/// A piece's index, and one of its triangles.
+/// A piece's index, and one of its triangles once they are cut.
 type Triangle = (usize, [u32; 3]);
 
 /// Every triangle of a model, through some moments of its clip.
@@ -72,8 +81,26 @@ impl Tracks {
 }
 
 impl<'a> Animated<'a> {
+    /// There is one of `bindings` for each piece.
+    pub fn new(
+        pieces: &'a [Piece<'a>],
+        bindings: Vec<Option<u32>>,
+        (rig, clip): (&'a Rig, usize),
+        form: Form,
+    ) -> Self {
+        let triangles: usize = pieces.iter().map(|piece| piece.triangles.len()).sum();
+        let cuts = if form.is_segmented {
+            (FINE_TRIANGLES / triangles).isqrt().saturating_sub(1).min(MAX_CUTS)
+        } else {
+            0
+        };
+        let subdivision = (cuts > 0).then(|| Subdivision::new(cuts as u32 + 1));
+        Self { pieces, bindings, rig, clip, form, cuts, subdivision }
+    }
+
     /// `takes_tint` is as for [`Impostor::bake`].
-    pub fn bake(&self, takes_tint: &[bool], form: Form) -> Impostor {
+    pub fn bake(&self, takes_tint: &[bool]) -> Impostor {
+        let form = self.form;
         let seconds = self.rig.clips()[self.clip].duration();
         let steps = (seconds * STEPS_PER_SECOND).clamp(STEPS[0], STEPS[1]) as usize;
         let phases: Vec<_> = (0..steps).map(|step| (step as f32 + 0.5) / steps as f32).collect();
@@ -108,7 +135,12 @@ impl<'a> Animated<'a> {
         }
 
         let reference = self.probes(phases[key_steps[0]], &tracks.triangles, tracks.radius);
-        let segment_of = segments::cluster(&reference, &tracks.moments, &tracks.areas, shapes);
+        let segment_of = segments::cluster(
+            &reference,
+            &tracks.moments,
+            &tracks.areas,
+            shapes + SEGMENTS_PER_CUT * self.cuts,
+        );
         let count = segment_of.iter().max().map_or(0, |last| last + 1);
         let members = |segment| {
             tracks
@@ -161,7 +193,8 @@ impl<'a> Animated<'a> {
             Some((joints, weights)) => piece.mesh.posed(joints, weights),
             None => piece.mesh.clone(),
         };
-        self.pieces.iter().enumerate().map(posed).collect()
+        let cut = |mesh: Mesh| self.subdivision.as_ref().map(|it| it.apply(&mesh)).unwrap_or(mesh);
+        self.pieces.iter().enumerate().map(posed).map(cut).collect()
     }
 
     fn pieces_of<'b>(&'b self, meshes: &'b [Mesh]) -> Vec<Piece<'b>> {
@@ -193,14 +226,17 @@ impl<'a> Animated<'a> {
         pieces
     }
 
-    fn corners(&self, pose: &Pose, (piece, corners): Triangle) -> [glam::Vec3A; 3] {
+    fn corners(&self, pose: &Pose, (piece, corners): Triangle) -> [Vec3A; 3] {
         let (Piece { mesh, transform, .. }, bound) = (&self.pieces[piece], self.bound(pose, piece));
-        corners.map(|vertex| {
+        let posed = |vertex: u32| {
             transform.transform_point3a(match bound {
                 Some((joints, weights)) => mesh.posed_position(vertex as usize, joints, weights),
                 None => mesh.vertices()[vertex as usize].position.into(),
             })
-        })
+        };
+        let Some(subdivision) = &self.subdivision else { return corners.map(posed) };
+        let [a, b, c] = mesh.triangles()[subdivision.source(corners[0]).0].map(posed);
+        corners.map(|vertex| Mat3A::from_cols(a, b, c) * Vec3A::from(subdivision.source(vertex).1))
     }
 
     fn probes(&self, phase: f32, triangles: &[Triangle], radius: f32) -> Vec<Probe> {
@@ -212,10 +248,9 @@ impl<'a> Animated<'a> {
     }
 
     fn tracks(&self) -> Tracks {
-        let pieces = self.pieces.iter().enumerate();
-        let triangles: Vec<_> = pieces
-            .flat_map(|(index, it)| it.triangles.iter().map(move |&corners| (index, corners)))
-            .collect();
+        let meshes = self.meshes(0.0);
+        let of_piece = |index: usize| meshes[index].triangles().iter().map(move |&it| (index, it));
+        let triangles: Vec<_> = (0..meshes.len()).flat_map(of_piece).collect();
         let phases =
             || (0..MOMENTS).into_par_iter().map(|moment| (moment as f32 + 0.5) / MOMENTS as f32);
         let radius_at = |phase| sphere_around(&points_of(&self.pieces_of(&self.meshes(phase)))).w;

@@ -22,6 +22,7 @@ mod segments;
 mod simplify;
 #[cfg(feature = "levels")]
 mod skinning;
+mod subdivision;
 pub mod surface;
 
 /// A stand-in's error is the length that takes this many pixels at the greatest size that it keeps
