@@ -3,7 +3,7 @@
 use super::{
     entity::Entity,
     handles::{ModelId, RigId},
-    storage::{Catalog, Clips, Fade, Playhead, Playing},
+    storage::{Fade, Playhead, Playing},
     world::World,
 };
 use crate::{Error, Result, spatial::Aabb};
@@ -110,14 +110,17 @@ impl World {
     }
 
     /// The least and greatest corners of a box that holds `parts`, such as those of `add_model`, all
-    /// through a clip. It may be a little loose. This bakes the clip, as [`Self::play`] would.
+    /// through a clip. It may be a little loose, and leaves out the levels of detail. This bakes
+    /// the clip, as [`Self::play`] would.
     pub fn clip_bounds(&mut self, parts: &[Entity], clip: &str) -> Result<[Vec3; 2]> {
         let rigs: Vec<_> = parts.iter().map(|part| Some(part.binding?.rig)).collect();
         let mut all = Aabb::EMPTY;
         for (part, found) in parts.iter().zip(self.prepare_clips(&rigs, clip)?) {
-            let clips = found.map(|(current, _)| Clips { current, fading_from: None });
-            let batch = self.assets.batch(part.mesh, part.material, part.binding.zip(clips))?;
-            all = all.union(batch.mesh.aabb.transformed(&part.transform));
+            let mesh = self.assets.meshes.get(part.mesh)?;
+            let moved = part.binding.zip(found).and_then(|(binding, (clip, _))| {
+                self.assets.rigs.stored.get(binding.rig).ok()?.full_aabb(mesh, binding.index, clip)
+            });
+            all = all.union(moved.unwrap_or(mesh.full_aabb).transformed(&part.transform));
         }
         Ok([all.min.into(), all.max.into()])
     }

@@ -7,7 +7,7 @@ use instanced_cubes::{
     entities::{ModelId, Playback},
     gl::Target,
     glam::{Affine3A, DVec3, UVec2, Vec2, Vec3},
-    mesh::{Model, Vertex},
+    mesh::{Level, Model, Vertex},
 };
 use serde_json::json;
 
@@ -263,6 +263,19 @@ fn what_cannot_be_played_is_an_error_that_changes_nothing() {
         world.clip_bounds(&parts, "Up").unwrap(),
         [Vec3::new(-3.5, -3.5, -0.5), Vec3::new(0.5, 4.5, 0.5)]
     );
+
+    // A view that is fitted to the bounds must not move with the levels of detail.
+    let (full, material) = (Mesh::cube(1.0), parts[0].material);
+    let larger = full.vertices().iter().map(|&it| Vertex { position: it.position * 2.0, ..it });
+    let bulging = Mesh::new(larger.collect(), full.triangles().to_vec()).unwrap();
+    let level = Level { mesh: bulging, error: 1.0 };
+    let meshes = [&[][..], &[level]].map(|it| world.add_mesh_with_levels(&full, it).unwrap());
+    let [plain, with_levels] = meshes.map(|mesh| {
+        world
+            .clip_bounds(&[Entity { mesh, ..parts[0] }, Entity::new(mesh, material)], "Up")
+            .unwrap()
+    });
+    assert_eq!(plain, with_levels);
 
     let cube = cube_in(&mut world, &Material::default());
     let still = world.spawn_model(&[cube], Affine3A::IDENTITY).unwrap();

@@ -148,6 +148,17 @@ impl StoredRig {
         allowed.filter(|(_, allowed)| allowed.is_normal()).collect()
     }
 
+    /// The full mesh's box over a played clip. Unlike the box for culling, it leaves the levels out.
+    pub fn full_aabb(&self, mesh: &StoredMesh, binding: u32, clip: u32) -> Option<Aabb> {
+        let (binding, poses) =
+            (self.binding_for(mesh, binding)?, &self.played.get(&clip)?.baked.poses);
+        let envelope = match &mesh.deformable {
+            Some(deformable) => Envelope::of_levels(&deformable.levels[..1], binding, poses),
+            None => Envelope::of_box(mesh.full_aabb, binding),
+        };
+        Some(poses.iter().map(|pose| envelope.aabb(pose)).collect())
+    }
+
     /// A mesh's bounds over a whole clip, and the errors of its levels there.
     fn info(
         &self,

@@ -9,7 +9,7 @@ use crate::{
         GeometryPool, Layout, PooledGeometry,
     },
     mesh::{Level, Mesh, Vertex, lod::DEFAULT_PIXEL_ERROR},
-    spatial::Bvh,
+    spatial::{Aabb, Bvh},
 };
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -35,6 +35,8 @@ pub struct StoredLevel {
 
 pub struct StoredMesh {
     pub info: Arc<MeshInfo>,
+    /// Without the coarser levels, which may bulge out of it.
+    pub full_aabb: Aabb,
     /// The full mesh first.
     pub levels: SmallVec<[StoredLevel; 1]>,
     pub has_vertex_colors: bool,
@@ -98,6 +100,7 @@ impl StoredMesh {
                 max_impostor_radius,
                 content_hash: mesh.content_hash(),
             }),
+            full_aabb: Aabb::of_points(mesh.vertices().iter().map(|it| it.position.into())),
             levels: meshes()
                 .map(|mesh| {
                     Ok(StoredLevel { geometry: upload(mesh)?, is_simplified: mesh.is_simplified })
