@@ -188,7 +188,7 @@ impl Renderer<'_> {
         let Some(motion) = list.batch.motion.filter(|_| !list.is_impostor()) else {
             return AnimationSwitches::default();
         };
-        let deformed = mesh.deformable.as_ref().and_then(|it| it.uploaded.as_ref());
+        let deformed = mesh.bind_pose();
         AnimationSwitches {
             is_skinned: deformed.is_some(),
             has_many_joints: deformed.is_some_and(|it| it.has_many_joints),

@@ -1,6 +1,6 @@
 //! A mesh on the GPU, with its levels of detail.
 
-use super::deformable::Deformable;
+use super::deformable::{Deformable, Uploaded};
 use crate::{
     Error, Gpu, Result,
     entities::{handles::MaterialId, storage::MeshInfo},
@@ -117,10 +117,14 @@ impl StoredMesh {
         })
     }
 
+    /// `None` unless it deforms and a clip has been played.
+    pub fn bind_pose(&self) -> Option<&Uploaded> {
+        self.deformable.as_ref()?.uploaded.as_ref()
+    }
+
     /// What a list draws: the rest pose, or the bind pose if it `is_animated` and deforms.
     pub fn geometry(&self, level: usize, is_animated: bool) -> &PooledGeometry {
-        let deformed =
-            self.deformable.as_ref().and_then(|it| it.uploaded.as_ref()).filter(|_| is_animated);
+        let deformed = self.bind_pose().filter(|_| is_animated);
         deformed.map_or(&self.levels[level].geometry, |uploaded| &uploaded.levels[level])
     }
 
