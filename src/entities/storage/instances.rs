@@ -152,6 +152,10 @@ impl Instances {
         &self.spheres
     }
 
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
     pub fn entity_count(&self) -> usize {
         self.entity_count
     }

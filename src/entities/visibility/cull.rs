@@ -11,7 +11,7 @@ use crate::{
     mesh::lod::DEFAULT_PIXEL_ERROR,
     spatial::{NO_SPHERE, Spheres4},
 };
-use glam::{UVec4, Vec3A, Vec4};
+use glam::{Vec3A, Vec4};
 use std::ops::Range;
 
 /// An impostor takes a vertex hook as linear, and a bend strays from that by a good part of its
@@ -41,18 +41,23 @@ impl Choice {
     }
 }
 
+type Choices = [Choice; Choice::KEPT];
+
 /// For each mask of four lanes, those that are set, and how many they are.
-const PACKED_LANES: [([u8; 4], u8); 16] = {
+const PACKED_LANES: [([u32; 4], usize); 16] = {
     let (mut table, mut bit) = ([([0; 4], 0); 16], 0);
     while bit < 64 {
         let (mask, lane) = (bit / 4, bit % 4);
         let (lanes, count) = &mut table[mask];
-        lanes[*count as usize] = lane as u8;
-        *count += (mask >> lane & 1) as u8;
+        lanes[*count] = lane as u32;
+        *count += mask >> lane & 1;
         bit += 1;
     }
     table
 };
+
+/// Scattered slots are gathered this many at a time, so that their cache misses overlap.
+const GATHERED: usize = 64;
 
 pub struct Culler<'a> {
     pub frustum: Frustum,
@@ -84,91 +89,109 @@ impl<'a> Culler<'a> {
 
     /// Fills `chunk` from a range of slots.
     pub fn cull_range(&self, chunk: &mut Chunk, slots: Range<usize>) {
-        let (first, last) = (slots.start as u32, slots.end as u32 - 1);
-        let (fours, rest) = self.instances.spheres()[slots].as_chunks::<4>();
-        let whole = fours.iter().zip((first..).step_by(4));
-        let whole = whole.map(|(&spheres, slot)| ([slot, slot + 1, slot + 2, slot + 3], spheres));
-        let rest: Vec<_> = (last + 1 - rest.len() as u32..=last).collect();
-        let all = whole.chain(self.gather(&rest));
-        if !self.is_suns {
-            return self.cull(chunk, all);
+        chunk.clear();
+        let (choices, first) = (&mut [Choice::NONE; Choice::KEPT], slots.start as u32);
+        let (spheres, rest) = self.instances.spheres()[slots.clone()].as_chunks::<4>();
+        let (states, _) = self.instances.states()[slots.clone()].as_chunks::<4>();
+        for (number, (spheres, states)) in spheres.iter().zip(states).enumerate() {
+            // Nearly everything is too small for the far cascades.
+            let [a, b, c, d] = spheres;
+            if !self.is_suns || a.max(*b).max(c.max(*d)).w >= self.frustum.min_radius {
+                let first = first + 4 * number as u32;
+                self.cull_four(chunk, choices, (spheres, states), |lane| first + lane);
+            }
         }
-        // Nearly everything is too small for the far cascades.
-        let largest = |[a, b, c, d]: &[Vec4; 4]| a.max(*b).max(c.max(*d)).w;
-        self.cull(chunk, all.filter(|(_, spheres)| largest(spheres) >= self.frustum.min_radius));
+        let last_slots = [0, 1, 2].map(|lane| (slots.end - rest.len() + lane) as u32);
+        self.cull_scattered(chunk, choices, &last_slots[..rest.len()]);
     }
 
     /// Fills `chunk` from some slots, which are in order.
     pub fn cull_slots(&self, chunk: &mut Chunk, slots: &[u32]) {
-        self.cull(chunk, self.gather(slots));
-    }
-
-    /// Lanes that are left over repeat a slot, with no sphere.
-    fn gather(&self, slots: &[u32]) -> impl Iterator<Item = ([u32; 4], [Vec4; 4])> {
-        let spheres = self.instances.spheres();
-        slots.chunks(4).map(|four| {
-            let lane = |lane: usize| {
-                four.get(lane).map_or((four[0], NO_SPHERE), |&it| (it, spheres[it as usize]))
-            };
-            let [a, b, c, d] = [lane(0), lane(1), lane(2), lane(3)];
-            ([a.0, b.0, c.0, d.0], [a.1, b.1, c.1, d.1])
-        })
-    }
-
-    fn cull(&self, chunk: &mut Chunk, fours: impl Iterator<Item = ([u32; 4], [Vec4; 4])>) {
         chunk.clear();
-        let mut choices = [Choice::NONE; Choice::KEPT];
-        for (slots, spheres) in fours {
-            let spheres = Spheres4::new(spheres, self.frustum.origin);
-            let (shown, cut) = self.frustum.test_spheres(&spheres);
-            if shown == 0 {
-                continue;
-            }
-            // The length that a stand-in may stray by is least where the sphere is nearest.
-            let nearest = spheres.dot(self.w_row.0).abs() - spheres.radius * self.w_row.1;
-            let (errors, states) =
-                (nearest * self.error_per_w, slots.map(|slot| self.instances.state(slot)));
+        self.cull_scattered(chunk, &mut [Choice::NONE; Choice::KEPT], slots);
+    }
 
-            // Most often all four go to one list, which then takes no branch for each.
-            let choice = &choices[Choice::index(states[0])];
-            let allowed = errors / (spheres.radius - choice.reach);
-            let is_alike =
-                UVec4::from(states.map(State::bits)).cmpeq(UVec4::splat(choice.state.bits())).all();
-            let fits = allowed.cmpgt(Vec4::splat(choice.errors[0]))
-                & allowed.cmple(Vec4::splat(choice.errors[1]));
-            if is_alike & (shown & (cut | !fits.bitmask()) == 0) {
-                let (items, (lanes, count)) =
-                    (&mut chunk.runs[choice.run].items, PACKED_LANES[shown as usize % 16]);
-                items.extend(lanes.map(|lane| Item::whole(slots[lane as usize % 4])));
-                items.truncate(items.len() - 4 + count as usize);
-                chunk.full_detail_triangles += choice.triangles * u64::from(count);
-                continue;
+    fn cull_scattered(&self, chunk: &mut Chunk, choices: &mut Choices, slots: &[u32]) {
+        let (all_spheres, all_states) = (self.instances.spheres(), self.instances.states());
+        let (mut spheres, mut states) = ([NO_SPHERE; GATHERED], [State::FREE; GATHERED]);
+        for slots in slots.chunks(GATHERED) {
+            for ((sphere, state), &slot) in spheres.iter_mut().zip(&mut states).zip(slots) {
+                (*sphere, *state) = (all_spheres[slot as usize], all_states[slot as usize]);
             }
-
-            let (errors, radii) = (errors.to_array(), spheres.radius.to_array());
-            for lane in set_bits(shown.into()).map(|lane| lane as usize % 4) {
-                let (slot, state, is_cut) = (slots[lane], states[lane], cut >> lane & 1 == 1);
-                let choice = &mut choices[Choice::index(state)];
-                let allowed = errors[lane] / (radii[lane] - choice.reach);
-                let is_known = (choice.state == state)
-                    & !is_cut
-                    & (allowed > choice.errors[0])
-                    & (allowed <= choice.errors[1]);
-                if is_known
-                    || self
-                        .classify(slot, (errors[lane], radii[lane]), is_cut, chunk)
-                        .map(|it| *choice = it)
-                        .is_some()
-                {
-                    chunk.runs[choice.run].items.push(Item::whole(slot));
-                    chunk.full_detail_triangles += choice.triangles;
-                }
+            spheres[slots.len()..].fill(NO_SPHERE);
+            let fours = spheres.as_chunks::<4>().0.iter().zip(states.as_chunks::<4>().0);
+            for (four, slots) in fours.zip(slots.chunks(4)) {
+                let slot_of = |lane| slots.get(lane as usize).copied().unwrap_or_default();
+                self.cull_four(chunk, choices, four, slot_of);
             }
         }
     }
 
-    /// Chooses the list for an instance whose sphere shows. `None` if it is out of view after all,
-    /// or has been listed part by part.
+    /// Lists those of four instances that show, one in each SIMD lane.
+    #[inline(always)]
+    fn cull_four(
+        &self,
+        chunk: &mut Chunk,
+        choices: &mut Choices,
+        (spheres, states): (&[Vec4; 4], &[State; 4]),
+        slot_of: impl Fn(u32) -> u32,
+    ) {
+        let spheres = Spheres4::new(*spheres, self.frustum.origin);
+        let (shown, cut) = self.frustum.test_spheres(&spheres);
+        if shown == 0 {
+            return;
+        }
+        // The length that a stand-in may stray by is least where the sphere is nearest.
+        let nearest = spheres.dot(self.w_row.0).abs() - spheres.radius * self.w_row.1;
+        let errors = nearest * self.error_per_w;
+
+        // Most often all four go to one list, which then takes no branch for each.
+        let choice = &choices[Choice::index(states[0])];
+        let allowed = errors / (spheres.radius - choice.reach);
+        let is_alike = states.iter().fold(0, |bits, it| bits | it.bits() ^ choice.state.bits()) == 0;
+        let fits = allowed.cmpgt(Vec4::splat(choice.errors[0]))
+            & allowed.cmple(Vec4::splat(choice.errors[1]));
+        if is_alike & (shown & (cut | !fits.bitmask()) == 0) {
+            let (items, (lanes, count)) =
+                (&mut chunk.runs[choice.run].items, PACKED_LANES[shown as usize % 16]);
+            items.extend(lanes.map(|lane| Item::whole(slot_of(lane))));
+            items.truncate(items.len() - 4 + count);
+            chunk.full_detail_triangles += choice.triangles * count as u64;
+            return;
+        }
+
+        let (errors, radii) = (errors.to_array(), spheres.radius.to_array());
+        for lane in set_bits(shown.into()) {
+            let (slot, is_cut, lane) = (slot_of(lane), cut >> lane & 1 == 1, lane as usize % 4);
+            if is_cut && !self.box_shows(slot) {
+                continue;
+            }
+            let choice = &mut choices[Choice::index(states[lane])];
+            let allowed = errors[lane] / (radii[lane] - choice.reach);
+            let is_known = (choice.state == states[lane])
+                & (allowed > choice.errors[0])
+                & (allowed <= choice.errors[1]);
+            if !is_known {
+                match self.classify(slot, (errors[lane], radii[lane]), is_cut, chunk) {
+                    Some(new) => *choice = new,
+                    None => continue,
+                }
+            }
+            chunk.runs[choice.run].items.push(Item::whole(slot));
+            chunk.full_detail_triangles += choice.triangles;
+        }
+    }
+
+    /// A closer test, for an instance whose sphere the view's edge cuts.
+    #[inline(never)]
+    fn box_shows(&self, slot: u32) -> bool {
+        let (prefab, record) =
+            (self.instances.prefab(slot), self.instances.record(Item::whole(slot)));
+        self.frustum.intersects_oriented(prefab.aabb, &record.transform(), prefab.reach)
+    }
+
+    /// Chooses the list for an instance that is in view. `None` if this view leaves it out, or it
+    /// has been listed part by part.
     #[inline(never)]
     fn classify(
         &self,
@@ -178,12 +201,7 @@ impl<'a> Culler<'a> {
         chunk: &mut Chunk,
     ) -> Option<Choice> {
         let (state, prefab) = (self.instances.state(slot), self.instances.prefab(slot));
-        let transform = || self.instances.record(Item::whole(slot)).transform();
-        if prefab.key.flags.layers & self.layers == 0
-            || (self.is_suns && !prefab.casts_shadows)
-            || (is_cut
-                && !self.frustum.intersects_oriented(prefab.aabb, &transform(), prefab.reach))
-        {
+        if prefab.key.flags.layers & self.layers == 0 || (self.is_suns && !prefab.casts_shadows) {
             return None;
         }
         let (batch, radius) = (&prefab.parts[0].batch, radius - prefab.reach);
