@@ -340,10 +340,10 @@ impl Renderer<'_> {
     fn bind_impostor(&self, program: &BoundProgram, impostor: &StoredImpostor, list: &DrawList) {
         impostor.frames.bind(FRAMES_UNIT);
         impostor.atlas.bind();
-        program.set("ic_side", i32::from(list.key.impostor.side));
-        let AtlasLayout { layers, cells, columns, rows, first_key, steps, points } =
+        let AtlasLayout { side, layers, cells, columns, rows, first_key, steps, points } =
             impostor.layout;
         let counts = [
+            ("ic_side", side),
             ("ic_layers", layers),
             ("ic_cells", cells),
             ("ic_columns", columns),

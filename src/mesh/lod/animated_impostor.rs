@@ -1,15 +1,16 @@
 //! The impostors of a model that plays a clip. Each has pictures of a few rigid shapes, and a
 //! timeline that says which to show at each moment, and how to place them.
 //!
-//! Far away, the shapes are *key poses* of the whole model, and one point shows the nearest. Closer
-//! up, a limb that is between two of those would show. There the shapes are *segments* of one pose,
-//! such as a shin or a forearm, and each is a point of its own that follows its part of the model.
+//! Far away, the shapes are *key poses* of the whole model, and one point shows the nearest, moved
+//! and stretched to fit. Closer up, a limb that is between two of those would show. There the
+//! shapes are *segments* of one pose, such as a shin or a forearm, and each is a point of its own
+//! that follows its part of the model.
 
 use super::{
     impostor::{Form, Impostor, Key, Timeline, points_of, sphere_around, views},
-    key_poses::{self, centre},
+    key_poses,
     raster::Piece,
-    segments::{self, Probe, fit},
+    segments::{self, Probe, fit_evenly},
     subdivision::Subdivision,
 };
 use crate::mesh::{Mesh, Rig, animation::rig::Pose};
@@ -17,15 +18,16 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-/// The shapes and the cells of directions of each impostor. These and the sides of their pictures
-/// are fitted to public characters, for the greatest radius in pixels that measuring then allows.
-const KEY_POSES: (usize, u32) = (32, 8);
+/// The most shapes and the cells of directions of each impostor. These, the sides of their pictures
+/// and the texels are fitted to public characters, for the greatest radius that measuring then allows.
+const KEY_POSES: (usize, u32) = (32, 10);
 const SEGMENTS: (usize, u32) = (16, 8);
-pub const WHOLE: Form = Form { side: 24, is_segmented: false };
+pub const WHOLE: Form = Form { side: 32, is_segmented: false };
 pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
-/// The usual points of a segmented one, and about the texels of either.
+/// The usual points of a segmented one.
 pub const POINTS: usize = SEGMENTS.0;
-pub const TEXELS: usize = SEGMENTS.0 * views(SEGMENTS.1) * (SEGMENTED.side as usize).pow(2);
+/// The most texels of either. A clip that needs many key poses gets smaller pictures of them.
+pub const TEXELS: usize = KEY_POSES.0 * views(KEY_POSES.1) * 24 * 24;
 /// Large triangles each move in a way of their own, and make a wide overlap. So a coarse model's are
 /// cut, toward this many in all, and it gets so many more segments for each further cut of an edge.
 const FINE_TRIANGLES: usize = 6000;
@@ -110,31 +112,26 @@ impl<'a> Animated<'a> {
             phases.par_iter().map(|&phase| self.probes(phase, triangles, tracks.radius)).collect()
         };
         let whole = follow(&tracks.sample(MODEL_PROBES, |_| true));
-        let (key_steps, nearest) =
-            key_poses::choose(&whole, if form.is_segmented { 1 } else { shapes }, tracks.radius);
-        let meshes: Vec<_> = key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
         let bake = |shapes: &[Vec<Piece>], keys: Vec<Key>| {
+            let side = (TEXELS / (shapes.len() * views(cells))).isqrt().min(form.side.into());
             let timeline = Timeline { points: keys.len() / steps, keys };
-            Impostor::bake_shapes(
-                shapes,
-                takes_tint,
-                (form.side.into(), cells),
-                timeline,
-                tracks.radius,
-            )
+            Impostor::bake_shapes(shapes, takes_tint, (side, cells), timeline, tracks.radius)
         };
         if !form.is_segmented {
+            let (key_steps, nearest) = key_poses::choose(&whole, shapes, tracks.radius);
+            let meshes: Vec<_> =
+                key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
             let key = |(probes, shape): (&Vec<_>, usize)| Key {
                 shape,
-                transform: Affine3A::from_translation(
-                    (centre(probes) - centre(&whole[key_steps[shape]])).into(),
-                ),
+                transform: fit_evenly(&whole[key_steps[shape]], probes),
             };
             let poses: Vec<_> = meshes.iter().map(|meshes| self.pieces_of(meshes)).collect();
             return bake(&poses, whole.iter().zip(nearest).map(key).collect());
         }
 
-        let reference = self.probes(phases[key_steps[0]], &tracks.triangles, tracks.radius);
+        let typical = key_poses::most_typical(&whole, tracks.radius);
+        let meshes = self.meshes(phases[typical]);
+        let reference = self.probes(phases[typical], &tracks.triangles, tracks.radius);
         let segment_of = segments::cluster(
             &reference,
             &tracks.moments,
@@ -151,31 +148,33 @@ impl<'a> Animated<'a> {
                 .map(|(it, _)| *it)
         };
         let shapes: Vec<_> =
-            (0..count).map(|segment| self.segment(&meshes[0], members(segment))).collect();
+            (0..count).map(|segment| self.segment(&meshes, members(segment))).collect();
         let sample = |segment| {
             let mut sample = tracks.sample(SEGMENT_PROBES, |index| segment_of[index] == segment);
             sample.extend(members(segment).cycle().take(SEGMENT_PROBES - sample.len()));
             sample
         };
         let all = follow(&(0..count).flat_map(sample).collect::<Vec<_>>());
-        let placing = |from: &[Probe], to: &[Probe]| {
-            fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
-        };
         let keys = all.iter().flat_map(|probes| {
-            let pairs = all[key_steps[0]].chunks(SEGMENT_PROBES).zip(probes.chunks(SEGMENT_PROBES));
-            pairs.enumerate().map(|(shape, (from, to))| Key { shape, transform: placing(from, to) })
+            let pairs = all[typical].chunks(SEGMENT_PROBES).zip(probes.chunks(SEGMENT_PROBES));
+            pairs
+                .enumerate()
+                .map(|(shape, (from, to))| Key { shape, transform: fit_evenly(from, to) })
         });
         bake(&shapes, keys.collect())
     }
 
     /// As [`Impostor::max_radius`], with each view at another moment.
     pub fn max_radius(&self, impostor: &Impostor) -> f32 {
-        impostor.max_radius_by(|view @ (_, number)| {
+        let radius = impostor.max_radius_by(|view @ (_, number)| {
             // Steps of the golden ratio fall anywhere between the key poses.
             let phase = (number as f32 * 0.618_034 + 0.1).fract();
             let meshes = self.meshes(phase);
             impostor.compare([&self.pieces_of(&meshes), &[]], [255; 3], phase, view)
-        })
+        });
+        // Texels that are larger than pixels would show as blocks, which measuring averages away.
+        let side = impostor.layout().side as f32;
+        if self.form.is_segmented { radius } else { radius.min(side / 2.0) }
     }
 
     fn pose(&self, phase: f32) -> Pose {

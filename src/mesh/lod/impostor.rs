@@ -69,7 +69,7 @@ struct Picture {
 /// Which of a model's impostors is meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Form {
-    /// That of its pictures, or 0 for none.
+    /// The greatest that its pictures may have, or 0 for none.
     pub side: u8,
     /// It has a point for each segment of an animated model.
     pub is_segmented: bool,
@@ -92,6 +92,7 @@ pub struct Timeline {
 /// Where a shader finds things, as `impostor.glsl` names them.
 #[derive(Clone, Copy)]
 pub struct AtlasLayout {
+    pub side: u32,
     pub layers: u32,
     pub cells: u32,
     pub columns: u32,
@@ -276,7 +277,8 @@ impl Impostor {
         let columns = (3 * pictures / 2).isqrt();
         let (rows, points) = (pictures.div_ceil(columns), self.timeline.points as u32);
         let steps = self.timeline.keys.len() as u32 / points;
-        AtlasLayout { layers, cells, columns, rows, first_key: 3 * pictures, steps, points }
+        let (side, first_key) = (self.side as u32, 3 * pictures);
+        AtlasLayout { side, layers, cells, columns, rows, first_key, steps, points }
     }
 
     /// For each picture, its `to_model`, laid out as an entity's transform is. Then for each key,
@@ -309,7 +311,7 @@ impl Impostor {
     ///
     /// The colour is the square root of linear light, which a shader can tint without decoding it.
     pub fn atlas(&self, uv_range: Option<Vec4>) -> (UVec2, Vec<[u32; 2]>) {
-        let (side, AtlasLayout { columns, rows, .. }) = (self.side as u32, self.layout());
+        let AtlasLayout { side, columns, rows, .. } = self.layout();
         let size = UVec2::new(columns, rows * (self.layers + u32::from(uv_range.is_some()))) * side;
         let words = |index: u32| {
             let (x, y) = (index % size.x, index / size.x);

@@ -1,11 +1,11 @@
 //! Chooses a few poses of a clip to stand for all of them.
 
-use super::segments::Probe;
-use glam::Vec3A;
+use super::segments::{Probe, fit_evenly};
+use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
 /// A key pose stands for those whose surface is this close on average, in radii.
-const CLOSE_ENOUGH: f32 = 0.015;
+const CLOSE_ENOUGH: f32 = 0.025;
 const LLOYD_ROUNDS: usize = 6;
 
 /// The mean squared distance between two lists of points.
@@ -13,19 +13,36 @@ fn distance(a: &[Vec3A], b: &[Vec3A]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance_squared(*b)).sum::<f32>() / a.len() as f32
 }
 
-/// Where a pose stands.
-pub fn centre(probes: &[Probe]) -> Vec3A {
-    probes.iter().map(|it| it.middle).sum::<Vec3A>() / probes.len() as f32
+/// The index of the pose that is most like all of them, wherever they stand.
+pub fn most_typical(poses: &[Vec<Probe>], radius: f32) -> usize {
+    let centred = |probes: &[Probe]| {
+        let centre = probes.iter().map(|it| it.middle).sum::<Vec3A>() / probes.len() as f32;
+        Affine3A::from_translation((-centre).into())
+    };
+    cluster(poses, centred, 1, radius).0[0]
 }
 
-/// The indices of up to `count` key poses, and for each of `poses` which of those is nearest. Where
-/// a pose stands is of no account.
+/// The indices of up to `count` key poses, and for each of `poses` which of those is nearest. A key
+/// pose is placed by an affine transform, so only what that cannot make up for counts.
 pub fn choose(poses: &[Vec<Probe>], count: usize, radius: f32) -> (Vec<usize>, Vec<usize>) {
-    let centred = |probes: &Vec<Probe>| {
-        let centre = centre(probes);
-        probes.iter().map(|it| (it.middle - centre) / radius).collect()
+    // The largest, since a clip may shrink the model to nothing.
+    let area = |probes: &[Probe]| probes.iter().map(|it| it.area).sum::<f32>();
+    let reference = poses.iter().max_by(|a, b| area(a).total_cmp(&area(b))).unwrap_or(&poses[0]);
+    cluster(poses, |probes| fit_evenly(probes, reference), count, radius)
+}
+
+/// The same, for poses that are compared after `alignment`.
+fn cluster(
+    poses: &[Vec<Probe>],
+    alignment: impl Fn(&[Probe]) -> Affine3A + Sync,
+    count: usize,
+    radius: f32,
+) -> (Vec<usize>, Vec<usize>) {
+    let aligned = |probes: &Vec<Probe>| {
+        let transform = alignment(probes);
+        probes.iter().map(|it| transform.transform_point3a(it.middle) / radius).collect()
     };
-    let shapes: Vec<Vec<Vec3A>> = poses.iter().map(centred).collect();
+    let shapes: Vec<Vec<Vec3A>> = poses.par_iter().map(aligned).collect();
     let assign = |keys: &[usize]| -> Vec<(f32, usize)> {
         let nearest = |shape: &Vec<_>| {
             let distances = keys.iter().map(|&key| distance(shape, &shapes[key])).zip(0..);

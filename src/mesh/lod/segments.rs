@@ -28,8 +28,13 @@ impl Probe {
     }
 }
 
+/// The transform that takes each probe of `from` closest to that of `to`.
+pub fn fit_evenly(from: &[Probe], to: &[Probe]) -> Affine3A {
+    fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
+}
+
 /// The transform that takes each first probe closest to the second, by weighted least squares.
-pub fn fit<'a>(pairs: impl Iterator<Item = (&'a Probe, &'a Probe, f32)> + Clone) -> Affine3A {
+fn fit<'a>(pairs: impl Iterator<Item = (&'a Probe, &'a Probe, f32)> + Clone) -> Affine3A {
     let points = || {
         pairs
             .clone()
