@@ -1,48 +1,65 @@
 use super::{Buffer, Gpu, Usage};
 use crate::Result;
 
+/// From this many words on, mapping a buffer is quicker than `glBufferSubData`, whose copy is on one
+/// core: for a million records on an NVIDIA GPU, that copy takes 20 ms.
+const MIN_STAGED: usize = 1 << 15;
+
 /// A vertex buffer whose whole contents are replaced from frame to frame.
 pub struct StreamBuffer {
+    gpu: Gpu,
     buffer: Buffer,
-    /// Where the words are gathered for `glBufferSubData`. `None` if the buffer is mapped instead.
-    gathered: Option<Vec<u32>>,
+    is_read_once: bool,
+    /// Where a few words are gathered.
+    gathered: Vec<u32>,
+    /// Where many are written, for the GPU to copy. A driver keeps a buffer that is mapped in the
+    /// host's memory, which is slow to draw from.
+    staging: Option<Buffer>,
 }
 
 impl StreamBuffer {
-    /// A mapped one spares the driver's copy, which is on one core: for a million records on an
-    /// NVIDIA GPU, that is 20 ms. But the driver then keeps it in the host's memory, which suits
-    /// only data that the GPU reads once and in order.
-    pub fn new(gpu: &Gpu, label: &str, is_mapped: bool) -> Result<Self> {
-        // A software renderer has no other memory.
-        let is_mapped = is_mapped || gpu.capabilities().software;
-        Ok(Self { buffer: Buffer::new(gpu, label)?, gathered: (!is_mapped).then(Vec::new) })
+    /// What the GPU reads once and in order is quickest left in the host's memory.
+    pub fn new(gpu: &Gpu, label: &str, is_read_once: bool) -> Result<Self> {
+        let buffer = Buffer::new(gpu, label)?;
+        Ok(Self { gpu: gpu.clone(), buffer, is_read_once, gathered: Vec::new(), staging: None })
     }
 
     pub fn buffer(&self) -> &Buffer {
         &self.buffer
     }
 
-    /// `fill` writes so many `words`. The old store is orphaned, so this never waits for a draw
-    /// that still reads it.
+    /// `fill` writes so many `words`. What the CPU writes to is orphaned first, so this never waits
+    /// for a draw that still reads the last contents.
     pub fn replace(&mut self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
         let (bytes, held) = (words.saturating_mul(4), self.buffer.bytes());
-        let fits = bytes <= held && bytes.max(4096) >= held / 8;
-        if !fits || (words > 0 && self.gathered.is_some()) {
-            self.buffer.allocate(
-                if fits { held } else { bytes.saturating_add(bytes / 4) },
-                Usage::Dynamic,
-            )?;
+        if bytes > held || bytes.max(4096) < held / 8 {
+            self.staging = None;
+            self.buffer.allocate(bytes.saturating_add(bytes / 4), Usage::Dynamic)?;
         }
-        match &mut self.gathered {
-            None if words == 0 => Ok(()),
-            None => self.buffer.write_mapped(words, fill),
-            Some(gathered) => {
-                gathered.resize(words, 0);
-                gathered.shrink_to(self.buffer.bytes() / 4);
-                fill(gathered);
-                self.buffer.write((words > 0).then_some((0, &gathered[..])));
-                Ok(())
+        if words == 0 {
+            return Ok(());
+        }
+        // A software renderer has only the host's memory.
+        if self.is_read_once || self.gpu.capabilities().software {
+            return self.buffer.write_mapped(words, fill);
+        }
+        if words < MIN_STAGED {
+            self.gathered.resize(words, 0);
+            fill(&mut self.gathered);
+            self.buffer.allocate(self.buffer.bytes(), Usage::Dynamic)?;
+            self.buffer.write([(0, &self.gathered[..])]);
+            return Ok(());
+        }
+        let staging = match self.staging.take() {
+            Some(staging) => staging,
+            None => {
+                let staging = Buffer::new(&self.gpu, "staging")?;
+                staging.allocate_as(glow::ARRAY_BUFFER, self.buffer.bytes(), glow::STREAM_DRAW)?;
+                staging
             }
-        }
+        };
+        staging.write_mapped(words, fill)?;
+        self.buffer.copy_from(self.staging.insert(staging), 0..bytes, 0);
+        Ok(())
     }
 }

@@ -24,8 +24,8 @@ use std::rc::{Rc, Weak};
 /// A shorter list than this is sent as records, which are then under 54 kB. A clip's segments go as
 /// the impostors do that the same copies would be at rest.
 const MIN_LONG_LIST: usize = 1024;
-/// A record is read again for every so many vertices. Up to here it may be slow to reach: in a
-/// texture on a software renderer, or in the host's memory on a GPU.
+/// A software renderer reads a resident record again for each vertex. For a larger mesh than this,
+/// that costs more than sending the record does.
 const MAX_LIGHT_VERTICES: usize = 64;
 
 /// What an instance buffer holds for each item. The pixels are the same.
@@ -36,8 +36,8 @@ pub enum Form {
     /// Its slot among the resident records. This pays in the `scale` benchmark, where it sends a
     /// thirteenth as much.
     Slots,
-    /// Its record, written straight into the driver's memory. This is for impostors and light
-    /// meshes that all keep moving, and pays in the `edits` and `frames` benchmarks.
+    /// Its record, left in the host's memory. This is for impostors that all keep moving, and pays
+    /// in `--scene models --count 1000000`, where it spares the GPU a copy of 52 MB.
     MappedRecords,
 }
 
@@ -109,7 +109,8 @@ impl ViewBuffers {
         for list in &visible.lists {
             let form = if is_resident && suits_slots(&list) {
                 Form::Slots
-            } else if resident.is_busy() && list.range.len() >= MIN_LONG_LIST && is_light(list) {
+            } else if resident.is_busy() && list.is_impostor() && list.range.len() >= MIN_LONG_LIST
+            {
                 Form::MappedRecords
             } else {
                 Form::Records
@@ -193,7 +194,8 @@ fn playback_word(instances: &Instances, item: Item) -> u32 {
     item.slot | u32::from(item.part != Item::WHOLE && !instances.part(item).takes_tint) << 31
 }
 
-/// Fills `buffer` with so many `words` for each item, which `write` gives for a run of them, and whether that is animated. Many are written on all cores.
+/// Fills `buffer` with so many `words` for each item. Each source is a run of items, and whether
+/// they are animated, and `write` gives its words. Many are written on all cores.
 fn stream(
     buffer: &mut StreamBuffer,
     sources: &[(&[Item], bool)],
