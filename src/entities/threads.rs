@@ -1,21 +1,29 @@
-//! When a pass over instances is shared among the cores.
+//! How a pass over instances is shared among the cores.
 
-use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// The instances that a thread takes at a time.
 pub const CHUNK: usize = 16_384;
-/// Waking the other threads takes about as long as a light pass over this many instances.
-const MIN_PARALLEL: usize = 8 * CHUNK;
+/// Waking a thread takes about as long as a light pass over this many instances.
+const MIN_PER_THREAD: usize = 2 * CHUNK;
 
 /// How many threads are of use to a pass over `count` instances.
 pub fn useful_for(count: usize) -> usize {
-    if count < MIN_PARALLEL { 1 } else { rayon::current_num_threads() }
+    (count / MIN_PER_THREAD).clamp(1, rayon::current_num_threads())
 }
 
-/// Does all `jobs`, which cover `count` instances between them.
-pub fn for_each<T: Send>(count: usize, jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-    match useful_for(count) {
-        1 => jobs.for_each(work),
-        _ => jobs.collect::<Vec<_>>().into_par_iter().for_each(&work),
+/// Does all `jobs`, which cover `count` instances between them. The calling thread takes its turn
+/// too, so the work goes on while the others wake.
+pub fn for_each<T>(count: usize, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    let helpers = useful_for(count) - 1;
+    if helpers == 0 {
+        return jobs.for_each(work);
     }
+    let jobs = Mutex::new(jobs);
+    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = || std::iter::from_fn(next).for_each(&work);
+    rayon::in_place_scope(|scope| {
+        (0..helpers).for_each(|_| scope.spawn(|_| drain()));
+        drain();
+    });
 }

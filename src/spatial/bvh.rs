@@ -12,6 +12,15 @@ const LEAF_SIZE: usize = 24;
 const MIN_PARALLEL: usize = 16_384;
 const NONE: u32 = u32::MAX;
 
+/// How much of a box lies in the region that is searched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlap {
+    None,
+    Partial,
+    /// What is within it needs no test.
+    Whole,
+}
+
 /// A sphere and its number.
 type Item = ([f32; 4], u32);
 
@@ -93,22 +102,32 @@ impl Bvh {
     }
 
     /// The numbers in each leaf whose box, and every box around it, `is_wanted`.
-    pub fn search(&self, is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
-        self.search_larger(0.0, is_wanted)
+    pub fn search(&self, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
+        self.search_larger(
+            0.0,
+            |aabb| if is_wanted(aabb) { Overlap::Partial } else { Overlap::None },
+        )
     }
 
-    /// The same, less the leaves in which no sphere has this radius.
+    /// The numbers in each leaf that overlaps a region, and has a sphere of at least this radius.
     pub fn search_larger(
         &self,
         min_radius: f32,
-        mut is_wanted: impl FnMut(Aabb) -> bool,
+        mut overlap_of: impl FnMut(Aabb) -> Overlap,
     ) -> Vec<u32> {
-        let (mut found, mut waiting) = (Vec::new(), SmallVec::<[_; 32]>::from_elem(self.root, 1));
-        while let Some(node) = waiting.pop().map(|id| self.node(id)) {
-            match &node.content {
-                _ if node.bounds.max_radius < min_radius || !is_wanted(node.bounds.aabb) => {}
+        let mut waiting = SmallVec::<[_; 32]>::from_elem((self.root, Overlap::Partial), 1);
+        let mut found = Vec::new();
+        while let Some((id, parents)) = waiting.pop() {
+            let Node { bounds, content, .. } = self.node(id);
+            let overlap = match parents {
+                _ if bounds.max_radius < min_radius => Overlap::None,
+                Overlap::Whole => Overlap::Whole,
+                _ => overlap_of(bounds.aabb),
+            };
+            match content {
+                _ if overlap == Overlap::None => {}
                 Content::Leaf(numbers) => found.extend(numbers),
-                Content::Branch(children) => waiting.extend(*children),
+                Content::Branch(children) => waiting.extend(children.map(|it| (it, overlap))),
             }
         }
         found

@@ -8,7 +8,7 @@ mod ray;
 mod sphere;
 
 pub use aabb::Aabb;
-pub use bvh::Bvh;
+pub use bvh::{Bvh, Overlap};
 pub use polygon::{Polygon, clip_polygon};
 pub use ray::Ray;
 pub use sphere::{NO_SPHERE, Spheres4, max_scale, transform_sphere};

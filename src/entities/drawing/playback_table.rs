@@ -1,7 +1,7 @@
 //! What each instance plays, kept on the GPU by slot, so that playing uploads nothing.
 
 use super::{
-    resident::{coalesce, write_ranges},
+    resident::{write_range, write_slots},
     rigs::Rigs,
 };
 use crate::{
@@ -53,15 +53,14 @@ impl PlaybackTable {
             known = None;
             buffer.allocate((bytes + bytes / 4).min(limit), Usage::Dynamic)?;
         }
-        let ranges = match instances.playbacks.take_edits() {
-            Edits::Few(edited) if known == Some(epoch) => {
-                coalesce(edited.into_iter().map(|it| it as usize))
-            }
-            _ => std::iter::once(0..slots).collect(),
-        };
-        write_ranges(buffer, ranges, WORDS, |slot, words| {
+        let edits = instances.playbacks.take_edits();
+        let write = |slot, words: &mut [u32]| {
             words.copy_from_slice(&entry(instances, rigs, slot, epoch).unwrap_or_default())
-        });
+        };
+        match edits {
+            Edits::Few(edited) if known == Some(epoch) => write_slots(buffer, edited, WORDS, write),
+            _ => write_range(buffer, 0..slots, WORDS, write),
+        }
         self.epoch = Some(epoch);
         Ok(())
     }

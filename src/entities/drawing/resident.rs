@@ -10,7 +10,7 @@ use std::ops::Range;
 pub const RECORDS_UNIT: u8 = 1;
 
 /// Sending this many unchanged records costs less than starting another upload.
-const MAX_GAP: usize = 4;
+const MAX_GAP: u32 = 4;
 /// A view of under one in this many instances is not worth the memory for them all.
 const MIN_SHARE: usize = 32;
 /// After a mass edit, this many renders must pass without another before records are sent here. It
@@ -96,21 +96,16 @@ impl ResidentRecords {
             self.sent = 0;
             buffer.allocate((5 * words * slots).min(limit), Usage::Dynamic)?;
         }
-        let mut ranges = match std::mem::take(&mut self.edits) {
-            Edits::Few(edited) => coalesce(
-                edited.into_iter().map(|slot| slot as usize).filter(|&slot| slot < self.sent),
-            ),
-            Edits::Many => {
-                self.sent = 0;
-                Vec::new()
+        let write = |slot, words: &mut [u32]| write_record(instances, Item::whole(slot), words);
+        match std::mem::take(&mut self.edits) {
+            Edits::Few(mut edited) => {
+                edited.retain(|&slot| (slot as usize) < self.sent);
+                write_slots(&buffer, edited, words, write);
             }
-        };
+            Edits::Many => self.sent = 0,
+        }
         let end = slots.min(self.sent + wanted.max(CHUNK));
-        ranges.push(self.sent..end);
-        self.sent = end;
-        write_ranges(&buffer, ranges, words, |slot, words| {
-            write_record(instances, Item::whole(slot), words)
-        });
+        write_range(&buffer, std::mem::replace(&mut self.sent, end)..end, words, write);
         Ok(self.sent == slots)
     }
 
@@ -119,46 +114,40 @@ impl ResidentRecords {
     }
 }
 
-/// Sends ranges of slots to a buffer that has so many `words` for each, which `write` gives. Many
-/// short ranges share one gather and one bind.
-pub fn write_ranges(
+/// Sends a range of slots to a buffer that has so many `words` for each, which `write` gives.
+pub fn write_range(
     buffer: &Buffer,
-    ranges: Vec<Range<usize>>,
+    slots: Range<usize>,
     words: usize,
     write: impl Fn(u32, &mut [u32]),
 ) {
-    let cut = |Range { start, end }| {
-        (start..end).step_by(CHUNK).map(move |first: usize| first..end.min(first + CHUNK))
-    };
-    let (mut ranges, mut batch, mut gathered) =
-        (ranges.into_iter().flat_map(cut).peekable(), Vec::new(), Vec::new());
-    while ranges.peek().is_some() {
-        let mut count = 0;
-        while let Some(range) = ranges.next_if(|_| count < CHUNK) {
-            count += range.len();
-            batch.push(range);
-        }
-        gathered.resize(count * words, 0);
-        for (slot, words) in
-            batch.iter().flat_map(Range::clone).zip(gathered.chunks_exact_mut(words))
-        {
-            write(slot as u32, words);
-        }
-        let mut unsent = &gathered[..];
-        buffer.write(batch.drain(..).map(|range| {
-            (range.start * words, unsent.split_off(..range.len() * words).unwrap_or_default())
-        }));
+    let mut gathered = vec![0; slots.len().min(CHUNK) * words];
+    for first in slots.clone().step_by(CHUNK) {
+        let gathered = &mut gathered[..(slots.end - first).min(CHUNK) * words];
+        (first as u32..)
+            .zip(gathered.chunks_exact_mut(words))
+            .for_each(|(slot, it)| write(slot, it));
+        buffer.write([(first * words, &*gathered)]);
     }
 }
 
-/// Joins slots that are close into ranges.
-pub fn coalesce(slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-    let mut ranges: Vec<_> = slots.map(|slot| slot..slot + 1).collect();
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, last| {
-        let joins = next.start <= last.end + MAX_GAP;
-        last.end = if joins { next.end } else { last.end };
-        joins
-    });
-    ranges
+/// The same for scattered slots. Those that are close go in one upload, with the slots between them.
+pub fn write_slots(
+    buffer: &Buffer,
+    mut slots: Vec<u32>,
+    words: usize,
+    write: impl Fn(u32, &mut [u32]),
+) {
+    slots.sort_unstable();
+    let runs = || {
+        let runs = slots.chunk_by(|last, next| next - last <= MAX_GAP + 1);
+        runs.map(|run| run[0]..run[run.len() - 1] + 1)
+    };
+    let mut gathered = vec![0; runs().map(|run| run.len()).sum::<usize>() * words];
+    let mut targets = gathered.chunks_exact_mut(words);
+    runs().for_each(|run| run.zip(&mut targets).for_each(|(slot, words)| write(slot, words)));
+    let mut unsent = &gathered[..];
+    buffer.write(runs().map(|run| {
+        (run.start as usize * words, unsent.split_off(..run.len() * words).unwrap_or_default())
+    }));
 }

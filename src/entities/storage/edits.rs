@@ -1,3 +1,5 @@
+use super::bit_set::sorted;
+
 /// The slots that have changed since someone last caught up. A slot may be listed twice.
 pub enum Edits {
     Few(Vec<u32>),
@@ -30,10 +32,10 @@ impl Edits {
     }
 
     /// Lists each slot once, in order.
-    pub fn sort(&mut self) {
-        if let Self::Few(edited) = self {
-            edited.sort_unstable();
-            edited.dedup();
+    pub fn sorted(self, slots: usize) -> Self {
+        match self {
+            Self::Few(edited) => Self::Few(sorted(edited, slots)),
+            Self::Many => Self::Many,
         }
     }
 

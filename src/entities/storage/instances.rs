@@ -171,9 +171,7 @@ impl Instances {
     }
 
     pub fn take_edits(&mut self) -> Edits {
-        let mut edits = std::mem::take(&mut self.edits);
-        edits.sort();
-        edits
+        std::mem::take(&mut self.edits).sorted(self.records.len())
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 //! share: one *batch*, that is a mesh in a material, or several in their places.
 
 mod batch;
+mod bit_set;
 mod bulk;
 mod edits;
 mod instances;
@@ -20,6 +21,7 @@ pub mod testing;
 mod tests;
 
 pub use batch::{Batch, Catalog, MaterialInfo, MeshInfo, Motion};
+pub use bit_set::{set_bits, sorted};
 pub use edits::Edits;
 pub use instances::{Instances, Item, State};
 pub use models::Storage;

@@ -3,11 +3,10 @@
 use super::{
     chunk::{Chunk, ListKey},
     frustum::Frustum,
-    index::set_bits,
     view::View,
 };
 use crate::{
-    entities::storage::{ImpostorUse, Instances, Item, Prefab, State},
+    entities::storage::{ImpostorUse, Instances, Item, Prefab, State, set_bits},
     mesh::lod::DEFAULT_PIXEL_ERROR,
     spatial::{NO_SPHERE, Spheres4},
 };
@@ -24,7 +23,7 @@ const MAX_LINEAR_REACH: f32 = 3.0;
 struct Choice {
     state: State,
     reach: f32,
-    /// The allowed errors, in radii: above the first, up to the second.
+    /// The allowed errors, in radii, lie between these.
     errors: [f32; 2],
     run: usize,
     triangles: u64,
@@ -35,6 +34,18 @@ impl Choice {
         Self { state: State::FREE, reach: 0.0, errors: [0.0; 2], run: 0, triangles: 0 };
     /// How many are kept, by the low bits of the state.
     const KEPT: usize = 64;
+
+    /// More than a product and a quotient can differ by in rounding. An instance this close to the
+    /// end of a range is classified anew, so its list never depends on the instances before it.
+    const MARGIN: f32 = 1e-6;
+
+    /// A bit for each sphere whose allowed error, which is given as a length, is in range. It
+    /// multiplies, since a division would take longer than all the rest.
+    #[inline(always)]
+    fn fits(&self, errors: Vec4, radii: Vec4) -> u32 {
+        let [min, max] = self.errors.map(|error| (radii - self.reach) * error);
+        (errors.cmpgt(min) & errors.cmplt(max)).bitmask()
+    }
 
     fn index(state: State) -> usize {
         state.bits() as usize % Self::KEPT
@@ -147,11 +158,9 @@ impl<'a> Culler<'a> {
 
         // Most often all four go to one list, which then takes no branch for each.
         let choice = &choices[Choice::index(states[0])];
-        let allowed = errors / (spheres.radius - choice.reach);
-        let is_alike = states.iter().fold(0, |bits, it| bits | it.bits() ^ choice.state.bits()) == 0;
-        let fits = allowed.cmpgt(Vec4::splat(choice.errors[0]))
-            & allowed.cmple(Vec4::splat(choice.errors[1]));
-        if is_alike & (shown & (cut | !fits.bitmask()) == 0) {
+        let is_alike =
+            states.iter().fold(0, |bits, it| bits | it.bits() ^ choice.state.bits()) == 0;
+        if is_alike & (shown & (cut | !choice.fits(errors, spheres.radius)) == 0) {
             let (items, (lanes, count)) =
                 (&mut chunk.runs[choice.run].items, PACKED_LANES[shown as usize % 16]);
             items.extend(lanes.map(|lane| Item::whole(slot_of(lane))));
@@ -160,19 +169,15 @@ impl<'a> Culler<'a> {
             return;
         }
 
-        let (errors, radii) = (errors.to_array(), spheres.radius.to_array());
         for lane in set_bits(shown.into()) {
             let (slot, is_cut, lane) = (slot_of(lane), cut >> lane & 1 == 1, lane as usize % 4);
             if is_cut && !self.box_shows(slot) {
                 continue;
             }
             let choice = &mut choices[Choice::index(states[lane])];
-            let allowed = errors[lane] / (radii[lane] - choice.reach);
-            let is_known = (choice.state == states[lane])
-                & (allowed > choice.errors[0])
-                & (allowed <= choice.errors[1]);
-            if !is_known {
-                match self.classify(slot, (errors[lane], radii[lane]), is_cut, chunk) {
+            let fits = choice.fits(errors, spheres.radius) >> lane & 1 == 1;
+            if !(fits & (choice.state == states[lane])) {
+                match self.classify(slot, (errors[lane], spheres.radius[lane]), is_cut, chunk) {
                     Some(new) => *choice = new,
                     None => continue,
                 }
@@ -210,7 +215,7 @@ impl<'a> Culler<'a> {
         let [far, near] =
             prefab.impostors.map(|impostor| self.impostor_error(prefab, impostor, error));
         let impostor_error = far.min(near);
-        let errors = if allowed > impostor_error {
+        let [min, max] = if allowed > impostor_error {
             let (which, errors) =
                 if allowed > far { (0, [far, f32::INFINITY]) } else { (1, [near, far]) };
             key = key.as_impostor(prefab, prefab.impostors[which].form);
@@ -230,6 +235,7 @@ impl<'a> Culler<'a> {
             [own, errors.get(level).map_or(impostor_error, |next| next.min(impostor_error))]
         };
         let (run, triangles) = (chunk.run(key, state.prefab(), 0), prefab.triangles as u64);
+        let errors = [min * (1.0 + Choice::MARGIN), max * (1.0 - Choice::MARGIN)];
         Some(Choice { state, reach: prefab.reach, errors, run, triangles })
     }
 

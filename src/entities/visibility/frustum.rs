@@ -1,6 +1,6 @@
 //! Whether a volume can be in view.
 
-use crate::spatial::{Aabb, Polygon, Spheres4, clip_polygon};
+use crate::spatial::{Aabb, Overlap, Polygon, Spheres4, clip_polygon};
 use glam::{Affine3A, Mat4, Vec3A, Vec4};
 
 /// Everything is far inside it.
@@ -73,10 +73,17 @@ impl Frustum {
     }
 
     /// For a box in the world's coordinates.
-    pub fn intersects(&self, aabb: Aabb) -> bool {
+    pub fn overlap(&self, aabb: Aabb) -> Overlap {
         let (centre, half_size) = (aabb.centre(), aabb.half_size());
         let half_size = half_size + (centre.abs() + half_size) * ROUNDING;
-        self.reaches_inside(centre - self.origin, |rows| rows.abs() * half_size.extend(0.0))
+        let reaches_inside = |half_size: Vec3A| {
+            self.reaches_inside(centre - self.origin, |rows| rows.abs() * half_size.extend(0.0))
+        };
+        match reaches_inside(half_size) {
+            true if reaches_inside(-half_size) => Overlap::Whole,
+            true => Overlap::Partial,
+            false => Overlap::None,
+        }
     }
 
     /// For a box that is transformed, and then grown by `margin`.

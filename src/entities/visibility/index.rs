@@ -3,7 +3,7 @@
 use super::frustum::Frustum;
 use crate::{
     entities::{
-        storage::Edits,
+        storage::{Edits, set_bits, sorted},
         threads::{self, CHUNK},
     },
     spatial::{Bvh, NO_SPHERE, Ray, Spheres4},
@@ -75,8 +75,9 @@ impl SpatialIndex {
     /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
     pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
         let (tree, count) = (self.tree()?, spheres.len());
-        // A search runs on one core. A pass runs on all, until they wait for memory.
-        let threads = threads::useful_for(count).min(8);
+        // A search runs on one core. A pass runs on all, until they wait for memory, but it is
+        // light work where little is in view.
+        let threads = threads::useful_for(count / GATHER_COST).min(8);
         // Steps of the golden ratio fall in with no row of a regular array.
         let sample = |number: u32| {
             let share = u64::from(number.wrapping_mul(0x9e37_79b9));
@@ -87,7 +88,7 @@ impl SpatialIndex {
             frustum.test_spheres(&four).0.count_ones() as usize
         });
         (shown.sum::<usize>() * GATHER_COST * threads < SAMPLES as usize).then(|| {
-            sorted(tree.search_larger(frustum.min_radius, |aabb| frustum.intersects(aabb)), count)
+            sorted(tree.search_larger(frustum.min_radius, |aabb| frustum.overlap(aabb)), count)
         })
     }
 
@@ -129,28 +130,4 @@ impl SpatialIndex {
         });
         visit_hit(&hits);
     }
-}
-
-/// The positions of the ones in a word, lowest first.
-#[inline]
-pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(lowest)
-    })
-}
-
-/// Sorts `slots`, which are below `count`: through a bit set, unless that would be nearly empty.
-fn sorted(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
-    if slots.len() < count / 512 {
-        slots.sort_unstable();
-        return slots;
-    }
-    let mut words = vec![0u64; count.div_ceil(64)];
-    slots.drain(..).for_each(|slot| words[slot as usize / 64] |= 1 << (slot % 64));
-    for (word, first) in words.into_iter().zip((0u32..).step_by(64)) {
-        slots.extend(set_bits(word).map(|bit| first + bit));
-    }
-    slots
 }
