@@ -143,7 +143,8 @@ fn the_lesson_lists_the_dependencies_that_the_examples_use() {
     let used = (dependencies.lines().take_while(|line| !line.starts_with('[')))
         .filter(|line| line.split_once(" = ").is_some_and(|(name, _)| is_used(name)));
     let library = r#"instanced-cubes = { path = "../instanced-cubes", default-features = false, features = ["window"] }"#;
-    let expected: Vec<_> = ["[dependencies]"].into_iter().chain(used).chain([library]).collect();
+    // `cargo new` writes the heading, and a second one is an error.
+    let expected: Vec<_> = used.chain([library]).collect();
     assert_eq!(lesson_blocks("toml").concat().lines().collect::<Vec<_>>(), expected);
     for name in ["instancing", "matrices"] {
         assert!(manifest.contains(&format!("\"{name}\"\nrequired-features = [\"window\"]\n")));
