@@ -32,8 +32,11 @@ fn the_report_of_verify_keeps_its_keys() {
 #[test]
 fn the_report_of_bench_keeps_its_keys() {
     let sandbox = Sandbox::new();
-    for (sizes, objects) in [("--grids 5", "cubes"), ("--scene models --counts 2", "models")] {
-        sandbox.run(&format!("bench {sizes} --size 64x40 --json report.json")).succeeds();
+    // The smallest size is timed however little time there is.
+    for (sizes, objects) in [("--grids 1", "cubes"), ("--scene models --counts 1", "models")] {
+        sandbox
+            .run(&format!("bench {sizes} --size 64x40 --seconds 0.1 --json report.json"))
+            .succeeds();
         let report = sandbox.json("report.json");
         assert_has(&report, "renderer size samples model");
         let row = &report["results"][0];
