@@ -2,11 +2,10 @@
 
 use super::{
     gltf,
-    locate::read_file,
     model::{Model, message},
     obj,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, picture::read_file};
 use std::{borrow::Cow, collections::HashSet, path::Path};
 
 impl Model {

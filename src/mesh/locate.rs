@@ -1,32 +1,11 @@
-//! Finds and reads the files of a model.
+//! Finds the files of a model.
 
-use super::model::Model;
-use crate::{Error, Result};
 use std::{
     ffi::OsString,
-    fs::{self, File},
-    io::{self, Read},
+    fs,
     os::unix::ffi::OsStringExt,
     path::{Path, PathBuf},
 };
-
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let read = || {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        let size = file.metadata()?.len();
-        if size <= Model::MAX_FILE_BYTES {
-            bytes.try_reserve_exact(size as usize)?;
-            // A pipe has no size, so the reading is bounded too.
-            if file.take(Model::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64
-                <= Model::MAX_FILE_BYTES
-            {
-                return Ok(bytes);
-            }
-        }
-        Err(io::Error::other("it is over the limit of 1 GiB"))
-    };
-    read().map_err(|error| Error::file(path, error))
-}
 
 /// Finds a file that was named on another machine: with backslashes, in any case, or by a path
 /// whose leading folders exist only there.

@@ -135,7 +135,7 @@ impl Placement {
 
 impl Model {
     /// The largest file, and the most that a glTF file's buffers may hold once decompressed.
-    pub const MAX_FILE_BYTES: u64 = 1 << 30;
+    pub const MAX_FILE_BYTES: u64 = crate::picture::MAX_FILE_BYTES;
     /// The most triangles in a model's distinct meshes, and the most of each kind of vertex data.
     pub const MAX_TRIANGLES: usize = 20_000_000;
     /// The most corners of one face.

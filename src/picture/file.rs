@@ -1,43 +1,33 @@
 //! Reading and writing picture files.
 
-use super::{Picture, ktx2};
-use crate::{Cause, Error, Result};
+use super::Picture;
+use crate::{Error, Result};
 use glam::UVec2;
-use image::{
-    ColorType, DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError,
-    ImageFormat, ImageReader, ImageResult, Limits, RgbaImage, codecs::png::PngEncoder,
-};
+use image::{ExtendedColorType, ImageEncoder, ImageError, ImageFormat, codecs::png::PngEncoder};
 use std::{
     fs::{File, Permissions},
-    io::{self, BufWriter, Cursor, Read, Write},
+    io::{self, BufWriter, Read, Write},
     os::unix::fs::PermissionsExt,
     path::Path,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-const MAX_BYTES: u64 = 1 << 30;
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// Holds pictures, which may be read side by side, to a number of pixels in all.
-pub(crate) struct PixelBudget {
-    limit: usize,
-    taken: AtomicUsize,
-}
-
-impl PixelBudget {
-    pub fn new(limit: usize) -> Self {
-        Self { limit, taken: AtomicUsize::new(0) }
-    }
-
-    /// Call before the pixels are made.
-    pub fn take(&self, size: UVec2) -> Result<(), Cause> {
-        let pixels = size.x as usize * size.y as usize;
-        if self.taken.fetch_add(pixels, Relaxed) + pixels > self.limit {
-            return Err(
-                format!("the textures are over the limit of {} pixels in all", self.limit).into()
-            );
+/// The whole of a picture's file or a model's. One that is over the limit is refused unread.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        let size = file.metadata()?.len();
+        if size <= MAX_FILE_BYTES {
+            bytes.try_reserve_exact(size as usize)?;
+            // A pipe has no size, so the reading is bounded too.
+            if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES {
+                return Ok(bytes);
+            }
         }
-        Ok(())
-    }
+        Err(io::Error::other("it is over the limit of 1 GiB"))
+    };
+    read().map_err(|error| Error::file(path, error))
 }
 
 impl Picture {
@@ -51,70 +41,15 @@ impl Picture {
                 "it is not a PNG, JPEG, WebP, Basis Universal KTX2, BMP or TGA picture",
             )
         };
-        Self::load_if_supported(path, &PixelBudget::new(usize::MAX))?.ok_or_else(unsupported)
+        Self::load_if_supported(path)?.ok_or_else(unsupported)
     }
 
     /// `None` if the file is of another format, and an error if it is broken.
-    pub(crate) fn load_if_supported(path: &Path, budget: &PixelBudget) -> Result<Option<Self>> {
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
-            .map_err(|error| Error::file(path, error))?;
+    pub(crate) fn load_if_supported(path: &Path) -> Result<Option<Self>> {
         let is_named_tga =
             ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Tga);
-        Self::decode_if_supported(&bytes, is_named_tga, budget)
+        Self::decode_if_supported(&read_file(path)?, is_named_tga)
             .map_err(|cause| Error::file(path, cause))
-    }
-
-    /// The same for a file's bytes. TGA has no signature, so it is what remains, and only its name
-    /// can tell a broken one from something else.
-    pub(crate) fn decode_if_supported(
-        bytes: &[u8],
-        is_named_tga: bool,
-        budget: &PixelBudget,
-    ) -> Result<Option<Self>, Cause> {
-        if bytes.starts_with(ktx2::SIGNATURE) {
-            return ktx2::decode(bytes, budget);
-        }
-        let guess = image::guess_format(bytes).ok();
-        let format = guess.unwrap_or(ImageFormat::Tga);
-        if !format.reading_enabled() {
-            return Ok(None);
-        }
-        if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
-            return Err("the JPEG is cut short".into());
-        }
-        let decoded = match read_header(bytes, format) {
-            Ok(decoder) => {
-                let size = decoder.dimensions().into();
-                budget.take(size)?;
-                decode(decoder, Self::try_blank(size)?)
-            }
-            Err(error) => Err(error),
-        };
-        match decoded {
-            Ok(picture) if picture.pixels.is_empty() => Err("the picture has no pixels".into()),
-            Ok(picture) => Ok(Some(picture)),
-            Err(_) if guess.is_none() && !is_named_tga => Ok(None),
-            Err(error @ ImageError::Limits(_)) => Err(Cause::new(
-                format!("the picture is over {} pixels a side, or 1 GiB", Self::MAX_SIDE),
-                error,
-            )),
-            Err(error) => Err(Cause::new(error.to_string(), error)),
-        }
-    }
-
-    /// Clear black, or an error if there is no memory for it.
-    pub(crate) fn try_blank(size: UVec2) -> Result<Self, Cause> {
-        let pixels = bytemuck::try_zeroed_vec(size.x as usize * size.y as usize)
-            .map_err(|()| format!("there is not enough memory for {}x{} pixels", size.x, size.y))?;
-        Ok(Self { size, pixels })
-    }
-
-    /// The pixel that would be `at` that place if the picture were stretched to `size`.
-    pub(crate) fn stretched_pixel(&self, at: UVec2, size: UVec2) -> [u8; 4] {
-        let UVec2 { x, y } = if size == self.size { at } else { at * self.size / size };
-        self.pixel(x, y)
     }
 
     /// Writes a PNG file. If that fails, a file that was there stays as it was.
@@ -147,70 +82,5 @@ impl Picture {
             other => io::Error::other(other),
         })?;
         out.flush()
-    }
-}
-
-fn read_header(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecoder> {
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(Picture::MAX_SIDE);
-    limits.max_image_height = Some(Picture::MAX_SIDE);
-    limits.max_alloc = Some(MAX_BYTES);
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits.clone());
-    let decoder = reader.into_decoder()?;
-    limits.reserve(decoder.total_bytes())?;
-    Ok(decoder)
-}
-
-/// Eight-bit pixels are decoded straight into `picture` and widened there, so there is no second copy.
-fn decode(mut decoder: impl ImageDecoder, mut picture: Picture) -> ImageResult<Picture> {
-    let (orientation, color_type) = (decoder.orientation()?, decoder.color_type());
-    let (length, bytes) = (decoder.total_bytes() as usize, picture.pixels.as_flattened_mut());
-    if color_type.bytes_per_pixel() == color_type.channel_count() {
-        decoder.read_image(&mut bytes[..length])?;
-    } else {
-        bytes.copy_from_slice(&DynamicImage::from_decoder(decoder)?.into_rgba8());
-    }
-    match color_type {
-        ColorType::L8 => widen(bytes, |[grey]| [grey, grey, grey, 255]),
-        ColorType::La8 => widen(bytes, |[grey, alpha]| [grey, grey, grey, alpha]),
-        ColorType::Rgb8 => widen(bytes, |[red, green, blue]| [red, green, blue, 255]),
-        _ => {}
-    }
-    let (Picture { size, pixels }, whole) = (picture, "a picture has a pixel for each place");
-    let image = RgbaImage::from_raw(size.x, size.y, pixels.into_flattened()).expect(whole);
-    let mut image = DynamicImage::from(image);
-    image.apply_orientation(orientation);
-    let image = image.into_rgba8();
-    let size = image.dimensions().into();
-    Ok(Picture { size, pixels: bytemuck::cast_slice_box(image.into_raw().into()).into() })
-}
-
-/// Turns pixels of `N` bytes at the start of `bytes` into RGBA that fills it. Going backwards, it
-/// overwrites only what it has read.
-fn widen<const N: usize>(bytes: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) {
-    for index in (0..bytes.len() / 4).rev() {
-        let pixel = to_rgba(bytes.as_chunks().0[index]);
-        bytes.as_chunks_mut().0[index] = pixel;
-    }
-}
-
-/// Whether an end-of-image marker follows the first scan. The decoder fills in what is missing
-/// without a word.
-fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xda;
-    const END_OF_IMAGE: u8 = 0xd9;
-    loop {
-        bytes = match *bytes {
-            [0xff, START_OF_SCAN, ..] => {
-                return bytes.windows(2).any(|pair| pair == [0xff, END_OF_IMAGE]);
-            }
-            // Segments are skipped whole, since one may hold a thumbnail with markers of its own.
-            [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] => {
-                bytes.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
-            }
-            [_, ..] => &bytes[1..],
-            [] => return false,
-        }
     }
 }

@@ -1,4 +1,8 @@
 #[cfg(feature = "files")]
+mod budget;
+#[cfg(feature = "files")]
+mod decode;
+#[cfg(feature = "files")]
 mod file;
 #[cfg(feature = "files")]
 mod ktx2;
@@ -6,10 +10,13 @@ mod mipmaps;
 mod sampling;
 pub(crate) mod srgb;
 
-#[cfg(feature = "files")]
-pub(crate) use file::PixelBudget;
 pub(crate) use mipmaps::Mipmaps;
 pub use sampling::{Sampling, Wrap};
+#[cfg(feature = "files")]
+pub(crate) use {
+    budget::PixelBudget,
+    file::{MAX_FILE_BYTES, read_file},
+};
 
 use crate::{Error, Result};
 use glam::{U8Vec4, U64Vec4, UVec2};

@@ -1,8 +1,8 @@
 //! The kinds of picture file.
 
-use crate::gltf_writer::{Gltf, KTX2_FILES};
+use crate::gltf_writer::{self, Gltf, KTX2_FILES};
 use image::{DynamicImage, ImageFormat, RgbaImage};
-use instanced_cubes::{Mesh, Picture, Result, glam::UVec2};
+use instanced_cubes::{Mesh, Picture, Result, glam::UVec2, mesh::Model};
 use serde_json::json;
 
 fn load(bytes: &[u8]) -> Result<Picture> {
@@ -67,4 +67,38 @@ fn a_ktx2_file_with_false_sizes_is_refused() {
         assert!(load(&bytes).unwrap_err().to_string().contains(cause), "{cause}");
     }
     assert!(load(&KTX2_FILES[0][..300]).unwrap_err().to_string().contains("broken"));
+}
+
+#[test]
+fn a_picture_file_over_the_limit_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    Picture::from_fn(UVec2::ONE, |_, _| [9; 4]).write_png(file.as_file()).unwrap();
+    file.as_file().set_len(Model::MAX_FILE_BYTES + 1).unwrap();
+    assert!(Picture::load(&file).unwrap_err().to_string().contains("limit of 1 GiB"));
+}
+
+#[test]
+fn too_many_pixels_in_all_are_refused_from_the_headers() {
+    // The header of a grey TGA of 16384×16384. To decode it would be another error.
+    let header = [0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 8, 0];
+    let names: Vec<_> = (0..9).map(|n| format!("{n}.tga")).collect();
+    let mut gltf = Gltf::of(&Mesh::square(1.0));
+    let (mut obj, mut mtl) =
+        ("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n".to_owned(), String::new());
+    for name in &names {
+        let source = gltf.push("images", json!({"uri": name}));
+        let index = gltf.push("textures", json!({"source": source}));
+        let material = json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": index}}});
+        let mut primitive = gltf.primitive().clone();
+        primitive["material"] = json!(gltf.push("materials", material));
+        gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(primitive);
+        obj += &format!("usemtl {name}\nf 1 2 3\n");
+        mtl += &format!("newmtl {name}\nmap_Kd {name}\n");
+    }
+    for model in [gltf.binary(), obj.into_bytes()] {
+        let mut files = vec![("model", &model[..]), ("m.mtl", mtl.as_bytes())];
+        files.extend(names.iter().map(|name| (name.as_str(), &header[..])));
+        let message = gltf_writer::load(&files).unwrap_err().to_string();
+        assert!(message.contains("2147483648 pixels in all"), "{message}");
+    }
 }

@@ -7,10 +7,11 @@ use super::{
 use crate::{
     Cause,
     mesh::{
-        locate::{escape_bytes, find_beside, read_file},
+        locate::{escape_bytes, find_beside},
         memory::ensure_available,
         model::Model,
     },
+    picture::read_file,
 };
 use base64::{Engine, alphabet, engine};
 use serde_json::Value;
@@ -43,15 +44,24 @@ pub enum Location<'a> {
     File(PathBuf),
 }
 
-impl<'a> Location<'a> {
-    pub fn read(self) -> Parsed<Cow<'a, [u8]>> {
+impl Location<'_> {
+    pub fn read(&self) -> Parsed<Cow<'_, [u8]>> {
         match self {
-            Self::Memory(bytes) => Ok(bytes),
-            Self::File(path) => read_file(&path)
-                .map(Cow::from)
-                .map_err(|error| Cause::new(error.to_string(), error)),
+            Self::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            Self::File(path) => read_named(path).map(Cow::Owned),
         }
     }
+
+    fn into_bytes(self) -> Parsed<Vec<u8>> {
+        match self {
+            Self::Memory(bytes) => Ok(bytes.into_owned()),
+            Self::File(path) => read_named(&path),
+        }
+    }
+}
+
+fn read_named(path: &Path) -> Parsed<Vec<u8>> {
+    read_file(path).map_err(|error| Cause::new(error.to_string(), error))
 }
 
 impl<'a> Document<'a> {
@@ -114,10 +124,11 @@ impl<'a> Document<'a> {
     /// Call before making so many bytes of numbers.
     pub fn charge(&self, bytes: usize) -> Parsed<()> {
         self.read.set(self.read.get().saturating_add(bytes));
-        if self.read.get()
-            > MAX_BYTES_READ.min(self.supplied().saturating_mul(8 * GREATEST_EXPANSION))
-        {
-            return Err("it names far more data than it holds, or over 4 GiB".into());
+        if self.read.get() > self.supplied().saturating_mul(8 * GREATEST_EXPANSION) {
+            return Err("it names far more data than it holds".into());
+        }
+        if self.read.get() > MAX_BYTES_READ {
+            return Err("it is over the limit of 4 GiB of unpacked data".into());
         }
         Ok(())
     }
@@ -163,7 +174,7 @@ impl<'a> Document<'a> {
                 let location = self
                     .locate(uri)?
                     .ok_or_else(|| format!("cannot find its buffer {uri:.200}"))?;
-                let bytes = location.read()?.into_owned();
+                let bytes = location.into_bytes()?;
                 self.supply(bytes.len());
                 self.hold(bytes.len()).map(|()| bytes)
             }),

@@ -83,8 +83,12 @@ fn decode_images(
             (name, None) => model.warn(document.path, format!("cannot find the texture {name}")),
         }
     }
+    // The headers come first, so that too many pixels are refused before any are made.
+    for (_, _, location) in &found {
+        budget.take(Picture::stated_size(&location.read()?))?;
+    }
     let decode = |(index, name, location): (usize, String, Location)| {
-        let picture = Picture::decode_if_supported(&location.read()?, false, budget);
+        let picture = Picture::decode_if_supported(&location.read()?, false);
         Ok((index, picture.map_err(|cause| cause.within(&name))?, name))
     };
     // In order, so that the same file always gives the same error.
@@ -93,10 +97,10 @@ fn decode_images(
     for outcome in decoded {
         match outcome? {
             (index, Some(picture), _) => images.extend([(index, picture)]),
-            (_, None, name) => model.warn(
-                document.path,
-                format!("{name} is not a PNG, JPEG, WebP or Basis Universal KTX2 picture, so it is not shown"),
-            ),
+            (_, None, name) => {
+                let kinds = "a PNG, JPEG, WebP or Basis Universal KTX2 picture";
+                model.warn(document.path, format!("{name} is not {kinds}, so it is not shown"));
+            }
         }
     }
     Ok(images)

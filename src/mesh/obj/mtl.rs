@@ -9,9 +9,10 @@ use crate::{
     Result,
     mesh::{
         data::{Mesh, Vertex},
-        locate::{find_beside, original_bytes, read_file},
+        locate::{find_beside, original_bytes},
         model::{Model, Part},
     },
+    picture::read_file,
 };
 use glam::DVec3;
 use std::{

@@ -1,6 +1,10 @@
 //! Makes one texture of a material's colour map and alpha map.
 
-use crate::{Cause, Error, Picture, Result, mesh::model::Model, picture::PixelBudget};
+use crate::{
+    Cause, Error, Picture, Result,
+    mesh::model::Model,
+    picture::{PixelBudget, read_file},
+};
 use glam::UVec2;
 use rayon::prelude::*;
 use std::{
@@ -25,6 +29,14 @@ pub struct Texture {
 pub fn load(materials: &[MapFiles], model: &mut Model) -> Result<Vec<Option<Texture>>> {
     let (mut seen, budget) = (HashSet::new(), PixelBudget::new(Model::MAX_TEXTURE_PIXELS));
     let distinct: Vec<_> = materials.iter().filter(|&files| seen.insert(files)).collect();
+    // The headers come first, so that too many pixels are refused before any are made.
+    for [color_file, alpha_file] in &distinct {
+        for file in color_file.iter().chain(alpha_file.iter().filter(|_| alpha_file != color_file))
+        {
+            let size = Picture::stated_size(&read_file(file)?);
+            budget.take(size).map_err(|cause| Error::file(file, cause))?;
+        }
+    }
     let pictures: Vec<_> =
         distinct.par_iter().with_max_len(1).map(|files| read(files, &budget)).collect();
     let mut textures = HashMap::new();
@@ -55,7 +67,7 @@ fn read<'a>(
     let mut unsupported = Vec::new();
     let mut load = |file: &'a Option<PathBuf>| -> Result<_> {
         let Some(file) = file else { return Ok(None) };
-        let picture = Picture::load_if_supported(file, budget)?;
+        let picture = Picture::load_if_supported(file)?;
         unsupported.extend(picture.is_none().then_some(file));
         Ok(picture)
     };
