@@ -146,3 +146,14 @@ fn a_primitive_keeps_only_its_own_vertices_of_a_shared_accessor() {
         }
     }
 }
+
+#[test]
+fn a_node_that_the_scene_lists_beside_its_ancestors_shows_once() {
+    let mut file = Gltf::of(&triangle());
+    let node =
+        |name: &str, children: &[usize]| json!({"mesh": 0, "name": name, "children": children});
+    file.json["nodes"] =
+        json!([node("a", &[1, 3]), node("b", &[2]), node("c", &[]), node("d", &[])]);
+    file.json["scenes"] = json!([{"nodes": [2, 1, 0, 3]}]);
+    assert_eq!(file.load().unwrap().names, ["c", "b", "a", "d"]);
+}

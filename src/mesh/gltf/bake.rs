@@ -107,7 +107,7 @@ impl Recipe {
         Ok(baked)
     }
 
-    fn inputs(&self) -> [Option<Input>; 3] {
+    pub fn inputs(&self) -> [Option<Input>; 3] {
         match self.effect {
             Effect::Specular(specular) => [Some(self.base), Some(specular), None],
             Effect::Transmission { transmission, metallic, .. } => {

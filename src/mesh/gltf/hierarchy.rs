@@ -25,12 +25,14 @@ pub fn walk(root: &Root) -> Parsed<Hierarchy> {
         }
     }
     // With one parent each, a walk from the roots ends, and misses just the nodes in cycles.
-    let descend = |tops: &[usize], visit: &mut dyn FnMut(usize, Option<usize>)| {
+    // `visit` says whether to go on to a node's children.
+    let descend = |tops: &[usize], visit: &mut dyn FnMut(usize, Option<usize>) -> bool| {
         let mut waiting: Vec<_> = tops.iter().rev().map(|&top| (top, None)).collect();
         while let Some((node, parent)) = waiting.pop() {
-            visit(node, parent);
-            waiting
-                .extend(root.nodes[node].children.iter().rev().map(|&child| (child, Some(node))));
+            if visit(node, parent) {
+                let children = root.nodes[node].children.iter().rev();
+                waiting.extend(children.map(|&child| (child, Some(node))));
+            }
         }
     };
     let roots: Vec<_> = (0..root.nodes.len()).filter(|&node| !has_parent[node]).collect();
@@ -43,6 +45,7 @@ pub fn walk(root: &Root) -> Parsed<Hierarchy> {
             || parent.is_some_and(|parent| is_hidden[parent]);
         let above = parent.and_then(|parent| transforms[parent]).unwrap_or(DAffine3::IDENTITY);
         transforms[node] = Some(above * local_transform(&root.nodes[node]));
+        true
     });
     if let Some(node) = transforms.iter().position(Option::is_none) {
         return Err(format!("node {node} is in a cycle of nodes").into());
@@ -56,11 +59,11 @@ pub fn walk(root: &Root) -> Parsed<Hierarchy> {
     for &top in tops {
         at(&root.nodes, top, "node")?;
         // Some exporters list a child in the scene as well. It shows once.
-        if !is_shown[top] {
-            descend(&[top], &mut |node, _| {
-                shown.extend((!std::mem::replace(&mut is_shown[node], true)).then_some(node))
-            });
-        }
+        descend(&[top], &mut |node, _| {
+            let is_new = !std::mem::replace(&mut is_shown[node], true);
+            shown.extend(is_new.then_some(node));
+            is_new
+        });
     }
     shown.retain(|&node| !is_hidden[node]);
     Ok(Hierarchy { shown, parents_first, transforms: transforms.into_iter().flatten().collect() })

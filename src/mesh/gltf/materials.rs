@@ -134,13 +134,14 @@ impl<'a> Reader<'a> {
             effect.map(|effect| Recipe { base: Input { factor, image, is_aligned: true }, effect });
         match recipe {
             Some(recipe) if recipe.needs_baking() => {
-                part.texture = Some(textures.number(TextureSource::Baked(recipe)));
+                part.texture = Some(textures.number(TextureSource::Baked(recipe))?);
             }
             _ => {
                 let uniform = recipe.map_or(factor.extend(1.0), |recipe| recipe.of_factors());
                 *color = encode_color(uniform.truncate());
                 part.opacity *= uniform.w;
-                part.texture = image.map(|image| textures.number(TextureSource::Image(image)));
+                part.texture =
+                    image.map(|it| textures.number(TextureSource::Image(it))).transpose()?;
             }
         }
         Ok(())
@@ -196,7 +197,7 @@ impl<'a> Reader<'a> {
         if self.source.emissive_texture.is_some() {
             // Without its texture, the whole surface would glow.
             let Some(map) = self.map(&self.source.emissive_texture)? else { return Ok(()) };
-            part.emissive_texture = Some(textures.number(TextureSource::Image(map.image)));
+            part.emissive_texture = Some(textures.number(TextureSource::Image(map.image))?);
             part.emissive_sampling = map.sampling;
             vertex_options.emissive_uv = Some(map.uv).filter(|&uv| uv != vertex_options.uv);
         }

@@ -18,6 +18,7 @@ mod deform;
 mod draco;
 mod fit;
 mod hierarchy;
+mod interner;
 mod materials;
 mod meshopt;
 mod nodes;

@@ -3,7 +3,8 @@
 
 use super::{
     buffers::Document,
-    materials::{Material, VertexOptions},
+    interner::{Interner, float_bits},
+    materials::{Material, UvMapping, VertexOptions},
     primitives,
     schema::{Attributes, Parsed, Primitive, at},
     skin::Skin,
@@ -43,19 +44,36 @@ struct GeometryKey<'a> {
     options: usize,
 }
 
+/// A material of the file.
+#[derive(Clone, Copy)]
+struct KnownMaterial {
+    color: [u8; 3],
+    /// An index into [`Parts::templates`].
+    template: usize,
+    /// An index into [`Parts::vertex_options`].
+    options: usize,
+}
+
 pub struct Parts<'a> {
     document: &'a Document<'a>,
     of_mesh: HashMap<(usize, Deformers<'a>), Box<[ColoredPart]>>,
     textures: Textures,
-    /// By their numbers in the file, each with an index into `vertex_options`.
-    materials: HashMap<Option<usize>, (Material, usize)>,
-    vertex_options: Vec<VertexOptions>,
+    /// By their numbers in the file.
+    materials: HashMap<Option<usize>, KnownMaterial>,
+    /// Each distinct [`Material::part`].
+    templates: Interner<Part>,
+    vertex_options: Interner<VertexOptions>,
     /// An index into `meshes`, unless the primitive has no triangle.
     decoded: HashMap<GeometryKey<'a>, Option<usize>>,
     compactor: Compactor,
-    meshes: Meshes,
+    /// Exporters often repeat a mesh's data for each object.
+    meshes: Interner<Mesh>,
+    /// Those of all the `meshes`.
+    triangles: usize,
     /// For each of `meshes`, its parts. They take their copies of it in [`Self::finish`].
     users: Vec<Vec<u32>>,
+    /// Each part's, by its indices into `meshes` and `templates`.
+    numbers: HashMap<[usize; 2], u32>,
 }
 
 impl<'a> Parts<'a> {
@@ -65,11 +83,14 @@ impl<'a> Parts<'a> {
             of_mesh: HashMap::new(),
             textures: Textures::default(),
             materials: HashMap::new(),
-            vertex_options: Vec::new(),
+            templates: Interner::default(),
+            vertex_options: Interner::default(),
             decoded: HashMap::new(),
             compactor: Compactor::default(),
-            meshes: Meshes::default(),
+            meshes: Interner::default(),
+            triangles: 0,
             users: Vec::new(),
+            numbers: HashMap::new(),
         }
     }
 
@@ -94,7 +115,7 @@ impl<'a> Parts<'a> {
 
     /// Gives the model's parts their meshes and textures.
     pub fn finish(self, model: &mut Model) -> Parsed<()> {
-        for (mesh, users) in self.meshes.distinct.into_iter().zip(self.users) {
+        for (mesh, users) in self.meshes.items.into_iter().zip(self.users) {
             let Some((&last, others)) = users.split_last() else { continue };
             for &part in others {
                 let deformed = mesh.deformation.as_ref().map_or(0, |it| size_of_val(&*it.vertices));
@@ -119,38 +140,35 @@ impl<'a> Parts<'a> {
             model.warn(document.path, "its points and lines are not drawn");
             return Ok(None);
         }
-        let options = self.read_material(primitive.material, model)?;
+        let KnownMaterial { color, template, options } =
+            self.read_material(primitive.material, model)?;
         let Some(mesh) = self.read_geometry(primitive, deformers, skins, options)? else {
             return Ok(None);
         };
-
-        self.users.resize_with(self.meshes.distinct.len(), Vec::new);
-        let ((material, _), users) = (&self.materials[&primitive.material], &mut self.users[mesh]);
-        if let Some(&equal) =
-            users.iter().find(|&&part| model.parts[part as usize] == material.part)
-        {
-            return Ok(Some((equal, material.color)));
-        }
-        let part = model.parts.len() as u32;
+        self.numbers.try_reserve(1)?;
         model.parts.try_reserve(1)?;
-        model.parts.push(material.part.clone());
-        users.push(part);
-        Ok(Some((part, material.color)))
+        let part = *self.numbers.entry([mesh, template]).or_insert_with(|| {
+            let part = model.parts.len() as u32;
+            model.parts.push(self.templates.items[template].clone());
+            self.users[mesh].push(part);
+            part
+        });
+        Ok(Some((part, color)))
     }
 
-    /// Returns an index into `vertex_options`.
-    fn read_material(&mut self, index: Option<usize>, model: &mut Model) -> Parsed<usize> {
-        if let Some(&(_, options)) = self.materials.get(&index) {
-            return Ok(options);
+    fn read_material(&mut self, index: Option<usize>, model: &mut Model) -> Parsed<KnownMaterial> {
+        if let Some(&known) = self.materials.get(&index) {
+            return Ok(known);
         }
-        let material = Material::read(self.document, index, &mut self.textures, model)?;
-        let known = self.vertex_options.iter().position(|&known| known == material.vertex_options);
-        let options = known.unwrap_or_else(|| {
-            self.vertex_options.push(material.vertex_options);
-            self.vertex_options.len() - 1
-        });
-        self.materials.insert(index, (material, options));
-        Ok(options)
+        let Material { part, color, vertex_options } =
+            Material::read(self.document, index, &mut self.textures, model)?;
+        let alphas = float_bits([part.opacity, part.cutout.unwrap_or_default()]);
+        let key = (part.texture, part.emissive_texture, part.emissive, alphas);
+        let template = self.templates.index_of(key, part)?;
+        let uv_key = |uv: UvMapping| (uv.set, float_bits(uv.transform.to_cols_array()));
+        let key = (uv_key(vertex_options.uv), vertex_options.emissive_uv.map(uv_key));
+        let options = self.vertex_options.index_of(key, vertex_options)?;
+        Ok(*self.materials.entry(index).or_insert(KnownMaterial { color, template, options }))
     }
 
     fn read_geometry(
@@ -175,7 +193,7 @@ impl<'a> Parts<'a> {
             return Ok(known);
         }
         let skin = deformers.skin.map(|skin| &mut skins[skin]);
-        let options = &self.vertex_options[options];
+        let options = &self.vertex_options.items[options];
         let mesh = primitives::read(
             self.document,
             primitive,
@@ -184,40 +202,23 @@ impl<'a> Parts<'a> {
             skin,
             &mut self.compactor,
         )?;
-        let mesh = mesh.map(|mesh| self.meshes.insert(mesh)).transpose()?;
+        let mesh = mesh.map(|mesh| self.add_mesh(mesh)).transpose()?;
         self.decoded.try_reserve(1)?;
         self.decoded.insert(key, mesh);
         Ok(mesh)
     }
-}
 
-/// Exporters often repeat a mesh's data for each object.
-#[derive(Default)]
-struct Meshes {
-    distinct: Vec<Mesh>,
-    by_hash: HashMap<u64, Vec<usize>>,
-    triangles: usize,
-}
-
-impl Meshes {
     /// Returns its index, or that of an equal mesh.
-    fn insert(&mut self, mesh: Mesh) -> Parsed<usize> {
-        self.by_hash.try_reserve(1)?;
-        let alike = self.by_hash.entry(mesh.content_hash()).or_default();
-        if let Some(&equal) = alike.iter().find(|&&other| self.distinct[other] == mesh) {
-            return Ok(equal);
+    fn add_mesh(&mut self, mesh: Mesh) -> Parsed<usize> {
+        let triangles = mesh.triangles().len();
+        let index = self.meshes.index_of(mesh.content_hash(), mesh)?;
+        if index == self.users.len() {
+            self.triangles += triangles;
+            primitives::check_triangle_count(self.triangles)?;
+            self.users.try_reserve(1)?;
+            self.users.push(Vec::new());
         }
-        self.triangles += mesh.triangles().len();
-        if self.triangles > Model::MAX_TRIANGLES {
-            let limit = Model::MAX_TRIANGLES;
-            return Err(
-                format!("its distinct meshes are over the limit of {limit} triangles").into()
-            );
-        }
-        alike.push(self.distinct.len());
-        self.distinct.try_reserve(1)?;
-        self.distinct.push(mesh);
-        Ok(self.distinct.len() - 1)
+        Ok(index)
     }
 }
 

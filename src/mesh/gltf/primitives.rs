@@ -16,6 +16,7 @@ use crate::mesh::{
     },
     data::{Mesh, Vertex},
     memory::try_collect,
+    model::Model,
     weld::{Compactor, flat_shaded},
 };
 use glam::{Affine3A, Vec2, Vec3, Vec4};
@@ -28,6 +29,14 @@ const FAN: u32 = 6;
 pub fn has_triangles(primitive: &Primitive) -> bool {
     matches!(primitive.mode, None | Some(TRIANGLES..=FAN))
         && primitive.attributes.get("POSITION").is_some()
+}
+
+pub fn check_triangle_count(count: usize) -> Parsed<()> {
+    let limit = Model::MAX_TRIANGLES;
+    if count > limit {
+        return Err(format!("its distinct meshes are over the limit of {limit} triangles").into());
+    }
+    Ok(())
 }
 
 /// Reads only the vertices that the primitive's triangles use, since many primitives may share an
@@ -54,6 +63,7 @@ pub fn read(
             (count, assemble(&indices, primitive.mode)?)
         }
     };
+    check_triangle_count(triangles.len())?;
     let used = compactor.compact(&mut triangles, count)?;
     let morph_weights = bytemuck::cast_slice(deformers.weight_bits);
     // A primitive that has neither a skin nor targets moves as a whole.

@@ -1,8 +1,9 @@
 //! Finds and decodes the images that the parts need.
 
 use super::{
-    bake::Recipe,
+    bake::{Input, Recipe},
     buffers::{Document, Location},
+    interner::{Interner, float_bits},
     schema::{Parsed, at},
 };
 use crate::{Picture, mesh::model::Model, picture::PixelBudget};
@@ -19,20 +20,23 @@ pub enum TextureSource {
 /// The textures that parts need, in order of first need. Until they are [decoded](Self::decode),
 /// a part's texture is its number here.
 #[derive(Default)]
-pub struct Textures(Vec<TextureSource>);
+pub struct Textures(Interner<TextureSource>);
 
 impl Textures {
-    pub fn number(&mut self, source: TextureSource) -> usize {
-        self.0.iter().position(|&known| known == source).unwrap_or_else(|| {
-            self.0.push(source);
-            self.0.len() - 1
-        })
+    pub fn number(&mut self, source: TextureSource) -> Parsed<usize> {
+        match source {
+            TextureSource::Image(image) => self.0.index_of(image, source),
+            TextureSource::Baked(recipe) => {
+                let key = |input: Input| (input.image, float_bits(input.factor.to_array()));
+                self.0.index_of(recipe.inputs().map(|input| input.map(key)), source)
+            }
+        }
     }
 
     /// Gives the parts the textures that can be shown.
     pub fn decode(self, document: &Document, model: &mut Model) -> Parsed<()> {
-        let mut needed = BTreeSet::new();
-        for source in &self.0 {
+        let (sources, mut needed) = (self.0.items, BTreeSet::new());
+        for source in &sources {
             match source {
                 TextureSource::Image(image) => needed.extend([image]),
                 TextureSource::Baked(recipe) => needed.extend(recipe.images()),
@@ -41,7 +45,7 @@ impl Textures {
         let budget = PixelBudget::new(Model::MAX_TEXTURE_PIXELS);
         let mut images = decode_images(document, needed, &budget, model)?;
         // Baking borrows the images, so it comes before they are moved into the model.
-        let baked = self.0.iter().map(|source| match source {
+        let baked = sources.iter().map(|source| match source {
             TextureSource::Baked(recipe) => {
                 recipe.bake(|image| images.get(&image), &budget).map(Some)
             }
@@ -53,7 +57,7 @@ impl Textures {
                 if let TextureSource::Image(image) = source { images.remove(image) } else { baked };
             picture.map(|picture| model.add_texture(picture))
         };
-        let indices: Vec<_> = self.0.iter().zip(baked).map(add).collect();
+        let indices: Vec<_> = sources.iter().zip(baked).map(add).collect();
         for part in &mut model.parts {
             part.texture = part.texture.and_then(|number| indices[number]);
             if let Some(number) = part.emissive_texture {
