@@ -62,6 +62,10 @@ impl BakedClip {
 
         let (mut slack, budget) = (1.0, REFINING_BUDGET.min(max_texels).max(texels(keys.len())));
         let starts = loop {
+            // Each pass evaluates the rig many times for each key, so none is made in vain.
+            if texels(keys.len()) == budget {
+                break keys[..keys.len() - 1].iter().copied().map(f64::from).collect();
+            }
             let refiner = Refiner { rig, clip, envelopes, slack };
             let refined = |pair: &[f32]| {
                 let (mut starts, [start, end]) = (Vec::new(), [pair[0], pair[1]].map(f64::from));
