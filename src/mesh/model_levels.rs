@@ -23,8 +23,13 @@ impl Model {
         };
         let chains = Chains::new(&meshes, (self.placements.len(), &placed), &progress);
         let needed = if chains.is_empty() { &[][..] } else { &self.textures };
-        let textures: Vec<_> = needed.par_iter().map(Mipmaps::new).collect();
-        let texture = |index: Option<usize>, sampling| Some((textures.get(index?)?, sampling));
+        // A model that was built by hand may have a picture with no pixels.
+        let textures: Vec<_> = needed
+            .par_iter()
+            .map(|it| (!it.pixels().is_empty()).then(|| Mipmaps::new(it)))
+            .collect();
+        let texture =
+            |index: Option<usize>, sampling| Some((textures.get(index?)?.as_ref()?, sampling));
         let surface = |part: &Part| Surface {
             color: srgb::to_linear(part.color),
             texture: texture(part.texture, part.sampling),

@@ -132,3 +132,17 @@ fn peak_brightness_is_what_a_noticeable_share_of_the_surface_reaches() {
     (model.parts[0].color, model.parts[0].emissive) = ([0; 3], [0, 0, 90]);
     assert_eq!(level(&model), 90.0);
 }
+
+#[test]
+fn a_texture_with_no_pixels_counts_as_none() {
+    let mut model = Model::default();
+    model.parts.push(Part::new(Mesh::sphere(1.0)));
+    model.placements.push(Placement::new(0));
+    let plain = (model.levels(|_| ()), model.peak_brightness());
+    assert!(!plain.0[0].is_empty());
+    model.parts[0].texture = Some(0);
+    for size in [UVec2::ZERO, UVec2::new(0, 4)] {
+        model.textures = vec![Picture::new(size, Vec::new()).unwrap()];
+        assert_eq!((model.levels(|_| ()), model.peak_brightness()), plain);
+    }
+}
