@@ -3,10 +3,10 @@
 //! The rule has two parts. Each compares a frame with the same view at full detail, and gives an
 //! error in levels of 255.
 //!
-//! | Part | Catches | Holds when |
-//! |---|---|---|
-//! | Overall | A small error all over the scene | [`overall_error`] is at most [`OVERALL_ALLOWANCE`] |
-//! | Everywhere | A large error in one place | [`worst_block`] is at most [`EVERYWHERE_ALLOWANCE`] |
+//! - *Overall* catches a small error all over the scene. It holds when [`overall_error`] is at most
+//!   [`OVERALL_ALLOWANCE`].
+//! - *Everywhere* catches a large error in one place. It holds when [`worst_block`] is at most
+//!   [`EVERYWHERE_ALLOWANCE`].
 //!
 //! ```
 //! use instanced_cubes::{Picture, glam::UVec2, picture_rule};

@@ -5,7 +5,8 @@ use crate::{Error, Result};
 use glam::{UVec2, UVec3, Vec3Swizzles};
 use glow::{DEPTH_ATTACHMENT, FRAMEBUFFER, HasContext, TEXTURE_2D_ARRAY};
 
-/// An array texture of 16-bit depths, for a `sampler2DArrayShadow`, and a framebuffer for its layers.
+/// An array texture of 16-bit depths, for a `sampler2DArrayShadow`, and a framebuffer for its
+/// layers.
 pub struct DepthArray {
     gpu: Gpu,
     texture: glow::Texture,

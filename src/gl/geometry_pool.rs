@@ -1,5 +1,6 @@
 //! Many meshes in a few shared buffers. A driver keeps kilobytes for each buffer and vertex array,
-//! which is far more than a small mesh takes, and draws from one array need no binding between them.
+//! which is far more than a small mesh takes, and draws from one array need no binding between
+//! them.
 
 use super::{Buffer, Geometry, Gpu, Layout, Usage};
 use crate::Result;

@@ -136,8 +136,12 @@ impl Mesh {
 
     /// The least and greatest corners of the box around the vertices.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let Aabb { min, max } = Aabb::of_points(self.vertices.iter().map(|it| it.position.into()));
+        let Aabb { min, max } = self.aabb();
         [min.into(), max.into()]
+    }
+
+    pub(super) fn aabb(&self) -> Aabb {
+        Aabb::of_points(self.vertices.iter().map(|it| it.position.into()))
     }
 
     /// The box around some meshes, and the sphere around them that has the same centre.

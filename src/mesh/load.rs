@@ -22,8 +22,8 @@ impl Model {
     }
 
     /// Reads a GLB file, a glTF file with embedded data, or an OBJ file, from memory. No other file
-    /// is read, so a texture or a material library that it names is missing, with a warning. What is
-    /// wrong with the bytes is an [`Error::Invalid`].
+    /// is read, so a texture or a material library that it names is missing, with a warning. What
+    /// is wrong with the bytes is an [`Error::Invalid`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         // An empty path has no folder, so nothing is found beside it.
         parse(Path::new(""), bytes.into(), false).map_err(|error| Error::Invalid(message(&error)))

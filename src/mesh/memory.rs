@@ -1,4 +1,5 @@
-//! Allocations whose size a file decides. When one fails, loading gives an error and does not abort.
+//! Allocations whose size a file decides. When one fails, loading gives an error and does not
+//! abort.
 
 use crate::Cause;
 use std::collections::TryReserveError;

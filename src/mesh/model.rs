@@ -1,8 +1,8 @@
 //! What every model file is read into.
 
 use super::{animation::rig::Rig, data::Mesh};
-use crate::{Cause, Error, Picture, Sampling};
-use glam::{Affine3A, Vec3, Vec3A};
+use crate::{Cause, Error, Picture, Sampling, spatial::Aabb};
+use glam::{Affine3A, Vec3};
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -35,11 +35,13 @@ pub struct Model {
     pub textures: Vec<Picture>,
     /// The names that the file gives to its objects. Any may be empty.
     pub names: Vec<String>,
-    /// The first hundred things that could not be found or cannot be shown. The rest shows without them.
+    /// The first hundred things that could not be found or cannot be shown. The rest shows without
+    /// them.
     pub warnings: Vec<String>,
     /// The model's file, and every existing file that it names, whether or not that was read.
     pub files: Vec<PathBuf>,
-    /// What moves it, if a clip moves anything that shows. The parts and placements are its rest pose.
+    /// What moves it, if a clip moves anything that shows. The parts and placements are its rest
+    /// pose.
     pub rig: Option<Arc<Rig>>,
 }
 
@@ -165,21 +167,16 @@ impl Model {
 
     /// The least and greatest corners of a box around all the placements.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let of_parts: Vec<_> = self.parts.iter().map(|part| part.mesh.bounds()).collect();
-        let widen = |[least, most]: [Vec3A; 2], placement: &Placement| {
-            let Some(&[from, to]) = of_parts.get(placement.part as usize) else {
-                return [least, most];
-            };
-            let centre = placement.transform.transform_point3a(from.midpoint(to).into());
-            let half_size = placement.transform.matrix3.abs() * Vec3A::from(to - from) / 2.0;
-            [least.min(centre - half_size), most.max(centre + half_size)]
-        };
-        self.placements.iter().fold([Vec3A::MAX, Vec3A::MIN], widen).map(Vec3::from)
+        let of_parts: Vec<_> = self.parts.iter().map(|part| part.mesh.aabb()).collect();
+        let placed =
+            |it: &Placement| Some(of_parts.get(it.part as usize)?.transformed(&it.transform));
+        let Aabb { min, max } = self.placements.iter().filter_map(placed).collect();
+        [min.into(), max.into()]
     }
 
-    /// Turns each blended part whose texture has alpha into a cut-out, glass apart. Blended entities
-    /// never share a draw. Loading does this where the alpha is nearly all clear or solid, and this
-    /// is for foliage that is softer than that. Returns how many parts it changed.
+    /// Turns each blended part whose texture has alpha into a cut-out, glass apart. Blended
+    /// entities never share a draw. Loading does this where the alpha is nearly all clear or solid,
+    /// and this is for foliage that is softer than that. Returns how many parts it changed.
     pub fn cut_out(&mut self) -> usize {
         let (mut changed, mut has_alpha) = (0, HashMap::new());
         for part in self.parts.iter_mut().filter(|part| part.is_blended() && !part.transmissive) {
@@ -202,9 +199,9 @@ impl Model {
 
     /// Says each thing once.
     pub(super) fn warn(&mut self, file: &Path, problem: impl Into<Cause>) {
-        const MOST_WARNINGS: usize = 100;
+        const MAX_WARNINGS: usize = 100;
         let warning = message(&Error::file(file, problem.into()));
-        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }

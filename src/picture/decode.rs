@@ -81,7 +81,8 @@ fn read_header(bytes: &[u8], format: ImageFormat) -> ImageResult<impl ImageDecod
     Ok(decoder)
 }
 
-/// Eight-bit pixels are decoded straight into `picture` and widened there, so there is no second copy.
+/// Eight-bit pixels are decoded straight into `picture` and widened there, so there is no second
+/// copy.
 fn decode(mut decoder: impl ImageDecoder, mut picture: Picture) -> ImageResult<Picture> {
     let (orientation, color_type) = (decoder.orientation()?, decoder.color_type());
     let (length, bytes) = (decoder.total_bytes() as usize, picture.pixels.as_flattened_mut());

@@ -39,7 +39,8 @@ fn read_header(bytes: &[u8]) -> Result<Option<UVec2>, Cause> {
     if size.max_element() > Picture::MAX_SIDE {
         return Err(format!("the picture is over {} pixels a side", Picture::MAX_SIDE).into());
     }
-    // Zstandard's output is allocated at the size that the file claims. A block of 4×4 takes 16 bytes.
+    // Zstandard's output is allocated at the size that the file claims. A block of 4×4 takes 16
+    // bytes.
     let block_bytes = 16 * ((size + 3) / 4).as_u64vec2().element_product();
     if reader.levels().next().is_none_or(|level| level.uncompressed_byte_length > block_bytes) {
         return Err(broken());

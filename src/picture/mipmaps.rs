@@ -36,7 +36,7 @@ impl<'a> Mipmaps<'a> {
             .min(sampling.max_mip_level.map_or(usize::MAX, usize::from))
             .min(self.smaller.len());
         let picture = level.checked_sub(1).map_or(self.full, |index| &self.smaller[index]);
-        let at = |texel: UVec2| linear(picture.pixel(texel.x, texel.y));
+        let at = |texel: UVec2| srgb::rgba_to_linear(picture.pixel(texel.x, texel.y));
         if sampling.nearest && level == 0 {
             return at(sampling.texel(uv, picture.size));
         }
@@ -56,11 +56,6 @@ impl<'a> Mipmaps<'a> {
     }
 }
 
-#[inline]
-fn linear([red, green, blue, alpha]: [u8; 4]) -> Vec4 {
-    srgb::to_linear([red, green, blue]).extend(f32::from(alpha) / 255.0)
-}
-
 /// Colours are weighted by alpha, but for a trace that keeps those of wholly clear areas.
 fn halved(picture: &Picture) -> Picture {
     let size = (picture.size / 2).max(UVec2::ONE);
@@ -70,7 +65,7 @@ fn halved(picture: &Picture) -> Picture {
             let mut sum = Vec4::ZERO;
             for step in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
                 let at = (2 * UVec2::new(x, y as u32) + step).min(picture.size - 1);
-                let texel = linear(picture.pixel(at.x, at.y));
+                let texel = srgb::rgba_to_linear(picture.pixel(at.x, at.y));
                 sum += texel.with_w(1.0) * (texel.w + 1e-5);
             }
             let [red, green, blue] = srgb::from_linear(sum.truncate() / sum.w);

@@ -25,6 +25,12 @@ pub fn to_linear(color: [u8; 3]) -> Vec3 {
     color.map(|level| table[usize::from(level)]).into()
 }
 
+/// The same, with its alpha from 0 to 1.
+#[inline]
+pub fn rgba_to_linear([red, green, blue, alpha]: [u8; 4]) -> Vec4 {
+    to_linear([red, green, blue]).extend(f32::from(alpha) / 255.0)
+}
+
 /// The levels of a colour in linear light, to within one.
 #[inline]
 pub fn from_linear(color: Vec3) -> [u8; 3] {

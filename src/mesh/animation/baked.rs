@@ -17,8 +17,8 @@ const REFINING_BUDGET: usize = 1 << 22;
 /// A span is split up to this many times over, into at most so many parts each time.
 const MAX_DEPTH: u32 = 3;
 const MAX_PARTS: f32 = 16.0;
-/// The bits of the greatest number of cells.
-pub const MAX_CELL_BITS: u32 = 15;
+/// There are at most two to the power of this many cells.
+const MAX_CELL_BITS: u32 = 15;
 
 /// The time from one pose to the next.
 struct Span {
@@ -81,7 +81,7 @@ impl BakedClip {
             if texels(starts.len()) <= budget {
                 break starts;
             }
-            // What a blend strays by goes as the square of its length.
+            // The error of a blend goes as the square of its length.
             slack *= (texels(starts.len()) as f32 / budget as f32).powi(2).max(4.0);
         };
 
@@ -99,7 +99,8 @@ impl BakedClip {
         Ok(Self { poses, spans, duration })
     }
 
-    /// The clip is cut into two to the power of this many equal cells.
+    /// The clip is cut into two to the power of this many equal cells, from which the shader
+    /// starts its search for a span.
     pub fn cell_bits(&self) -> u32 {
         (2 * self.spans.len()).next_power_of_two().ilog2().min(MAX_CELL_BITS)
     }
@@ -107,11 +108,11 @@ impl BakedClip {
     /// A header for each cell, a header for each span, and then a row for each pose. Times are
     /// shares of the duration, and addresses count texels from the first.
     ///
-    /// | Texel | Holds |
-    /// |---|---|
-    /// | A header | Its span's start, one over its length, its first row, and the next span's header. A cell has that of the span in which it starts |
-    /// | Three for each joint | Its matrix, laid out as an entity's transform is |
-    /// | One for each morph weight | A binding's targets that are in use until the next row, packed to the front: the target, its weight here and there, and whether another follows |
+    /// - A header holds its span's start, one over its length, its first row, and the next span's
+    ///   header. A cell has that of the span in which it starts.
+    /// - A joint takes three texels of a row: its matrix, laid out as an entity's transform is.
+    /// - A morph weight takes one. A binding's targets that are in use until the next row are
+    ///   packed to the front, as the target, its weight here and there, and whether more follow.
     pub fn texels(&self, rig: &Rig) -> Vec<[u32; 4]> {
         let (cells, row) = (1usize << self.cell_bits(), row_texels(&self.poses[0]));
         let header = |index: usize| {
@@ -171,9 +172,10 @@ impl Refiner<'_> {
     fn split(&self, [start, end]: [f64; 2], ends: [&Pose; 2], depth: u32, starts: &mut Vec<f64>) {
         let time_at = |fraction: f32| start + (end - start) * f64::from(fraction);
         // The middle alone would miss a spline that eases in and out.
-        let strays = [0.25, 0.5, 0.75].into_iter().filter(|_| depth < MAX_DEPTH);
-        let stray = strays.map(|it| self.stray(&self.rig.pose(self.clip, time_at(it)), ends, it));
-        let parts = (stray.fold(0.0, f32::max) / self.slack).sqrt().ceil().min(MAX_PARTS);
+        let fractions = [0.25, 0.5, 0.75].into_iter().filter(|_| depth < MAX_DEPTH);
+        let errors =
+            fractions.map(|it| self.error(&self.rig.pose(self.clip, time_at(it)), ends, it));
+        let parts = (errors.fold(0.0, f32::max) / self.slack).sqrt().ceil().min(MAX_PARTS);
         if parts <= 1.0 {
             return starts.push(start);
         }
@@ -190,10 +192,12 @@ impl Refiner<'_> {
         }
     }
 
-    /// In tolerances.
-    fn stray(&self, exact: &Pose, ends @ [from, to]: [&Pose; 2], fraction: f32) -> f32 {
-        let of_joints =
-            self.envelopes.iter().map(|(it, allowed)| it.stray(exact, ends, fraction) / allowed);
+    /// How far a blend is from the `exact` pose, as a multiple of what is allowed.
+    fn error(&self, exact: &Pose, ends @ [from, to]: [&Pose; 2], fraction: f32) -> f32 {
+        let of_joints = self
+            .envelopes
+            .iter()
+            .map(|(it, allowed)| it.blend_error(exact, ends, fraction) / allowed);
         let of_weights = exact.weights.iter().zip(from.weights.iter().zip(&to.weights));
         let of_weights =
             of_weights.map(|(exact, (from, to))| (from + (to - from) * fraction - exact).abs());

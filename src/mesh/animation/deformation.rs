@@ -145,8 +145,8 @@ impl Mesh {
         }
     }
 
-    /// A still mesh with the same numbering, from the joints and weights of its binding. A mesh with
-    /// no deformation follows the first joint.
+    /// A still mesh with the same numbering, from the joints and weights of its binding. A mesh
+    /// with no deformation follows the first joint.
     pub(crate) fn posed(&self, joints: &[Affine3A], weights: &[f32]) -> Self {
         let (vertices, orientations) = self.posed_vertices(joints, weights);
         let outward = |it: &[u32; 3]| turned_over_if(Orientation::mirrors(&orientations, it), *it);

@@ -8,7 +8,8 @@ use crate::{mesh::data::Mesh, spatial::Aabb};
 use glam::{Affine3A, BVec3A, Vec3A, Vec4};
 use rayon::prelude::*;
 
-/// For each joint of a rig that moves the mesh, its index and the box of the vertices that it moves.
+/// For each joint of a rig that moves the mesh, its index and the box of the vertices that it
+/// moves.
 pub struct Envelope(pub Vec<(usize, Aabb)>);
 
 impl Envelope {
@@ -60,8 +61,8 @@ impl Envelope {
         (all, all.centre().extend(squares.fold(0.0, f32::max).sqrt().max(f32::MIN_POSITIVE)))
     }
 
-    /// The most that a vertex can be apart between a pose and a blend of two others.
-    pub fn stray(&self, exact: &Pose, [from, to]: [&Pose; 2], fraction: f32) -> f32 {
+    /// A bound on how far any vertex is from its `exact` place in a blend of two poses.
+    pub fn blend_error(&self, exact: &Pose, [from, to]: [&Pose; 2], fraction: f32) -> f32 {
         let of_joint = |&(joint, aabb): &(usize, Aabb)| {
             let [exact, from, to] = [exact, from, to].map(|pose| pose.joints[joint]);
             let off = exact.matrix3 - (from.matrix3 + (to.matrix3 - from.matrix3) * fraction);

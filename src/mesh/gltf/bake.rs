@@ -118,7 +118,7 @@ impl Recipe {
 
     /// Takes a texel for each of [`Self::inputs`].
     fn shade(&self, [base, second, third]: [[u8; 4]; 3]) -> Vec4 {
-        let color_of = |[red, green, blue, _]: [u8; 4]| srgb::to_linear([red, green, blue]);
+        let color_of = |texel| srgb::rgba_to_linear(texel).truncate();
         let fraction = |level: u8| f32::from(level) / 255.0;
         let (color, alpha) = (self.base.factor * color_of(base), fraction(base[3]));
         match self.effect {

@@ -183,12 +183,13 @@ fn without_constant_keys(channel: Channel, rest: &[f32]) -> Option<Channel> {
         }
         _ => a.iter().zip(b).all(|(a, b)| (a - b).abs() <= ROUNDING * b.abs()),
     };
-    let is_level = |key| {
+    let has_no_slope = |key| {
         channel.interpolation != Interpolation::CubicSpline
             || channel.tangents(key).iter().all(|tangent| tangent.iter().all(|&it| it == 0.0))
     };
     let first = channel.value(0);
-    if !(0..channel.times.len()).all(|key| is_close(channel.value(key), first) && is_level(key)) {
+    if !(0..channel.times.len()).all(|key| is_close(channel.value(key), first) && has_no_slope(key))
+    {
         return Some(channel);
     }
     (!is_close(first, rest)).then(|| Channel {

@@ -58,7 +58,7 @@ pub fn is_gltf(bytes: &[u8]) -> bool {
 pub fn parse(bytes: &[u8]) -> Parsed<(Root, Option<&[u8]>)> {
     let (json, binary) = if bytes.starts_with(MAGIC) { split_glb(bytes)? } else { (bytes, None) };
     let (json, ..) = encoding_rs::UTF_8.decode(json);
-    // Only the version is read first: the rest of version 1 has another shape.
+    // Version 1 has another shape, so a file that does not parse is read for its version alone.
     #[derive(serde::Deserialize)]
     struct Head {
         #[serde(default)]

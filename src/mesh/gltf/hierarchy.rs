@@ -76,7 +76,8 @@ pub fn local_transform(node: &Node) -> DAffine3 {
     }
 }
 
-/// glTF forbids animating a node that has a `matrix`, but exporters do it, and viewers decompose it.
+/// glTF forbids animating a node that has a `matrix`, but exporters do it, and viewers decompose
+/// it.
 pub fn rest_trs(node: &Node) -> Trs {
     if node.matrix.is_none() {
         let (scale, rotation) = (node.scale.map(DVec3::from), node.rotation.map(DVec4::from));

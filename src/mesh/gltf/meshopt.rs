@@ -48,8 +48,11 @@ fn decode_words(bytes: &[u8], count: usize, words_each: usize) -> meshopt::Resul
     }
     macro_rules! decoders {
         ($($eights:literal)+) => {
-            [$(of::<{ 8 * $eights + 1 }>, of::<{ 8 * $eights + 2 }>, of::<{ 8 * $eights + 3 }>, of::<{ 8 * $eights + 4 }>,
-               of::<{ 8 * $eights + 5 }>, of::<{ 8 * $eights + 6 }>, of::<{ 8 * $eights + 7 }>, of::<{ 8 * $eights + 8 }>,)+]
+            [$(
+                of::<{ 8 * $eights + 1 }>, of::<{ 8 * $eights + 2 }>, of::<{ 8 * $eights + 3 }>,
+                of::<{ 8 * $eights + 4 }>, of::<{ 8 * $eights + 5 }>, of::<{ 8 * $eights + 6 }>,
+                of::<{ 8 * $eights + 7 }>, of::<{ 8 * $eights + 8 }>,
+            )+]
         };
     }
     decoders!(0 1 2 3 4 5 6 7)[words_each - 1](bytes, count)

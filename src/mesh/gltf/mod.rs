@@ -5,9 +5,9 @@
 //! Draco, and by default refuses a file that requires them.
 //!
 //! `container` and `buffers` find the bytes, and `accessors` and `draco` turn them into numbers.
-//! `primitives` makes meshes of those, which `skin` and `deform` put at rest. `materials`, `textures`
-//! and `bake` give them their looks. `parts` joins the two, `nodes` places the parts in the
-//! `hierarchy`, and `fit` centres the whole. `rigging` binds the placements that `clips` move.
+//! `primitives` makes meshes of those, which `skin` and `deform` put at rest. `materials`,
+//! `textures` and `bake` give them their looks. `parts` joins the two, `nodes` places the parts in
+//! the `hierarchy`, and `fit` centres the whole. `rigging` binds the placements that `clips` move.
 
 mod accessors;
 mod bake;

@@ -18,7 +18,8 @@ use glam::{DAffine3, DMat3};
 use std::{collections::HashMap, ops::Range};
 
 /// A joint that undoes its node's rest transform magnifies rounding errors by as much as that
-/// transform is flattened, or as a clip enlarges it. Beyond this factor the mesh is skinned instead.
+/// transform is flattened, or as a clip enlarges it. Beyond this factor the mesh is skinned
+/// instead.
 const MAX_MAGNIFICATION: f64 = 1000.0;
 
 /// What some clip does to a node. All but `morphs` are inherited.
@@ -243,7 +244,8 @@ fn is_flat(matrix: DMat3) -> bool {
     matrix.determinant() == 0.0 || norm(matrix) * norm(matrix.inverse()) > MAX_MAGNIFICATION
 }
 
-/// The nodes of `joints` and their ancestors, and the number that each of the file's has among them.
+/// The nodes of `joints` and their ancestors, and the number that each of the file's has among
+/// them.
 fn needed_nodes(
     document: &Document,
     hierarchy: &Hierarchy,

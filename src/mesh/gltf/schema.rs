@@ -101,7 +101,11 @@ objects! {
         #[serde(rename = "KHR_animation_pointer")] pointer: Option<Pointer>,
     }
     Pointer { pointer: Box<str>, }
-    AnimationSampler { input: Option<usize>, output: Option<usize>, interpolation: Option<Box<str>>, }
+    AnimationSampler {
+        input: Option<usize>,
+        output: Option<usize>,
+        interpolation: Option<Box<str>>,
+    }
     Mesh { name: String, primitives: Box<[Primitive]>, weights: Box<[f32]>, }
     Primitive {
         attributes: Attributes,
@@ -134,7 +138,8 @@ objects! {
         extensions: ViewExtensions,
     }
     ViewExtensions {
-        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Box<Meshopt>>,
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Box<Meshopt>>,
     }
     Meshopt {
         buffer: usize,
@@ -157,7 +162,8 @@ objects! {
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
-        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Box<Pbr>>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        specular_glossiness: Option<Box<Pbr>>,
         #[serde(rename = "KHR_materials_emissive_strength")] emissive_strength: EmissiveStrength,
         #[serde(rename = "KHR_materials_transmission")] transmission: Option<Box<Transmission>>,
         #[serde(rename = "KHR_materials_volume")] volume: Volume,
@@ -173,12 +179,21 @@ objects! {
     }
     EmissiveStrength { emissive_strength: Option<f32>, }
     Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse>, }
-    Volume { thickness_factor: f32, attenuation_distance: Option<f32>, attenuation_color: Option<[f32; 3]>, }
+    Volume {
+        thickness_factor: f32,
+        attenuation_distance: Option<f32>,
+        attenuation_color: Option<[f32; 3]>,
+    }
     TextureUse { index: usize, tex_coord: usize, extensions: TextureUseExtensions, }
     TextureUseExtensions {
         #[serde(rename = "KHR_texture_transform")] transform: TextureTransform,
     }
-    TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
+    TextureTransform {
+        offset: [f32; 2],
+        rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<usize>,
+    }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
     TextureExtensions {
         #[serde(rename = "EXT_texture_webp")] webp: TextureSource,

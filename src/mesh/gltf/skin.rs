@@ -37,8 +37,8 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// `transforms` holds every node's transform to the world. `motion` says whether some clip moves
-    /// a node, and whether one scales it.
+    /// `transforms` holds every node's transform to the world. `motion` says whether some clip
+    /// moves a node, and whether one scales it.
     pub fn read(
         document: &Document,
         index: usize,

@@ -69,12 +69,12 @@ impl Model {
             return AlphaMode::Opaque;
         }
 
-        let (mut visible, mut edge, mut translucent, mut least) = (0.0, 0.0, 0.0, 1.0f32);
+        let (mut visible, mut edge, mut translucent, mut min_alpha) = (0.0, 0.0, 0.0, 1.0f32);
         for point in scatter(mesh, mesh.triangles(), points) {
             let uv = point.uv(mesh, Layer::BaseColor);
             let of_vertices = point.vertex_color(mesh).w;
             let alpha = of_vertices * texture.map_or(1.0, |texture| texture.magnified(uv).w);
-            least = least.min(alpha);
+            min_alpha = min_alpha.min(alpha);
             visible += f32::from(alpha > MARGIN);
             if alpha > MARGIN && alpha < 1.0 - MARGIN {
                 match texture {
@@ -85,7 +85,7 @@ impl Model {
                 }
             }
         }
-        if least >= OPAQUE
+        if min_alpha >= OPAQUE
             && has_solid_vertices
             && texture.is_some_and(|it| has_solid_texels(mesh, it))
         {

@@ -12,9 +12,9 @@ const POINTS: usize = 2048;
 const NOTICEABLE_SHARE: f32 = 0.05;
 
 impl Model {
-    /// The brightness that a twentieth of the model's surface reaches under full light, from 0 to 1.
-    /// It is the greatest sRGB channel of the colour, with textures and emission. A low value means
-    /// that the whole model is dark, and not just most of it. With no surface it is 0.
+    /// The brightness, from 0 to 1, that a twentieth of the model's surface reaches under full
+    /// light. It is the greatest sRGB channel of the colour, with textures and emission. A low
+    /// value means that the whole model is dark, and not just most of it. With no surface it is 0.
     pub fn peak_brightness(&self) -> f32 {
         let area_of =
             |mesh: &crate::Mesh| mesh.triangles().iter().map(|it| area_weight(mesh, it)).sum();

@@ -91,7 +91,8 @@ fn coarsest_safe_level(
         let points: usize = changed.map(|(uvs, _)| uvs.len()).sum();
         points as f32 >= SPOILED_SHARE * (probes * POINTS_PER_PROBE) as f32
     };
-    // Bleeding only grows with the level, so a failure that the next level does not repeat is chance.
+    // Bleeding only grows with the level, so a failure that the next level does not repeat is
+    // chance.
     (1..=coarsest)
         .find(|&level| is_spoiled(level) && is_spoiled(coarsest.min(level + 1)))
         .map(|level| level - 1)

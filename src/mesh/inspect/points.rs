@@ -8,7 +8,8 @@ use crate::{
 use glam::{Vec2, Vec3, Vec4};
 
 /// Picks `count` indices at even steps along the running sum of `weights`, so that each is picked
-/// in proportion to its weight. They come in rising order. If nothing has any weight, none is picked.
+/// in proportion to its weight. They come in rising order. If nothing has any weight, none is
+/// picked.
 pub fn pick_by_weight(weights: impl Iterator<Item = f64> + Clone, count: usize) -> Vec<usize> {
     let weights = weights.map(|weight| if weight.is_finite() { weight } else { 0.0 });
     let step = weights.clone().sum::<f64>() / count as f64;
@@ -22,8 +23,8 @@ pub fn pick_by_weight(weights: impl Iterator<Item = f64> + Clone, count: usize) 
     picked
 }
 
-/// Twice the area of a triangle, which does as well for a weight. One that only a clip opens has the
-/// area of its bind pose.
+/// Twice the area of a triangle, which does as well for a weight. One that only a clip opens has
+/// the area of its bind pose.
 pub fn area_weight(mesh: &Mesh, triangle: &[u32; 3]) -> f64 {
     let area = |corners: [Vec3; 3]| {
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
@@ -62,8 +63,9 @@ impl Point {
 
     /// In linear light, with alpha.
     pub fn vertex_color(&self, mesh: &Mesh) -> Vec4 {
-        let of_corner =
-            |corner: usize| to_linear(mesh.vertices()[self.corners[corner] as usize].color);
+        let of_corner = |corner: usize| {
+            srgb::rgba_to_linear(mesh.vertices()[self.corners[corner] as usize].color)
+        };
         (0..3).map(|corner| of_corner(corner) * self.weights[corner]).sum()
     }
 }
@@ -77,8 +79,10 @@ pub enum Layer {
 
 impl Layer {
     pub fn uv(self, mesh: &Mesh, vertex: u32) -> Vec2 {
-        let own = mesh.emissive_uvs().get(vertex as usize).filter(|_| self == Self::Emissive);
-        own.copied().unwrap_or(mesh.vertices()[vertex as usize].uv)
+        match self {
+            Self::BaseColor => mesh.vertices()[vertex as usize].uv,
+            Self::Emissive => mesh.emissive_uv(vertex as usize),
+        }
     }
 }
 
@@ -103,7 +107,7 @@ impl<'a> Texture<'a> {
     /// The texel that `uv` falls in, in linear light.
     pub fn nearest(self, uv: Vec2) -> Vec4 {
         let texel = self.sampling.texel(uv, self.picture.size());
-        to_linear(self.picture.pixel(texel.x, texel.y))
+        srgb::rgba_to_linear(self.picture.pixel(texel.x, texel.y))
     }
 
     /// What shows at `uv` from close up, in linear light.
@@ -122,8 +126,4 @@ pub fn bilinear(uv: Vec2, size: Vec2, mut read: impl FnMut(Vec2) -> Vec4) -> Vec
     let (first, blend) = (position.floor(), position - position.floor());
     let mut row = |start: Vec2| read(start).lerp(read(start + Vec2::X), blend.x);
     row(first).lerp(row(first + Vec2::Y), blend.y)
-}
-
-fn to_linear([red, green, blue, alpha]: [u8; 4]) -> Vec4 {
-    srgb::to_linear([red, green, blue]).extend(f32::from(alpha) / 255.0)
 }

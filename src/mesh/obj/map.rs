@@ -58,9 +58,9 @@ pub fn parse(statement: &str, path: &Path) -> Option<Map> {
         && !arguments.is_empty()
     {
         // Each option has one argument. These four may have up to two more numbers.
-        let most = if matches!(option, "-s" | "-o" | "-t" | "-mm") { 3 } else { 1 };
+        let max_arguments = if matches!(option, "-s" | "-o" | "-t" | "-mm") { 3 } else { 1 };
         rest = arguments;
-        for index in 0..most {
+        for index in 0..max_arguments {
             let (word, after) = split(rest);
             match (option, index, text::number(word)) {
                 (_, 1.., Err(_)) => break,

@@ -8,7 +8,7 @@ const COS_CREASE: f32 = 0.643;
 /// Faces within half of that angle of their mean cannot make one.
 const COS_HALF_CREASE: f32 = 0.906;
 /// Comparing every pair of faces at the tip of a fine cone would take quadratic time.
-const MOST_FACES_COMPARED: usize = 64;
+const MAX_FACES_COMPARED: usize = 64;
 
 pub struct Normals {
     of_face: Vec<Vec3>,
@@ -68,7 +68,7 @@ impl Normals {
         let own = self.of_face[face];
         match neighbours.len() {
             0 => self.of_position[position],
-            1..=MOST_FACES_COMPARED => {
+            1..=MAX_FACES_COMPARED => {
                 let normals = neighbours.iter().map(|&neighbour| self.of_face[neighbour as usize]);
                 normals
                     .filter(|normal| normal.dot(own) > COS_CREASE)
