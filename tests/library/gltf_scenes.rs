@@ -4,7 +4,7 @@ use crate::gltf_writer::Gltf;
 use instanced_cubes::{
     Mesh,
     glam::{Vec2, Vec3},
-    mesh::Vertex,
+    mesh::{Model, Vertex},
 };
 use serde_json::{Value, json};
 
@@ -107,6 +107,18 @@ fn a_mesh_in_several_colours_is_one_part() {
     assert_eq!(parts, [([255; 3], &parts[0].1.clone()), ([255, 255, 0], parts[0].1)]);
     let placed: Vec<_> = model.placements.iter().map(|it| (it.part, it.color)).collect();
     assert_eq!(placed, [(0, [255, 0, 0]), (0, [138, 255, 0]), (1, [255; 3])]);
+}
+
+#[test]
+fn a_primitive_over_the_triangle_limit_is_refused_unread() {
+    let limit = Model::MAX_TRIANGLES;
+    for (mode, corners) in [(4, 3 * limit + 3), (5, limit + 3)] {
+        let mut file = Gltf::of(&triangle());
+        file.primitive()["mode"] = json!(mode);
+        file.json["accessors"][3]["count"] = json!(corners);
+        let message = file.load().unwrap_err().to_string();
+        assert!(message.contains(&format!("limit of {limit} triangles")), "{message}");
+    }
 }
 
 #[test]

@@ -55,6 +55,12 @@ pub fn read(
     let (count, mut triangles) = match &draco {
         Some(draco) => (draco.vertex_count(), draco.triangles()?),
         None => {
+            let corners = primitive.indices.unwrap_or(positions);
+            let corners = at(&document.root.accessors, corners, "accessor")?.count;
+            check_triangle_count(match primitive.mode {
+                Some(STRIP | FAN) => corners.saturating_sub(2),
+                _ => corners / 3,
+            })?;
             let count = document.vertex_count(positions)?;
             let indices = match primitive.indices {
                 Some(accessor) => document.indices(accessor)?,
@@ -63,7 +69,6 @@ pub fn read(
             (count, assemble(&indices, primitive.mode)?)
         }
     };
-    check_triangle_count(triangles.len())?;
     let used = compactor.compact(&mut triangles, count)?;
     let morph_weights = bytemuck::cast_slice(deformers.weight_bits);
     // A primitive that has neither a skin nor targets moves as a whole.
