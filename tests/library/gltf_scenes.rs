@@ -122,6 +122,20 @@ fn a_primitive_over_the_triangle_limit_is_refused_unread() {
 }
 
 #[test]
+fn a_draco_mesh_over_the_vertex_limit_is_refused() {
+    // A sequential mesh of one triangle and 20,000,001 points, each with a byte of data.
+    let mut draco = b"DRACO\x02\x02\x01\0\0\0\x01\x81\xda\xc4\x09\x01".to_vec();
+    draco.extend([0u32, 1, 2].map(u32::to_le_bytes).as_flattened());
+    draco.extend([1, 1, 4, 2, 1, 0, 0, 0]);
+    draco.resize(draco.len() + Model::MAX_TRIANGLES + 1, 0);
+    let mut file = Gltf::of(&triangle());
+    file.primitive()["extensions"]["KHR_draco_mesh_compression"] =
+        json!({"bufferView": file.view(&draco), "attributes": {"POSITION": 0}});
+    let message = file.load().unwrap_err().to_string();
+    assert!(message.contains("over the limit of 20000000 vertices"), "{message}");
+}
+
+#[test]
 fn the_triangle_limit_counts_a_mesh_once() {
     let mesh = Mesh::new(triangle().vertices().into(), vec![[0, 1, 2]; 100_000]).unwrap();
     let model =

@@ -22,7 +22,6 @@ impl<'a> Decoded<'a> {
         // A regular grid packs to almost nothing, so no ratio tells true data from false. The
         // decoder checks these limits before it allocates.
         let limits = DecodeLimits::default()
-            .with_max_points(Model::MAX_TRIANGLES as u64)
             .with_max_faces(Model::MAX_TRIANGLES as u64)
             .with_max_decoded_bytes(Model::MAX_FILE_BYTES);
         MeshDecoder::new()
@@ -39,6 +38,11 @@ impl<'a> Decoded<'a> {
                     error,
                 )
             })?;
+        // The decoder's own limit on points holds only for point clouds.
+        if mesh.num_points() > Model::MAX_TRIANGLES {
+            let limit = Model::MAX_TRIANGLES;
+            return Err(format!("its Draco data is over the limit of {limit} vertices").into());
+        }
         let index_bytes = size_of_val(mesh.faces());
         document.supply(index_bytes);
         document.charge(index_bytes + mesh.num_points() * size_of::<[f32; 3]>())?;
