@@ -51,6 +51,20 @@ fn a_small_or_flat_coloured_model_passes() {
 }
 
 #[test]
+fn a_frame_so_narrow_that_it_shows_one_surface_passes() {
+    for size in ["8192x40", "1x8192", "2x2"] {
+        Sandbox::new().run(&format!("verify --scene groups --size {size} --time 1")).succeeds();
+    }
+}
+
+#[test]
+fn particles_pass_in_a_frame_that_is_drawn_in_halves() {
+    Sandbox::new()
+        .run("verify --scene groups --particles 100 --size 4200x40 --samples 16 --time 1")
+        .succeeds();
+}
+
+#[test]
 fn missing_impostors_fail() {
     let sandbox = Sandbox::new();
     sandbox.append_to_shaders(&["impostor.frag"], "discard;");

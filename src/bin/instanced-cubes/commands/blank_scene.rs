@@ -2,16 +2,17 @@
 //! that the same shaders drew, so they would agree on a black one.
 
 use crate::{
-    frame::{FrameRenderer, FrameRequest},
-    image_diff,
+    frame::{FrameRenderer, FrameRequest, target_for},
+    image_diff, layout,
     scenes::{Input, Key, SceneSettings},
 };
 use anyhow::Result;
-use instanced_cubes::{Picture, gl::Target};
+use instanced_cubes::{Gpu, Picture, gl::Target};
 use std::collections::HashMap;
 
 /// What is wrong with the scene's picture, if it is blank or has lost its colours.
 pub fn find_fault(
+    gpu: &Gpu,
     scene: &SceneSettings,
     renderer: &mut FrameRenderer,
     target: &Target,
@@ -22,14 +23,19 @@ pub fn find_fault(
     if image_diff::is_one_color(&picture) {
         return Ok(Some("a blank scene".into()));
     }
-    let background = scene.background().map_or(picture.pixel(0, 0), |[r, g, b]| [r, g, b, 255]);
-    let (color, share) = commonest_color(&picture, background);
+    let (color, share) = commonest_color(scene, &picture);
     let has_lost_colors = match scene {
         // A close view of the wave, or a texture of the user's, can be of any one colour.
         SceneSettings::Wave(_) | SceneSettings::Squares { texture: Some(_), .. } => false,
-        SceneSettings::Groups { .. } | SceneSettings::Squares { .. } => share == 1.0,
-        // So can a model. It then changes when it is coloured by its level, which it does not under
-        // a shader that ignores its inputs. Half leaves room for a sky that is still right.
+        // A narrow or tiny frame may show only one surface. The default frame shows many.
+        SceneSettings::Groups { .. } | SceneSettings::Squares { .. } if share == 1.0 => {
+            let target = target_for(gpu, scene, layout::FRAME)?;
+            let (_, whole) = renderer.capture(&FrameRequest::new(&target, time))?;
+            commonest_color(scene, &whole).1 == 1.0
+        }
+        SceneSettings::Groups { .. } | SceneSettings::Squares { .. } => false,
+        // A model that is truly of one colour changes when it is coloured by its level. Under a
+        // shader that ignores its inputs, it does not. Half leaves room for a correct sky.
         _ => {
             let has_file = scene.copies().is_some_and(|copies| copies.file.is_some());
             share > 0.5
@@ -41,8 +47,9 @@ pub fn find_fault(
     Ok(has_lost_colors.then(|| format!("a scene mostly of one colour, {red},{green},{blue}")))
 }
 
-/// The commonest colour other than `background`, and its share of the pixels that are not.
-fn commonest_color(picture: &Picture, background: [u8; 4]) -> ([u8; 4], f64) {
+/// The commonest colour of the pixels that are not background, and its share of them.
+fn commonest_color(scene: &SceneSettings, picture: &Picture) -> ([u8; 4], f64) {
+    let background = scene.background().map_or(picture.pixel(0, 0), |[r, g, b]| [r, g, b, 255]);
     let mut counts = HashMap::<_, usize>::new();
     for run in picture.pixels().chunk_by(|a, b| a == b).filter(|run| run[0] != background) {
         *counts.entry(run[0]).or_default() += run.len();

@@ -111,8 +111,8 @@ impl PictureCheck<'_> {
     }
 
     fn not_blank(&self, runner: &mut Runner) -> Result<Verdict> {
-        let fault =
-            blank_scene::find_fault(self.scene, &mut runner.renderer, self.target, self.time)?;
+        let &Self { gpu, scene, target, time, .. } = self;
+        let fault = blank_scene::find_fault(gpu, scene, &mut runner.renderer, target, time)?;
         Ok(Verdict::new(fault.is_none(), format_args!("it is {}", fault.unwrap_or_default())))
     }
 }

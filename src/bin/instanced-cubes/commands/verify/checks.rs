@@ -138,7 +138,7 @@ impl<'a> Verifier<'a> {
         };
         let ((instanced, picture), (individual, twin)) =
             (capture(Mode::Instanced)?, capture(Mode::Individual)?);
-        let fault = blank_scene::find_fault(&self.show.scene, renderer, &self.target, time)?;
+        let fault = blank_scene::find_fault(self.gpu, &self.show.scene, renderer, &self.target, time)?;
         let pair = (&picture, &twin, 0);
         let tiles = self.show.samples.map_or(1, |it| it.tiles(self.gpu, self.show.size).count());
         let draws =
@@ -219,9 +219,9 @@ fn check_draws(
                 && (!tutorials_view || no_other_draws)
         }
         ref scene => {
-            // Particles stay instanced in either mode.
-            apart.instanced_draws
-                <= matches!(scene, SceneSettings::Groups { particles: 1.., .. }).into()
+            // Particles stay instanced in either mode, with one draw for each tile of the frame.
+            let has_particles = matches!(scene, SceneSettings::Groups { particles: 1.., .. });
+            apart.instanced_draws <= frame_tiles * u64::from(has_particles)
                 && together.submitted_draws == apart.instances
                 && (together.triangles, together.primitives) == (apart.triangles, apart.primitives)
                 && (together.draw_calls < apart.draw_calls)
