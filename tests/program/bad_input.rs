@@ -19,6 +19,11 @@ fn bad_options_are_refused_before_rendering() {
         ("--eye 0,0,0", "not all 0"),
         ("--eye 1,2", "X,Y,Z"),
         ("--zoom 0", "0.001 to 1000000"),
+        ("--zoom 1000001", "0.001 to 1000000"),
+        ("--target 0,1.1e9,0", "-1e9 to 1e9"),
+        ("--size 4097x4096 --samples 16", "at most --samples 4"),
+        ("--record r --fps 0.09", "0.1 to 1000"),
+        ("--record r --fps 1001", "0.1 to 1000"),
         ("--technique fast", "possible values"),
         ("--indivdual", "--individual"),
         ("--fps 30", "--record"),
@@ -44,6 +49,19 @@ fn bad_options_are_refused_before_rendering() {
         assert_eq!(run.stdout, "", "{arguments}");
     }
     assert_eq!(sandbox.list("."), [""; 0]);
+}
+
+#[test]
+fn flags_that_do_not_go_together_are_a_bad_command_line() {
+    for (arguments, cause) in [
+        ("--count 5", "does not apply"),
+        ("--device 0", "does not apply"),
+        ("--scene field --cutout", "needs --model"),
+        ("--transparent --screenshot a.ppm", "needs a .png"),
+        ("view m.obj --position 1,1,1 --target 1,1,1", "different points"),
+    ] {
+        Sandbox::new().run(arguments).refuses(cause).exits(2);
+    }
 }
 
 #[test]

@@ -35,7 +35,10 @@ fn main() -> ExitCode {
         Ok(cli) => {
             let on_error = if cli.is_run() { 1 } else { TROUBLE };
             out_of_memory::install(on_error);
-            exit_status(cli.into_command().and_then(commands::Command::run), on_error)
+            match cli.into_command() {
+                Ok(command) => exit_status(command.run(), on_error),
+                Err(error) => exit_status(Err(error), TROUBLE),
+            }
         }
         Err(error) if error.use_stderr() => {
             exit_status(Err(anyhow!(cli::one_line(&error))), TROUBLE)
