@@ -27,9 +27,9 @@ pub fn table(rows: &[Vec<String>], left_aligned: usize) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
     };
+    let widths: Vec<_> = (0..).map_while(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| {
-            let width = width(column).unwrap_or(0);
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
             if column < left_aligned {
                 format!("{cell:<width$}")
             } else {
