@@ -158,7 +158,7 @@ fn frames_in_clip(sandbox: &Sandbox, name: &str) -> Ended {
 }
 
 #[test]
-fn clips_hold_every_frame() {
+fn videos_hold_every_frame() {
     let sandbox = Sandbox::new();
     for (name, codec) in [("a.mp4", "h264"), ("-b:c.webm", "vp9"), ("d.gif", "gif")] {
         sandbox.run(&format!("--size 161x101 --frames 12 --record={name}")).succeeds();
@@ -171,14 +171,14 @@ fn clips_hold_every_frame() {
 }
 
 #[test]
-fn a_clip_without_ffmpeg_says_so() {
+fn a_video_without_ffmpeg_says_so() {
     let sandbox = Sandbox::new().with(&[("PATH", "/nonexistent")]);
     sandbox.run("--record wave.mp4").refuses("needs ffmpeg");
     assert_eq!(sandbox.list("."), [""; 0]);
 }
 
 #[test]
-fn clips_play_at_their_speed_with_their_colours_and_never_in_a_lesser_codec() {
+fn videos_play_at_their_speed_with_their_colours_and_never_in_a_lesser_codec() {
     let sandbox = Sandbox::new();
     let probe = |entries: &str, name: &str| {
         sandbox

@@ -1,7 +1,6 @@
 //! Everything that the program writes. No failure leaves a file half written, no output replaces
 //! an input, and no run that was cut short replaces an earlier one.
 
-mod clip;
 mod collisions;
 pub mod console;
 mod destination;
@@ -9,6 +8,7 @@ mod frames;
 mod picture;
 mod recorder;
 mod stats;
+mod video;
 
 pub use collisions::OutputPaths;
 pub use destination::{Completion, Destination, extension};

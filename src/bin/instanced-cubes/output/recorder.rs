@@ -1,9 +1,9 @@
 //! `--record`: while one frame is drawn, the one before is read back and an earlier one written.
 
 use super::{
-    clip::{self, Clip},
     destination::{Completion, Destination, extension},
     frames::FrameFolder,
+    video::{self, Video},
 };
 use anyhow::{Result, anyhow, bail};
 use glam::UVec2;
@@ -20,7 +20,7 @@ use std::{
 /// Where the frames go.
 enum Sink {
     Folder(FrameFolder),
-    Clip(Clip),
+    Video(Video),
 }
 
 impl Sink {
@@ -28,8 +28,13 @@ impl Sink {
         const NOT_FOLDERS: [&str; 9] =
             ["avi", "m4v", "mkv", "mov", "webp", "png", "ppm", "jpg", "jpeg"];
         if !path.is_dir() {
-            if let Some(arguments) = clip::encoder_arguments(path, fps) {
-                return Ok(Self::Clip(Clip::new(&Destination::new(path)?, &arguments, size, fps)?));
+            if let Some(arguments) = video::encoder_arguments(path, fps) {
+                return Ok(Self::Video(Video::new(
+                    &Destination::new(path)?,
+                    &arguments,
+                    size,
+                    fps,
+                )?));
             }
             if NOT_FOLDERS.contains(&extension(path).as_str()) {
                 bail!(
@@ -44,14 +49,14 @@ impl Sink {
     fn add(&mut self, picture: &Picture) -> Result<()> {
         match self {
             Self::Folder(folder) => folder.add(picture),
-            Self::Clip(clip) => clip.add(picture),
+            Self::Video(video) => video.add(picture),
         }
     }
 
     fn finish(self, run: Completion) -> Result<()> {
         match self {
             Self::Folder(folder) => folder.finish(run),
-            Self::Clip(clip) => clip.finish(run),
+            Self::Video(video) => video.finish(run),
         }
     }
 }

@@ -138,7 +138,8 @@ impl<'a> Verifier<'a> {
         };
         let ((instanced, picture), (individual, twin)) =
             (capture(Mode::Instanced)?, capture(Mode::Individual)?);
-        let fault = blank_scene::find_fault(self.gpu, &self.show.scene, renderer, &self.target, time)?;
+        let fault =
+            blank_scene::find_fault(self.gpu, &self.show.scene, renderer, &self.target, time)?;
         let pair = (&picture, &twin, 0);
         let tiles = self.show.samples.map_or(1, |it| it.tiles(self.gpu, self.show.size).count());
         let draws =

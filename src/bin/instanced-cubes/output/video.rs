@@ -18,9 +18,10 @@ use tempfile::NamedTempFile;
 
 /// Players want 4:2:0, which needs even sides, and guess the colour space unless it is stated.
 /// From 7.1 on, ffmpeg takes the tags from the frames and not from the options.
-const VIDEO: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
-                     setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 \
-                     -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+const YUV_420: &str = "\
+    -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,\
+    setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 \
+    -colorspace bt709 -color_primaries bt709 -color_trc bt709";
 
 /// A GIF counts delays in hundredths of a second, and browsers take a delay of one for ten.
 const MAX_GIF_FPS: f64 = 50.0;
@@ -30,10 +31,11 @@ const MAX_GIF_FPS: f64 = 50.0;
 pub fn encoder_arguments(path: &Path, fps: f64) -> Option<String> {
     Some(match extension(path).as_str() {
         "mp4" => {
-            format!("{VIDEO} -c:v libx264 -preset veryfast -crf 18 -movflags +faststart -f mp4")
+            format!("{YUV_420} -c:v libx264 -preset veryfast -crf 18 -movflags +faststart -f mp4")
         }
         "webm" => format!(
-            "{VIDEO} -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -row-mt 1 -crf 28 -b:v 0 -f webm"
+            "{YUV_420} -c:v libvpx-vp9 -deadline realtime -cpu-used 6 -row-mt 1 -crf 28 \
+             -b:v 0 -f webm"
         ),
         "gif" => {
             let mut drop_frames = String::new();
@@ -43,7 +45,7 @@ pub fn encoder_arguments(path: &Path, fps: f64) -> Option<String> {
                 ));
                 drop_frames = format!("fps={MAX_GIF_FPS}:eof_action=pass,");
             }
-            // One palette for the whole clip would make ffmpeg hold every frame in memory.
+            // One palette for the whole video would make ffmpeg hold every frame in memory.
             let palette =
                 "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=none";
             format!("-vf {drop_frames}{palette} -f gif")
@@ -52,7 +54,7 @@ pub fn encoder_arguments(path: &Path, fps: f64) -> Option<String> {
     })
 }
 
-pub struct Clip {
+pub struct Video {
     ffmpeg: Ffmpeg,
     draft: NamedTempFile,
     path: PathBuf,
@@ -64,10 +66,10 @@ struct Ffmpeg {
     log: File,
 }
 
-impl Clip {
+impl Video {
     pub fn new(destination: &Destination, arguments: &str, size: UVec2, fps: f64) -> Result<Self> {
         let Kind::File(path) = destination.kind() else {
-            bail!("{}: a clip needs a regular file", cannot_write(destination.path()));
+            bail!("{}: a video needs a regular file", cannot_write(destination.path()));
         };
         let draft = draft_for(path).with_context(|| cannot_write(path))?;
         let log = tempfile::tempfile().context("cannot make a file for ffmpeg's messages")?;
@@ -81,12 +83,12 @@ impl Clip {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(log.try_clone()?)
-            // Ctrl-C is for this program, which then lets ffmpeg finish the clip.
+            // Ctrl-C is for this program, which then lets ffmpeg finish the video.
             .process_group(0)
             .spawn()
             .map_err(|error| match error.kind() {
                 io::ErrorKind::NotFound => anyhow!(
-                    "a clip needs ffmpeg, which is not on PATH; install it, or record into a folder"
+                    "a video needs ffmpeg, which is not on PATH; install it, or record into a folder"
                 ),
                 _ => anyhow!("cannot start ffmpeg: {error}"),
             })?;
