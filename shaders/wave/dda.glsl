@@ -7,10 +7,10 @@ struct Walk {
     float reached; // No cube that is left to try begins before this, along the ray.
 };
 
-// Starts so far along the ray, in the nearest cell from `least` to `most`.
-Walk begin_walk(vec3 origin, float from, vec2 least, vec2 most) {
+// Starts so far along the ray, in the nearest cell from `min_cell` to `max_cell`.
+Walk begin_walk(vec3 origin, float from, vec2 min_cell, vec2 max_cell) {
     vec2 start = (origin.xz + from * forward.xz) / PITCH;
-    return Walk(clamp(round(start + last_cell) - last_cell, least, most), from);
+    return Walk(clamp(round(start + last_cell) - last_cell, min_cell, max_cell), from);
 }
 
 // Steps past each slab of the cell's `cube` that the ray has left before it can meet another.
@@ -21,7 +21,8 @@ void advance(inout Walk walk, Slabs cube) {
     // A low ray can run along the gap between two rows, and then passes many cells at once.
     float clear_until = max(min(next_enter.x, next_enter.y), max(cube.enter.x, cube.enter.z));
     bvec2 has_left = lessThan(cube.leave.xz, vec2(clear_until));
-    vec2 passed = (clear_until - cube.leave.xz) * (abs(forward.xz) / PITCH) - 2.0 * FLOAT_SLACK / PITCH;
+    vec2 passed = (clear_until - cube.leave.xz) * (abs(forward.xz) / PITCH)
+                - 2.0 * FLOAT_SLACK / PITCH;
     walk.cell += max(ceil(passed), vec2(has_left)) * away.xz;
 #else
     bvec2 has_left = lessThanEqual(cube.leave.xz, next_enter.yx);

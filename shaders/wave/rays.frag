@@ -18,10 +18,11 @@ void main() {
 #ifdef HORIZON
     from = max(from, first_possible_hit(origin));
 #endif
-    Walk walk = begin_walk(origin, from, middle_cell - cells_each_side, middle_cell + cells_each_side);
+    Walk walk =
+        begin_walk(origin, from, middle_cell - cells_each_side, middle_cell + cells_each_side);
 
     // The loop tests at its head and has no `break`: Mesa 22's llvmpipe garbles a value that
-    // leaves from the middle of a turn while neighbouring pixels take more turns.
+    // leaves from the middle of an iteration while neighbouring pixels go on looping.
     bool found = false;
     vec3 centre = vec3(0.0);
     while (!found && walk.reached < end) {

@@ -152,7 +152,7 @@ fn a_signal_leaves_whole_frames_statistics_and_screenshot() {
     }
 }
 
-fn frames_in_clip(sandbox: &Sandbox, name: &str) -> Ended {
+fn frames_in_video(sandbox: &Sandbox, name: &str) -> Ended {
     let entries = "-show_entries stream=codec_name,nb_read_frames -of csv=p=0";
     sandbox.shell(&format!("ffprobe -v error -count_frames {entries} ./{name}")).succeeds()
 }
@@ -162,12 +162,12 @@ fn videos_hold_every_frame() {
     let sandbox = Sandbox::new();
     for (name, codec) in [("a.mp4", "h264"), ("-b:c.webm", "vp9"), ("d.gif", "gif")] {
         sandbox.run(&format!("--size 161x101 --frames 12 --record={name}")).succeeds();
-        frames_in_clip(&sandbox, name).prints(&format!("{codec},12"));
+        frames_in_video(&sandbox, name).prints(&format!("{codec},12"));
     }
     let running = sandbox.start(&format!("{SMALL} --frames 0 --record cut.mp4 --stats s"));
     eventually("a frame", || sandbox.path("s").exists().then_some(()));
     let frames = running.signal(Signal::INT).succeeds().figure("Completed ");
-    frames_in_clip(&sandbox, "cut.mp4").prints(&format!("h264,{frames}"));
+    frames_in_video(&sandbox, "cut.mp4").prints(&format!("h264,{frames}"));
 }
 
 #[test]

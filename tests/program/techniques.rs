@@ -117,7 +117,7 @@ fn the_check_fails_a_missing_tile_a_late_clock_and_a_wrongly_lit_face() {
         let sandbox = Sandbox::new();
         sandbox.run("shaders glsl").succeeds();
         sandbox.edit(&format!("glsl/wave/{file}"), from, to);
-        // Where the tops are under half a pixel, no rule can tell one moment of the wave from another.
+        // Where the tops are under half a pixel, no rule can tell two moments of the wave apart.
         for grid in if file == "wave.glsl" { [100, 200] } else { [100, 700] } {
             let view = format!("--grid {grid} --size 640x400 --time 2 --amplitude 1.35");
             let run =

@@ -61,7 +61,7 @@ pub fn let_allocations_fail() {
 }
 
 /// From now on, the line names `model`.
-pub fn blame(model: &Path) {
+pub fn set_model_name(model: &Path) {
     let name = model.display().to_string().replace(char::is_control, "\u{fffd}");
     MODEL_MESSAGE.get_or_init(|| format!("instanced-cubes: {name}: out of memory\n"));
 }

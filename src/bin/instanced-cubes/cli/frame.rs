@@ -16,7 +16,8 @@ pub struct FrameArguments {
     /// Draw the scene alone, with one draw fewer
     #[arg(long)]
     no_overlay: bool,
-    /// Samples for each pixel [default: 4 on a GPU; 1 on a software renderer, up to grid 25, and in a subcommand]
+    /// Samples for each pixel [default: 4 on a GPU; 1 on a software renderer, up to grid 25, and
+    /// in a subcommand]
     #[arg(long, value_name = "N", value_parser = values::samples())]
     samples: Option<Samples>,
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Driver")]
 pub struct GlArguments {
-    /// The EGL device to use without a window, as `info` numbers them [default: the first that works, hardware first]
+    /// The EGL device to use without a window, as `info` numbers them [default: the first that
+    /// works, hardware first]
     #[arg(long, value_name = "N")]
     device: Option<usize>,
     /// Print the driver's messages on standard error, and fail if there is a GL error

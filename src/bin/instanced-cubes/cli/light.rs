@@ -13,7 +13,8 @@ pub struct LightArguments {
     /// The direction toward the sun
     #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
     pub sun: Option<DVec3>,
-    /// The distance at which fog leaves half of a colour; 0 is none [default: none, except in field and crowd]
+    /// The distance at which fog leaves half of a colour; 0 is none [default: none, except in
+    /// field and crowd]
     #[arg(long, value_name = "DISTANCE", value_parser = values::fog, allow_hyphen_values = true)]
     pub fog: Option<f32>,
 }

@@ -41,7 +41,8 @@ pub struct ModelArguments {
     /// Draw blended textures as cut-outs, so that foliage shares draws
     #[arg(long, help_heading = "Models")]
     pub cutout: bool,
-    /// The animation to play, by name or as #N, or `none` for the rest pose [default: the first; in crowd, a walk and a run]
+    /// The animation to play, by name or as #N, or `none` for the rest pose [default: the first;
+    /// in crowd, a walk and a run]
     #[arg(long, value_name = "NAME", help_heading = "Models")]
     pub clip: Option<String>,
     /// The colour behind the models, such as #ffffff or 255,255,255

@@ -16,7 +16,8 @@ pub struct RunArguments {
     /// One draw for each cube or entity, with the same pixels
     #[arg(long)]
     individual: bool,
-    /// Stop after N frames; 0 runs until stopped [default: 0, or 1 for a screenshot and 180 for a recording]
+    /// Stop after N frames; 0 runs until stopped [default: 0, or 1 for a screenshot and 180 for a
+    /// recording]
     #[arg(long, value_name = "N", value_parser = values::whole)]
     frames: Option<u64>,
     /// Render without a display, as fast as possible

@@ -17,7 +17,8 @@ use std::path::PathBuf;
 pub enum Subcommand {
     /// Show a glTF, GLB or OBJ file as it was authored, and what instancing saves for it
     View(ViewArguments),
-    /// Check a scene or a model: the same pixels in both modes, the expected draws, the levels of detail
+    /// Check a scene or a model: the same pixels in both modes, the expected draws, the levels
+    /// of detail
     Verify(VerifyArguments),
     /// Time the modes and techniques side by side
     Bench(BenchArguments),
@@ -112,13 +113,15 @@ pub struct BenchArguments {
     /// wave: the techniques to time beside `tutorial` [default: all]
     #[arg(long, value_name = "NAME,..", value_delimiter = ',', value_parser = values::technique(), hide_possible_values = true, conflicts_with = "technique")]
     techniques: Vec<TechniqueChoice>,
-    /// models, field, crowd: the counts to time [default: from 100 in models, or 1000, by tens to 1000000]
+    /// models, field, crowd: the counts to time [default: from 100 in models, or 1000, by tens to
+    /// 1000000]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = values::model_count, conflicts_with = "count")]
     counts: Vec<u32>,
     /// The modes to time
     #[arg(long, value_name = "MODE,..", value_delimiter = ',', value_parser = values::mode(), default_value = "instanced,individual")]
     modes: Vec<Mode>,
-    /// End after about S seconds, leaving out what is too slow [default: 60, and no limit if sizes are named]
+    /// End after about S seconds, leaving out what is too slow [default: 60, and no limit if
+    /// sizes are named]
     #[arg(long, value_name = "S", value_parser = values::seconds)]
     seconds: Option<f64>,
     /// Write the results as JSON

@@ -26,7 +26,7 @@ impl ShowOptions {
     pub fn open(&self, gpu: &Gpu, outputs: &OutputPaths) -> Result<FrameRenderer> {
         self.samples.map(|samples| samples.require_fit(gpu, self.size)).transpose()?;
         if let Some(file) = self.scene.copies().and_then(|copies| copies.file.as_ref()) {
-            out_of_memory::blame(&file.path);
+            out_of_memory::set_model_name(&file.path);
         }
         match self.scene {
             // Without room for its instances, it draws the cubes one by one.

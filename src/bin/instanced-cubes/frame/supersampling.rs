@@ -73,8 +73,8 @@ impl Samples {
     }
 
     pub fn require_fit(self, gpu: &Gpu, frame: UVec2) -> Result<()> {
-        let (most, UVec2 { x, y }) = (self.limited(gpu, frame), frame);
-        ensure!(most == self, "a {x}x{y} frame can have at most --samples {} here", most.name());
+        let (max, UVec2 { x, y }) = (self.limited(gpu, frame), frame);
+        ensure!(max == self, "a {x}x{y} frame can have at most --samples {} here", max.name());
         Ok(())
     }
 }
@@ -93,8 +93,8 @@ pub struct Supersampler {
 }
 
 impl Supersampler {
-    /// Readies the frame that the scene is drawn into, if it is not the final one. That takes
-    /// several samples, or reversed depth that `destination` lacks, as a window does.
+    /// The offscreen target to draw the scene into, if it needs one. It does for several samples,
+    /// and for reversed depth if `destination` lacks that, as a window does.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
@@ -117,7 +117,7 @@ impl Supersampler {
         Ok(self.targets.first())
     }
 
-    /// Averages the scene into `destination`, or else the window, at `origin`, and leaves that bound.
+    /// Averages the scene into `destination` or the window, at `origin`, and leaves that bound.
     pub fn resolve(&self, gpu: &Gpu, destination: Option<&Target>, origin: UVec2) {
         for (level, target) in self.targets.iter().enumerate() {
             let _pass = gpu.pass("resolve");

@@ -31,7 +31,7 @@ impl Panel {
     /// The patch's place and size follow from `frame` and [`Self::size`].
     pub(super) fn paint(&self, frame: UVec2) -> Patch {
         let (size, card_scale) = (self.size(), layout::overlay_scale(frame));
-        // Its small text does not shrink with the card, so in a small frame it goes below the title.
+        // Its text does not shrink with the card, so in a small frame it goes below the title.
         let margin = (vec2(47.0, if card_scale < 1.0 { 168.0 } else { 92.0 }) * card_scale).round();
         let scale = card_scale.max(1.0).min(((frame.as_vec2() - margin) / size).min_element());
         let corner = vec2(frame.x as f32 - margin.x - size.x * scale, margin.y).round();
@@ -46,7 +46,7 @@ impl Panel {
         }
 
         let floor = at + vec2(2.0 * Self::MAX_BARS as f32, 34.0);
-        let tallest = self.bars.iter().fold(f32::MIN_POSITIVE, |most, &bar| most.max(bar));
+        let tallest = self.bars.iter().fold(f32::MIN_POSITIVE, |max, &bar| max.max(bar));
         canvas.rounded_box([vec2(at.x, floor.y), floor + vec2(0.0, 1.0)], 0.0, PANEL_EDGE, 1.0);
         for (age, bar) in self.bars.iter().enumerate() {
             let foot = floor - vec2(2.0 * age as f32, 0.0);

@@ -39,7 +39,7 @@ pub struct EntityScene {
     light: Light,
     /// Whether it has shadows unless the user says.
     pub has_shadows: bool,
-    /// Its shadows are twice as fine where it has several samples, as suits a still model seen close.
+    /// With several samples, its shadow maps have twice the resolution. That suits a close model.
     pub has_fine_shadows: bool,
     levels_are_off: bool,
     pub world: World,
@@ -84,9 +84,11 @@ impl EntityScene {
         let Light { shadows, toward_sun, fog_distance } = self.light;
         settings.grouping = request.mode == Mode::Instanced;
         settings.culling = self.detail.culling;
-        let undeclared = if self.has_fine_shadows { request.scale.min(2) } else { 1 };
-        settings.lod_error = lod_error * undeclared as f32;
-        settings.supersampling = (request.scale / undeclared).try_into()?;
+        // The library sizes shadow texels and level errors by the final pixel. Reporting less
+        // supersampling makes both finer, so the error is scaled back up.
+        let shadow_scale = if self.has_fine_shadows { request.scale.min(2) } else { 1 };
+        settings.lod_error = lod_error * shadow_scale as f32;
+        settings.supersampling = (request.scale / shadow_scale).try_into()?;
         settings.shadows = request.allows_shadows && shadows.unwrap_or(self.has_shadows);
         settings.light_direction = toward_sun.map_or(settings.light_direction, |toward| -toward);
         settings.fog_distance = fog_distance.unwrap_or(settings.fog_distance);

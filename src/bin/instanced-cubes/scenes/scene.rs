@@ -38,9 +38,9 @@ pub struct DrawRequest<'a> {
     pub width_share: f32,
     pub time: f64,
     pub mode: Mode,
-    /// Off, it is drawn without shadows, as the picture rule takes it.
+    /// False leaves the shadows out, as the check of the picture rule needs.
     pub allows_shadows: bool,
-    /// The frame is cleared to nothing, in place of the scene's background.
+    /// The frame is cleared to transparent, in place of the scene's background.
     pub is_transparent: bool,
     /// A slow frame may ask this whether it is still wanted.
     pub is_cancelled: &'a dyn Fn() -> bool,
@@ -118,7 +118,7 @@ pub trait Scene {
         Ok(())
     }
 
-    /// Whether the keys for flying win over the others in their places.
+    /// If so, the keys for flying take priority over the commands on the same keys.
     fn is_flying(&self) -> bool {
         false
     }

@@ -65,13 +65,17 @@ impl<'a> Bench<'a> {
         Ok(self.results)
     }
 
+    fn show_at(&self, size: u32) -> ShowOptions {
+        ShowOptions { scene: resized(&self.show.scene, size), ..self.show.clone() }
+    }
+
     fn remaining_ms(&self) -> f64 {
         let left = 1e3 * (self.seconds - self.started.elapsed().as_secs_f64());
         if self.is_limited { left } else { f64::INFINITY }
     }
 
     fn run_size(&mut self, size: u32, budget_ms: f64) -> Result<()> {
-        let show = ShowOptions { scene: resized(&self.show.scene, size), ..self.show.clone() };
+        let show = self.show_at(size);
         let (count, all_series) = (show.scene.objects().1, self.results.series.clone());
         let estimates: Vec<_> =
             all_series.iter().map(|&series| self.estimate(series, count)).collect();
@@ -91,7 +95,7 @@ impl<'a> Bench<'a> {
         let share = self.seconds * SHARED_TIME / (self.sizes.len() * all_series.len()) as f64;
         self.take_turns(&mut runners, count, share)?;
 
-        // A frame that turned out slower than one that was left out goes the same way.
+        // A series that proved slower than one that was left out is reported as too slow too.
         let left_out = estimates.iter().filter(|estimate| !is_run(estimate)).flatten();
         let limit = left_out.map(|estimate| estimate.frame_ms).fold(f64::INFINITY, f64::min);
         for (&series, estimate) in all_series.iter().zip(&estimates) {
@@ -147,7 +151,7 @@ impl<'a> Bench<'a> {
     fn search_downward(&mut self, mut size: u32) -> Result<()> {
         while size > 1 {
             size /= 2;
-            let show = ShowOptions { scene: resized(&self.show.scene, size), ..self.show.clone() };
+            let show = self.show_at(size);
             let mut slow = self.results.series.clone();
             slow.retain(|&series| {
                 matches!(self.results.capacity(series), Some(Capacity::Under(_)))
@@ -157,7 +161,7 @@ impl<'a> Bench<'a> {
             }
             let first_warm_up =
                 |&series: &Series| self.results.curve(series, |it| it.warm_up_ms)[0].1;
-            // A warm-up holds a frame, so this covers the timed ones too.
+            // A warm-up includes one frame, so three of them bound the timed frames too.
             if 3.0 * slow.iter().map(first_warm_up).sum::<f64>() > self.remaining_ms() {
                 break;
             }

@@ -117,7 +117,7 @@ impl PictureCheck<'_> {
     }
 }
 
-/// About `share` of a frame's width, in whole blocks. `None` if that is too narrow to tell anything.
+/// About `share` of a frame's width, in whole blocks. `None` if that is too narrow to check.
 fn strip_width(frame_width: u32, share: f64) -> Option<u32> {
     if share >= 1.0 {
         return Some(frame_width);

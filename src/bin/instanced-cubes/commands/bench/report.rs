@@ -63,7 +63,7 @@ pub fn text(results: &Results) -> String {
         ),
         table(&lines, 2),
     ];
-    // On a ladder of entities, only the first step has an individual series.
+    // Among copies of a model only the baseline is individual, so this would repeat the table.
     if !best.is_empty() && model.is_empty() {
         parts.push(format!("The best instanced against the best individual\n{}", table(&best, 0)));
     }

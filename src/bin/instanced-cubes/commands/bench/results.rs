@@ -48,7 +48,7 @@ pub struct Timing {
     pub gpu_ms: Option<f64>,
 }
 
-/// How much of a picture there was time to hold to the baseline's.
+/// How much of a picture there was time to compare with its reference.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Checked {
     Whole,
@@ -119,13 +119,16 @@ impl Results {
     }
 }
 
-/// The line between two timings is only a guess, and the time of levels of detail bends far from
-/// it. Where that guess would rank a series under one that it beat, only what was timed is given.
+/// Interpolating between two timings is only a guess, and levels of detail are far from linear.
+/// Where the guess would rank a series under one that it beat, only a timed size is given.
 fn capacity_among(own: &[(u64, f64)], others: &[Vec<(u64, f64)>]) -> Option<Capacity> {
     let capacity = crossing(own)?;
     let (Capacity::About(size) | Capacity::Under(size)) = capacity else { return Some(capacity) };
     let is_contradicted = others.iter().any(|other| {
-        let holds_more = matches!(crossing(other), Some(Capacity::About(more) | Capacity::AtLeast(more)) if more >= size);
+        let holds_more = matches!(
+            crossing(other),
+            Some(Capacity::About(more) | Capacity::AtLeast(more)) if more >= size
+        );
         holds_more && is_ever_faster(own, other) && !is_ever_faster(other, own)
     });
     if is_contradicted { held_throughout(own) } else { Some(capacity) }

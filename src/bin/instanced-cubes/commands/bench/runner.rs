@@ -30,7 +30,7 @@ pub struct Runner<'a> {
     warm_up_ms: f64,
     /// Each timed frame, and its milliseconds.
     frames: Vec<(Report, f64)>,
-    pub seconds: f64,
+    seconds: f64,
 }
 
 impl<'a> Runner<'a> {
@@ -68,7 +68,7 @@ impl<'a> Runner<'a> {
         self.fault.is_none() && !self.lacks_check() && (self.seconds < share || lacks_frames)
     }
 
-    /// Levels of detail can trade any amount of the picture for speed, so unchecked they have no time.
+    /// Levels of detail can trade any amount of quality for speed, so they are not timed unchecked.
     fn lacks_check(&self) -> bool {
         self.series.method == Method::Levels && self.checked == Checked::Nothing
     }

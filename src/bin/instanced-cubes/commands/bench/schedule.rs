@@ -11,12 +11,12 @@ pub struct Estimate {
 /// timed, so that it truly is slower.
 const MIN_GAP: f64 = 1.5;
 
-/// A slow frame varies little, and is dear to repeat.
+/// A slow frame varies little, and is costly to repeat.
 pub fn min_frames(frame_ms: f64) -> usize {
     if frame_ms > 250.0 { 1 } else { 3 }
 }
 
-/// Carries on the line through the last two points, if it rises.
+/// Linear extrapolation from the last two points. It never predicts a fall.
 pub fn extrapolate(curve: &[(u64, f64)], size: u64) -> Option<f64> {
     match *curve {
         [] => None,

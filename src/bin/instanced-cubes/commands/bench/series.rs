@@ -8,7 +8,7 @@ use crate::scenes::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
     Wave(TechniqueChoice),
-    /// Entities, all at full detail. Where there is no ladder, this is the scene as it is.
+    /// Every entity, at full detail. `groups` and `squares` have only this method.
     Plain,
     /// Only those in view.
     Culled,

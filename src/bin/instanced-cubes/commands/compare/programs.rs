@@ -34,7 +34,7 @@ pub fn compare(options: &Original, tolerance: Tolerance) -> Result<Comparison> {
     let side = |name, path, unthrottle| Side {
         program: Subprocess { name, path, folder: folder.path(), interrupt: &interrupt },
         unthrottle,
-        patience: Duration::from_secs_f64(options.timeout),
+        timeout: Duration::from_secs_f64(options.timeout),
     };
     let sides = [
         side("the original", original, None),
@@ -50,7 +50,7 @@ pub fn compare(options: &Original, tolerance: Tolerance) -> Result<Comparison> {
         let case = format!("time={time} amplitude={amplitude} {}", mode.name());
         progress.set_message(case.clone());
         let theirs = sides[0].capture(time, amplitude, mode, &[])?;
-        // Sought only once the original has run: without it there is nothing to compare.
+        // The search is slow, so it waits until the original is known to run.
         let (device, _) = match &our_device {
             Some(found) => found,
             None => our_device.insert(sides[1].device_of_window()?),
@@ -83,7 +83,7 @@ struct Side<'a> {
     program: Subprocess<'a>,
     /// The original has no such flag, and is unthrottled through its environment.
     unthrottle: Option<&'static str>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Side<'_> {
@@ -91,7 +91,7 @@ impl Side<'_> {
     /// that a window gets, if there is one.
     fn device_of_window(&self) -> Result<(Option<String>, Renderers)> {
         let renderer = |flags: &[&str]| {
-            let output = self.program.run(&[&["--frames", "1"], flags].concat(), self.patience)?;
+            let output = self.program.run(&[&["--frames", "1"], flags].concat(), self.timeout)?;
             let name = output.split_once(" on ").and_then(|(_, rest)| rest.rsplit_once("; cubes="));
             anyhow::Ok(name.context("this program did not name its renderer")?.0.to_owned())
         };
@@ -144,7 +144,7 @@ impl Side<'_> {
         bail!("{} reports under {seconds} s however many frames it is given", self.program.name)
     }
 
-    /// The outer error is a failed run, and the inner one a run that printed rubbish.
+    /// The outer error is a failed run, and the inner one a run that printed no summary.
     fn run(
         &self,
         frames: u64,
@@ -155,7 +155,7 @@ impl Side<'_> {
         let count = frames.to_string();
         let individual = (mode == Mode::Individual).then_some("--individual");
         let arguments = [&["--frames", &count], individual.as_slice(), more].concat();
-        let output = self.program.run(&arguments, expected + self.patience)?;
+        let output = self.program.run(&arguments, expected + self.timeout)?;
         let summary = output.lines().rev().find_map(|line| Summary::parse(line, frames));
         Ok(summary.with_context(|| {
             format!(

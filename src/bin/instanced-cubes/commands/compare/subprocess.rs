@@ -1,4 +1,4 @@
-//! Runs a program that may crash, hang or babble.
+//! Runs a program that may crash, hang or print without end.
 
 use crate::interrupt::Interrupt;
 use anyhow::{Context, Result, bail};
@@ -46,12 +46,12 @@ impl Subprocess<'_> {
         let read = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         if !status.success() {
             let errors = read(&logs[1])?;
-            let last_words = errors
+            let last_line = errors
                 .lines()
                 .rfind(|line| !line.trim().is_empty() && !line.contains("vblank_mode"));
-            let last_words = last_words.map_or(String::new(), |line| format!(": {line:.200}"));
+            let last_line = last_line.map_or(String::new(), |line| format!(": {line:.200}"));
             bail!(
-                "{} {} ({status}){last_words}",
+                "{} {} ({status}){last_line}",
                 self.name,
                 if status.code().is_some() { "failed" } else { "crashed" }
             );

@@ -8,9 +8,9 @@ use crate::{
 use anyhow::Result;
 use std::{thread, time::Duration};
 
-/// How long an exit that cannot wait gives the frame in hand. One huge draw cannot be interrupted
-/// inside the driver.
-pub const EXIT_PATIENCE: Duration = Duration::from_millis(500);
+/// How long an urgent exit waits for the current frame, before it abandons it. One huge draw cannot
+/// be interrupted inside the driver.
+pub const EXIT_GRACE_PERIOD: Duration = Duration::from_millis(500);
 
 /// What all the threads of a run share.
 #[derive(Clone)]
@@ -37,7 +37,7 @@ impl RunContext {
             // A large model takes long to load, and until then there is nothing to finish.
             let is_urgent = || is_repeated || its_results.is_loading();
             if is_urgent() {
-                thread::sleep(EXIT_PATIENCE);
+                thread::sleep(EXIT_GRACE_PERIOD);
                 if is_urgent() {
                     abandon_frame(&its_results, &its_session);
                 }

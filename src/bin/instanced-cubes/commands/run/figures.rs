@@ -34,8 +34,8 @@ pub struct Timing {
 
 #[derive(Default)]
 pub struct Figures {
-    /// Newest first.
-    alike: VecDeque<Measurement>,
+    /// The frames that are averaged, newest first.
+    recent: VecDeque<Measurement>,
     primitives: Option<u64>,
     graph: VecDeque<f32>,
     /// Frames of an older revision no longer describe what is shown.
@@ -50,15 +50,15 @@ impl Figures {
         if new.timing.revision < self.oldest_revision {
             return;
         }
-        match self.alike.front() {
+        match self.recent.front() {
             Some(last) if last.report.drawn != new.report.drawn => {
                 self.forget_before(new.timing.revision)
             }
-            Some(last) if last.timing.revision != new.timing.revision => self.alike.clear(),
-            Some(_) => self.alike.truncate(MAX_FRAMES_AVERAGED - 1),
+            Some(last) if last.timing.revision != new.timing.revision => self.recent.clear(),
+            Some(_) => self.recent.truncate(MAX_FRAMES_AVERAGED - 1),
             None => self.panel = None,
         }
-        self.alike.push_front(new);
+        self.recent.push_front(new);
         if new.timing.counted_primitives {
             self.primitives = Some(new.report.stats.primitives);
         }
@@ -97,12 +97,12 @@ impl Figures {
     }
 
     fn rows(&self) -> Vec<(&'static str, String)> {
-        let newest = |show: fn(&Measurement) -> String| self.alike.front().map(show);
+        let newest = |show: fn(&Measurement) -> String| self.recent.front().map(show);
         let mean = |ms: fn(&Measurement) -> Option<f64>| {
-            let total: Option<f64> = self.alike.iter().map(ms).sum();
+            let total: Option<f64> = self.recent.iter().map(ms).sum();
             let shown =
-                total.map(|total| format!("{} ms", rounded(total / self.alike.len() as f64)));
-            (!self.alike.is_empty()).then(|| shown.unwrap_or("no reliable timer".into()))
+                total.map(|total| format!("{} ms", rounded(total / self.recent.len() as f64)));
+            (!self.recent.is_empty()).then(|| shown.unwrap_or("no reliable timer".into()))
         };
         [
             ("mode", newest(|it| it.report.drawn.mode.name().into())),

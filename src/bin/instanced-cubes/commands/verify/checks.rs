@@ -63,7 +63,8 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     pub fn new(gpu: &'a Gpu, show: &ShowOptions, outputs: &'a OutputPaths) -> Result<Self> {
         let tutorials_view = show.size == layout::FRAME
-            && matches!(show.scene, SceneSettings::Wave(wave) if wave.view == wave::View::TUTORIAL && wave.amplitude.abs() <= 3.0);
+            && matches!(show.scene, SceneSettings::Wave(wave)
+                if wave.view == wave::View::TUTORIAL && wave.amplitude.abs() <= 3.0);
         let target = target_for(gpu, &show.scene, show.size)?;
         Ok(Self {
             gpu,
@@ -187,7 +188,7 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// Holds what one mode says that it set out to draw to the draws and instances counted in both.
+/// Compares the objects that the scene submitted with the draws and instances counted in each mode.
 fn check_draws(
     show: &ShowOptions,
     tutorials_view: bool,

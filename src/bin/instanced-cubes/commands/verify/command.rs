@@ -30,7 +30,8 @@ pub fn run(options: &Options) -> Result<bool> {
     let session = GlSession::new(&options.gl, shader_files());
     outputs.protect(&session.input_files())?;
     session.run_headless(|gpu, _| {
-        let Findings { checks, diff } = Verifier::new(gpu, &options.show, &outputs)?.run(options.flat_too)?;
+        let verifier = Verifier::new(gpu, &options.show, &outputs)?;
+        let Findings { checks, diff } = verifier.run(options.flat_too)?;
         let failures = checks.iter().filter(|check| !check.verdict.passed).count();
         let row = |Check { case, name, verdict }: &Check| {
             let mark = if verdict.passed { "ok" } else { "FAIL" };
@@ -49,7 +50,12 @@ pub fn run(options: &Options) -> Result<bool> {
         }
         if let Some(file) = json_file {
             let entry = |Check { case, name, verdict }: &Check| {
-                json!({ "case": case, "check": name, "passed": verdict.passed, "detail": verdict.detail })
+                json!({
+                    "case": case,
+                    "check": name,
+                    "passed": verdict.passed,
+                    "detail": verdict.detail,
+                })
             };
             file.write_json(&json!({
                 "passed": failures == 0,

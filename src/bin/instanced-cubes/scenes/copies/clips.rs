@@ -42,7 +42,7 @@ fn find(clips: &[Clip], name: &str) -> Option<usize> {
     })
 }
 
-/// The value of `--clip` that chooses this one: its name, unless that is hard or impossible to type.
+/// The value of `--clip` that chooses this one: its name, unless that is hard to type.
 pub fn clip_argument(clips: &[Clip], clip: Option<usize>) -> String {
     const MAX_NAME_LENGTH: usize = 200;
     let Some(index) = clip else { return ClipChoice::REST_POSE.into() };
@@ -79,7 +79,7 @@ pub fn common_period(period: f64, duration: f64) -> f64 {
 
 /// Loops `clip` at the speed nearest to `speed` at which whole cycles fill `period`. At time 0 it
 /// is at `phase`, from 0 to 1.
-pub fn out_of_step(clip: &Clip, speed: f64, period: f64, phase: f64) -> Playback<'_> {
+pub fn looped_playback(clip: &Clip, speed: f64, period: f64, phase: f64) -> Playback<'_> {
     if clip.duration() == 0.0 {
         return Playback::new(clip.name());
     }

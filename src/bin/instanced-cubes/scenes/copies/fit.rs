@@ -72,7 +72,7 @@ impl FittedCamera {
         (self.subject, self.fit) = (subject, None);
     }
 
-    /// A direction in the coordinates of the camera that the subject is fitted with, in the world's.
+    /// Takes a direction from the fitted camera's view space to world space.
     pub fn to_world(&self, direction: Vec3) -> Vec3 {
         self.fitted_orbit(1.0).camera(Mat4::IDENTITY).view.transpose().transform_vector3(direction)
     }

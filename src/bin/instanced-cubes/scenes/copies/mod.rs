@@ -13,7 +13,7 @@ mod strays;
 mod template;
 mod world;
 
-pub use clips::{clip_argument, common_period, out_of_step};
+pub use clips::{clip_argument, common_period, looped_playback};
 pub use fit::{FittedCamera, Subject};
 pub use navigator::{Limits, Navigator};
 pub use orbit::Orbit;

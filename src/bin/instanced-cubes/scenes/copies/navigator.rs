@@ -1,7 +1,7 @@
 //! The camera once the user has taken it over: orbiting, or flying as in a 3D editor.
 //!
-//! Both move one [`Orbit`]. In flight its distance is how far the camera goes in a second, so a near
-//! plane that follows the distance also comes closer as the user slows down for a smaller space.
+//! Both move one [`Orbit`]. In flight, its distance is also the speed in units per second. The near
+//! plane follows that distance, so it comes closer as the user slows down for a smaller space.
 
 use super::{
     orbit::Orbit,

@@ -56,7 +56,7 @@ impl Orbit {
         Self { toward_eye: turned(self.toward_eye, pixels * Vec2::new(-1.0, 1.0)), ..self }
     }
 
-    /// Shrunk or grown about `point`, which so stays where it is on screen.
+    /// Shrunk or grown about `point`, which therefore stays where it is on screen.
     pub fn zoomed(self, point: DVec3, distance: f64) -> Self {
         Self { target: point.lerp(self.target, distance / self.distance), distance, ..self }
     }

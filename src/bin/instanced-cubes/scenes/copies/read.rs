@@ -33,17 +33,17 @@ fn add_texture(model: &mut Model, picture: &Path, path: &Path) -> Result<()> {
     let texture = Some(model.textures.len());
     model.textures.push(Picture::load(picture)?);
     model.files.push(picture.into());
-    let mut is_textured = vec![false; model.parts.len()];
-    for (part, is_textured) in model.parts.iter_mut().zip(&mut is_textured) {
+    let mut is_used = false;
+    for part in &mut model.parts {
         if part.texture.is_none()
             && part.mesh.vertices().windows(2).any(|pair| pair[0].uv != pair[1].uv)
         {
-            (part.texture, part.color, *is_textured) = (texture, [255; 3], true);
+            (part.texture, part.color, is_used) = (texture, [255; 3], true);
         }
     }
     model.limit_mipmaps();
     ensure!(
-        is_textured.contains(&true),
+        is_used,
         "{}: --texture needs a part with texture coordinates and no picture, and it has none",
         path.display()
     );

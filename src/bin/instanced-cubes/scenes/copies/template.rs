@@ -140,7 +140,7 @@ impl Template {
     }
 
     /// The parts that have the same name in the file as this one.
-    pub fn namesakes(&self, part: usize) -> impl Iterator<Item = usize> {
+    pub fn parts_named_as(&self, part: usize) -> impl Iterator<Item = usize> {
         (0..self.part_count())
             .filter(move |&other| self.name_indices[other] == self.name_indices[part])
     }

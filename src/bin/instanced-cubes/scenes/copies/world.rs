@@ -1,7 +1,7 @@
 //! A world of copies, which the pointer can pick from.
 
 use super::{
-    clips::{common_period, out_of_step},
+    clips::{common_period, looped_playback},
     navigator::Navigator,
     poses::fit_to_clip,
     probe::Shown,
@@ -28,7 +28,8 @@ use instanced_cubes::{
 };
 use std::collections::HashMap;
 
-const FLYING_NOTICE: &str = "Flying: W A S D move, Q and E sink and rise, Shift hurries, a drag looks around, the wheel sets the speed, and F stops";
+const FLYING_NOTICE: &str = "Flying: W A S D move, Q and E sink and rise, Shift hurries, a drag \
+                             looks around, the wheel sets the speed, and F stops";
 
 pub struct Copies {
     pub scene: EntityScene,
@@ -116,14 +117,14 @@ impl Copies {
 
     /// Plays the clip on every copy, each at a phase of its own. Returns the seconds after which
     /// both the clip and an arrangement of this `period` repeat.
-    pub fn play_out_of_step(&mut self, period: f64) -> Result<f64> {
+    pub fn play_at_random_phases(&mut self, period: f64) -> Result<f64> {
         let Some(clip) = self.clip.map(|clip| &self.templates[0].clips[clip]) else {
             return Ok(period);
         };
         let (period, mut phases) =
             (common_period(period, clip.duration()), fastrand::Rng::with_seed(625));
         for &model in &self.models {
-            self.scene.world.play(model, out_of_step(clip, 1.0, period, phases.f64()))?;
+            self.scene.world.play(model, looped_playback(clip, 1.0, period, phases.f64()))?;
         }
         Ok(period)
     }
@@ -143,7 +144,7 @@ impl Copies {
         self.scene.draw(frame, request, &camera)
     }
 
-    /// Names what is marked on a scene's card, and keeps the card readable on the user's background.
+    /// Puts the picked object's name on a card, and keeps it readable on the user's background.
     pub fn adapt(&self, card: Card) -> Card {
         let picked = self.marked.as_ref().map(|(name, _)| format!("Picked {name}."));
         let is_light = |color: [u8; 3]| color.map(u32::from).iter().sum::<u32>() > 3 * 140;
@@ -202,10 +203,11 @@ impl Copies {
         let part = entities.iter().position(|&other| other == entity).unwrap_or(0);
         // Where there is one copy, the choice is among its objects.
         let (kind, number, of) = if self.models.len() == 1 {
-            // An object's other materials are other parts, in the same place.
-            let place = |entity| world.get(entity).map(|it| it.transform).ok();
-            let namesakes = template.namesakes(part).map(|part| entities[part]);
-            let object: Vec<_> = namesakes.filter(|&other| place(other) == place(entity)).collect();
+            // An object's other materials are other parts, with the same transform.
+            let transform = |entity| world.get(entity).map(|it| it.transform).ok();
+            let same_name = template.parts_named_as(part).map(|part| entities[part]);
+            let object: Vec<_> =
+                same_name.filter(|&other| transform(other) == transform(entity)).collect();
             object.into_iter().try_for_each(|entity| world.set_highlighted(entity, true))?;
             ("object", part, template.part_count())
         } else {

@@ -1,7 +1,7 @@
 //! The lanes: rings about the origin, each of which turns as one, so that nobody meets anybody.
 //!
-//! A large ring takes far longer than the scene's period to come round. So it holds one sequence of
-//! characters several times over, and turns by one of those in a period, after which it looks the same.
+//! A large ring takes far longer than the scene's period to come round. So it holds one sequence
+//! of characters several times over. In a period it turns by one sequence, and then looks the same.
 
 use super::gait::Gait;
 use fastrand::Rng;
@@ -9,7 +9,7 @@ use glam::Vec2;
 use std::f64::consts::TAU;
 
 /// The room that each character has beyond its own width and length.
-pub const ELBOW_ROOM: Vec2 = Vec2::new(0.8, 1.5);
+pub const CLEARANCE: Vec2 = Vec2::new(0.8, 1.5);
 /// One band in so many takes the second gait.
 const RUNNING_BAND_STEP: u32 = 3;
 
@@ -53,7 +53,7 @@ impl Ring {
 
 /// Rings for exactly `count` characters, from the innermost out. `max_scale` is the largest one's.
 pub fn lay_out(count: u32, gaits: &[Gait], max_scale: f32, period: f64) -> Vec<Ring> {
-    let room = gaits.iter().map(Gait::size).fold(Vec2::ZERO, Vec2::max) * max_scale + ELBOW_ROOM;
+    let room = gaits.iter().map(Gait::size).fold(Vec2::ZERO, Vec2::max) * max_scale + CLEARANCE;
     // The innermost ring must make whole laps, so that it can hold any number.
     let inner_radius = room.max_element();
     let min_speed = (TAU * f64::from(inner_radius) / period) as f32;

@@ -2,12 +2,14 @@ use super::{
     gait::{self, Gait},
     ground::Bowl,
     person,
-    rings::{self, ELBOW_ROOM, Ring},
+    rings::{self, CLEARANCE, Ring},
 };
 use crate::{
     overlay::Card,
     scenes::{
-        copies::{Arrangement, Copies, CopiesScene, CopiesSettings, common_period, out_of_step},
+        copies::{
+            Arrangement, Copies, CopiesScene, CopiesSettings, common_period, looped_playback,
+        },
         outdoors::{self, Flight, HORIZON, Route},
         palette::mix,
         scene::DrawRequest,
@@ -24,7 +26,7 @@ pub const DEFAULT_COUNT: u32 = 100_000;
 const LAP_SECONDS: f64 = 60.0;
 const MIN_SCALE: f32 = 0.9;
 const MAX_SCALE: f32 = 1.07;
-/// The share of its elbow room over which a character may stand out of line.
+/// The share of its clearance over which a character may stand out of line.
 const JITTER: f32 = 0.85;
 const COLORS: [[u8; 3]; 7] = [
     [232, 66, 56],
@@ -36,13 +38,13 @@ const COLORS: [[u8; 3]; 7] = [
     [250, 136, 44],
 ];
 /// The share of a band that wears its colour. The others wear any.
-const LOYAL_SHARE: f32 = 0.75;
+const BAND_COLOR_SHARE: f32 = 0.75;
 /// How far the tint of a file's model is from white, since it covers the whole of it.
 const FILE_TINT: f32 = 0.55;
 
 pub struct Crowd {
     rings: Vec<Ring>,
-    /// Each ring's in this frame, as a unit complex number.
+    /// Each ring's rotation in this frame, as a unit complex number.
     rotations: Vec<Vec2>,
     characters: Vec<Character>,
     posed_at: Option<f64>,
@@ -117,7 +119,7 @@ impl Crowd {
                     u64::from(number) << 32 | u64::from(slot % ring.sequence_length),
                 );
                 let scale = MIN_SCALE + (MAX_SCALE - MIN_SCALE) * random.f32();
-                let jitter = (Vec2::new(random.f32(), random.f32()) - 0.5) * JITTER * ELBOW_ROOM;
+                let jitter = (Vec2::new(random.f32(), random.f32()) - 0.5) * JITTER * CLEARANCE;
                 let radius = ring.radius + jitter.x;
                 // A ring starts a radian on from the last, so that they form no spokes.
                 let angle = TAU * slot as f32 / ring.count() as f32
@@ -136,9 +138,12 @@ impl Crowd {
                 };
                 character.position = character.transform(Vec2::X).transform_point3(-gait.anchor());
 
-                let is_loyal = random.f32() < LOYAL_SHARE;
-                let color =
-                    if is_loyal { ring.band as usize } else { random.usize(..COLORS.len()) };
+                let wears_band_color = random.f32() < BAND_COLOR_SHARE;
+                let color = if wears_band_color {
+                    ring.band as usize
+                } else {
+                    random.usize(..COLORS.len())
+                };
                 let color = mix([255; 3], COLORS[color % COLORS.len()], tint);
                 let model = copies.spawn(0, character.transform(Vec2::X), color)?;
                 if let Some(clip) = gait.clip.map(|clip| &copies.templates[0].clips[clip]) {
@@ -147,7 +152,7 @@ impl Crowd {
                     copies
                         .scene
                         .world
-                        .play(model, out_of_step(clip, speed, self.period, random.f64()))?;
+                        .play(model, looped_playback(clip, speed, self.period, random.f64()))?;
                 }
                 self.characters.push(character);
             }
@@ -156,7 +161,8 @@ impl Crowd {
     }
 }
 
-/// Just over their heads. It circles a small crowd and faces it, and looks along the rings of a large one.
+/// The camera's path, just over their heads. It circles a small crowd and faces it, and looks along
+/// the rings of a large one.
 fn route(bowl: Bowl, crowd_radius: f32) -> Route {
     const LARGE_RADIUS: f32 = 50.0;
     let largeness = (crowd_radius / LARGE_RADIUS).min(1.0);

@@ -1,4 +1,4 @@
-//! Very many trees, or copies of a model, on rolling ground, under a camera that flies low over them.
+//! Very many trees, or copies of a model, on rolling ground, under a low-flying camera.
 
 mod scene;
 mod shapes;

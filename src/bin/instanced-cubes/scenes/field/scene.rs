@@ -24,7 +24,6 @@ const CRUISING_HEIGHT: f32 = 7.5;
 const LOOP_RADIUS: f32 = 0.22;
 
 pub struct Field {
-    count: u32,
     flight: Flight,
     period: f64,
 }
@@ -32,18 +31,15 @@ pub struct Field {
 impl Field {
     pub fn scene(gpu: &Gpu, settings: &CopiesSettings) -> Result<CopiesScene<Self>> {
         let mut copies = Copies::new(gpu, settings, HORIZON)?;
-        let (count, terrain) = (copies.count, Terrain::for_copies(copies.count));
+        let terrain = Terrain::for_copies(copies.count);
         if settings.file.is_none() {
             copies.templates.extend(shapes::templates(&mut copies.scene.world)?);
         }
-        scatter(&mut copies, terrain, count)?;
+        scatter(&mut copies, terrain)?;
         outdoors::surround(&mut copies, &terrain.mesh()?, terrain.side, settings)?;
         let route = route(terrain);
-        let period = copies.play_out_of_step(route.lap_seconds)?;
-        Ok(CopiesScene::new(
-            copies,
-            Self { count, flight: Flight::new(route, settings.camera), period },
-        ))
+        let period = copies.play_at_random_phases(route.lap_seconds)?;
+        Ok(CopiesScene::new(copies, Self { flight: Flight::new(route, settings.camera), period }))
     }
 }
 
@@ -62,10 +58,10 @@ fn route(terrain: Terrain) -> Route {
     }
 }
 
-fn scatter(copies: &mut Copies, terrain: Terrain, count: u32) -> Result<()> {
+fn scatter(copies: &mut Copies, terrain: Terrain) -> Result<()> {
     let mut generator = fastrand::Rng::with_seed(625);
     let mut random = || generator.f32();
-    for _ in 0..count {
+    for _ in 0..copies.count {
         let uv = Vec2::new(random(), random());
         let (template, tint) = match patchiness(uv) + 0.7 * (random() - 0.5) {
             _ if copies.templates.len() == 1 => (0, [255; 3]),
@@ -95,7 +91,7 @@ impl Arrangement for Field {
             0.0 => "Every copy in view, at full detail.".into(),
             pixels => format!("Each at the coarsest level of detail within {pixels} pixels."),
         };
-        let title = format!("{}. No set-up.", counted(self.count.into(), "mesh", "meshes"));
+        let title = format!("{}. No set-up.", counted(copies.count.into(), "mesh", "meshes"));
         outdoors::card(title, subtitle)
     }
 

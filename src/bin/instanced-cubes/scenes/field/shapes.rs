@@ -1,8 +1,7 @@
 //! Generated trees of 300 to 600 triangles each: a trunk, limbs, and sprays of leaves cut out of
 //! bent cards. They stand on y = 0.
 
-use crate::scenes::copies::Template;
-use crate::scenes::palette::mix;
+use crate::scenes::{copies::Template, palette::mix};
 use anyhow::Result;
 use fastrand::Rng;
 use glam::{UVec2, Vec2, Vec3};
@@ -22,7 +21,7 @@ const SWAY_REACH: f32 = 0.2;
 
 /// From the lengths below to the world's.
 const SCALE: f32 = 0.72;
-const PICTURE_SIDE: u32 = 128;
+const TEXTURE_SIDE: u32 = 128;
 /// A card is a kite, which is widest this far along its stem.
 const WIDEST: f32 = 0.6;
 /// On the stem, which is solid in both pictures.
@@ -52,8 +51,8 @@ pub fn templates(world: &mut World) -> Result<[Template; 2]> {
 /// `leaf_at` takes the way out from the stem, from -1 to 1, and the way along it, from 0 to 1. It
 /// gives the brightness of the leaf there.
 fn spray(leaf_at: fn(Vec2) -> Option<f32>) -> Picture {
-    Picture::from_fn(UVec2::splat(PICTURE_SIDE), |x, y| {
-        let uv = (UVec2::new(x, y).as_vec2() + 0.5) / PICTURE_SIDE as f32;
+    Picture::from_fn(UVec2::splat(TEXTURE_SIDE), |x, y| {
+        let uv = (UVec2::new(x, y).as_vec2() + 0.5) / TEXTURE_SIDE as f32;
         let place = Vec2::new(2.0 * uv.x - 1.0, uv.y);
         let stem = (place.x.abs() < 0.04 && place.y < 0.8).then_some(0.8);
         let leaf = stem.or(leaf_at(place));
@@ -94,7 +93,7 @@ fn spruce() -> Result<Mesh> {
         let branches = 5 + (4.0 * down) as u32;
         for branch in 0..branches {
             let turn = (branch as f32 + 0.6 * random.f32()) / branches as f32;
-            let outward = level(GOLDEN_ANGLE * whorl as f32 + TAU * turn);
+            let outward = horizontal(GOLDEN_ANGLE * whorl as f32 + TAU * turn);
             let reach = (0.2 + 0.95 * down) * (0.75 + 0.4 * random.f32());
             let height = 4.0 - 2.95 * down.powf(1.15) + 0.1 * random.f32();
             let card = Card {
@@ -127,7 +126,7 @@ fn broadleaf() -> Result<Mesh> {
         tree.add_limb([fork - Vec3::Y * 0.3 * random.f32(), middle], [0.05, 0.015], BARK);
         for number in 0..CARDS {
             let normal = spiral(number, CARDS, -0.5);
-            let across = normal.cross(level(TAU * random.f32()) + Vec3::Y).normalize();
+            let across = normal.cross(horizontal(TAU * random.f32()) + Vec3::Y).normalize();
             let along = (across.cross(normal) + (0.1 + 0.6 * random.f32()) * normal) * 0.72;
             let root = middle + normal * radius * Vec3::new(1.1, 0.75, 1.1) - along / 2.0;
             let exposure = 0.45 + 0.3 * normal.y + 0.3 * normal.dot(way) + 0.2 * random.f32();
@@ -139,14 +138,14 @@ fn broadleaf() -> Result<Mesh> {
     tree.into_mesh()
 }
 
-fn level(angle: f32) -> Vec3 {
+fn horizontal(angle: f32) -> Vec3 {
     Vec3::new(angle.sin(), 0.0, angle.cos())
 }
 
 /// One of `count` directions that are evenly spread from straight up to a height of `lowest`.
 fn spiral(number: u32, count: u32, lowest: f32) -> Vec3 {
     let height = 1.0 - (1.0 - lowest) * (number as f32 + 0.3) / count as f32;
-    level(GOLDEN_ANGLE * number as f32) * (1.0 - height * height).sqrt() + Vec3::Y * height
+    horizontal(GOLDEN_ANGLE * number as f32) * (1.0 - height * height).sqrt() + Vec3::Y * height
 }
 
 /// One spray of leaves.

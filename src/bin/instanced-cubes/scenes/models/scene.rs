@@ -41,7 +41,7 @@ impl Models {
                 if settings.file.is_some() { [255; 3] } else { rainbow(formation.ripple(copy)) };
             copies.spawn(0, Affine3A::IDENTITY, tint)?;
         }
-        let period = copies.play_out_of_step(TURN_SECONDS)?;
+        let period = copies.play_at_random_phases(TURN_SECONDS)?;
         Ok(CopiesScene::new(
             copies,
             Self { camera: formation.camera(settings), formation, posed_at: None, period },

@@ -107,7 +107,10 @@ impl Scene for Wave {
         let technique = Some(TechniqueUsed {
             asked: settings.technique.name(),
             used: plan.technique.name(),
-            is_fallback: matches!(settings.technique, TechniqueChoice::Named(asked) if asked != plan.technique),
+            is_fallback: matches!(
+                settings.technique,
+                TechniqueChoice::Named(asked) if asked != plan.technique
+            ),
         });
         Ok(drawn_in.map(|mode| {
             let side = if mode == Mode::Instanced { plan.tile_side } else { 1 };

@@ -18,13 +18,13 @@ pub enum Message {
     Press(Stroke),
     Release(Stroke),
     /// Whether Shift is down.
-    Hurry(bool),
+    Boost(bool),
     Resize(UVec2),
     Exit,
 }
 
-/// What a key may mean. The keys for flying go by their places, so that they keep their shape under
-/// any layout, and the others by their letters. One key can therefore have both meanings.
+/// What a key may mean. The keys for flying are physical keys, so that W A S D stay together under
+/// any layout. The commands go by their letters. One key can therefore have both meanings.
 #[derive(Clone, Copy)]
 pub struct Stroke {
     pub command: Option<Key>,
@@ -41,7 +41,7 @@ pub struct Controls {
     /// Where the left button went down, until it is dragged.
     clicked_at: Option<Vec2>,
     shift_is_down: bool,
-    /// A wheel without smooth scrolling is a button, and winit reports its release as a second turn.
+    /// A wheel without smooth scrolling is a button. winit reports its release as a second turn.
     wheel_was_released: bool,
 }
 
@@ -77,7 +77,7 @@ impl Controls {
             }
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.shift_is_down = modifiers.state().shift_key();
-                Message::Hurry(self.shift_is_down)
+                Message::Boost(self.shift_is_down)
             }
             WindowEvent::Resized(size) => Message::Resize(UVec2::new(size.width, size.height)),
             _ => Message::Input(self.follow_pointer(event)?),

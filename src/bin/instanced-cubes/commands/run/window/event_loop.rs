@@ -5,7 +5,7 @@ use super::{
     render_loop::{POLL_INTERVAL, RenderLoop, without_a_window},
 };
 use crate::{
-    commands::run::context::{EXIT_PATIENCE, RunContext, abandon_frame},
+    commands::run::context::{EXIT_GRACE_PERIOD, RunContext, abandon_frame},
     output::console::exit_status,
 };
 use anyhow::{Context, Result, anyhow};
@@ -57,7 +57,7 @@ pub fn run(context: &RunContext) -> Result<()> {
     };
     let asked = Instant::now();
     while !drawing.is_finished() {
-        if asked.elapsed() > EXIT_PATIENCE {
+        if asked.elapsed() > EXIT_GRACE_PERIOD {
             abandon_frame(&context.results, &context.session);
         }
         thread::sleep(Duration::from_millis(1));

@@ -13,13 +13,13 @@ use std::time::Instant;
 /// What a tap counts as, however brief.
 const TAP_SECONDS: f32 = 1.0 / 30.0;
 /// How many times as fast a flight is with Shift.
-const HURRY: f32 = 4.0;
+const BOOST_FACTOR: f32 = 4.0;
 
 #[derive(Default)]
 pub struct HeldKeys {
-    /// Each key that is down, and the moment up to which it has been accounted for.
+    /// Each key that is down, and the moment up to which it has been reported to the player.
     down: Vec<(Key, Instant)>,
-    is_hurried: bool,
+    is_boosted: bool,
 }
 
 impl HeldKeys {
@@ -34,7 +34,7 @@ impl HeldKeys {
                 Message::Resize(size) => {
                     player.resize(size.clamp(UVec2::ONE, UVec2::splat(MAX_FRAME_SIDE)))
                 }
-                Message::Hurry(is_hurried) => self.is_hurried = is_hurried,
+                Message::Boost(is_boosted) => self.is_boosted = is_boosted,
                 Message::Input(input) => player.input(input)?,
                 Message::Press(Stroke { command, flight, at }) => {
                     let key =
@@ -46,15 +46,15 @@ impl HeldKeys {
                     }
                 }
                 Message::Release(Stroke { command, flight, at }) => {
-                    self.account(at, player)?;
+                    self.report_held(at, player)?;
                     self.down.retain(|&(held, _)| ![command, flight].contains(&Some(held)))
                 }
             }
         }
-        self.account(Instant::now(), player)
+        self.report_held(Instant::now(), player)
     }
 
-    fn account(&mut self, now: Instant, player: &mut Player) -> Result<()> {
+    fn report_held(&mut self, now: Instant, player: &mut Player) -> Result<()> {
         for &(key, since) in &self.down {
             player.input(self.hold(key, (now - since).as_secs_f32()))?;
         }
@@ -63,7 +63,7 @@ impl HeldKeys {
     }
 
     fn hold(&self, key: Key, seconds: f32) -> Input {
-        let is_hurried = self.is_hurried && matches!(key, Key::Fly(_));
-        Input::Hold(key, if is_hurried { HURRY * seconds } else { seconds })
+        let is_boosted = self.is_boosted && matches!(key, Key::Fly(_));
+        Input::Hold(key, if is_boosted { BOOST_FACTOR * seconds } else { seconds })
     }
 }

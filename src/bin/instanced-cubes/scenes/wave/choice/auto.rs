@@ -12,7 +12,8 @@ use crate::scenes::wave::{
 /// Cubes this many pixels wide are few enough for triangles, whose pixels are the cheapest: on a
 /// GPU, and in software.
 const FACES_FROM_WIDTH: [f64; 2] = [9.0, 16.0];
-/// Down to this width a point for each cube is faster than walking rays: likewise.
+/// Down to this width a point for each cube is faster than walking rays: on a GPU, and in
+/// software.
 const POINTS_FROM_WIDTH: [f64; 2] = [2.0, 7.5];
 /// Below this sine of the camera's elevation, most cubes are hidden behind others. Only `rays`
 /// never shades those.
@@ -46,7 +47,7 @@ impl ViewMetrics<'_> {
         }
     }
 
-    /// Whether rays run so far, in so many pixels, that it pays to find each column's horizon first.
+    /// Whether enough pixels have long rays that it pays to find each column's horizon first.
     pub fn needs_horizon(&self) -> bool {
         let run = self.camera.cells_crossed(self.reach).min(self.grid.into());
         let rows =

@@ -16,7 +16,7 @@ pub struct PlanInputs {
     pub frame: UVec2,
     /// The part of it that the framebuffer holds.
     pub tile: Rect,
-    /// The framebuffer's size, in tiles.
+    /// The samples along each side of a pixel.
     pub scale: u32,
     /// The wave's greatest height, in amplitudes.
     pub wave_reach: f64,

@@ -83,7 +83,7 @@ pub fn set_uniforms(program: &BoundProgram, plan: &Plan) {
     let axis = ground / ground.length_squared();
     let half_field =
         f64::from(plan.inputs.settings.view.grid) * PITCH / 2.0 * axis.abs().element_sum();
-    // Only the stretch of ground whose cubes can be on screen is cut into segments.
+    // Only the range of ground whose cubes can be on screen is cut into segments.
     let half_height = camera.cull_extent.y + plan.inputs.reach() + 2.0 * HALF_SIDE;
     let ends = [-half_height, half_height]
         .map(|edge| (camera.centre.y + edge) / ground.dot(camera.up.xz()));

@@ -67,8 +67,8 @@ impl Individual {
         Ok(Self { array: VertexArray::new(gpu, "one cube", geometry, None)? })
     }
 
-    /// Millions of draws take seconds, so this asks between rows whether the frame `is_cancelled`. Returns
-    /// whether it drew every cube.
+    /// Millions of draws take seconds, so this asks between rows whether the frame `is_cancelled`.
+    /// Returns whether it drew every cube.
     pub fn draw(
         &self,
         program: &BoundProgram,
