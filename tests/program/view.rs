@@ -34,6 +34,19 @@ fn covered(picture: &Picture) -> usize {
 }
 
 #[test]
+fn the_subtitle_follows_the_draws_from_frame_to_frame() {
+    let sandbox = Sandbox::new();
+    write_row(&sandbox);
+    // Close up, the outer two are out of view until the row has turned to point at the camera.
+    let view = "view row.gltf --size 640x400 --turntable --position 0,0.1,0.3 --target 0,0,0";
+    sandbox.run(&format!("{view} --record r --frames 2 --fps 0.4")).succeeds();
+    for (frame, time, draws) in [(0, 0.0, "1 draw with"), (1, 2.5, "2 draws with")] {
+        sandbox.run(&format!("{view} --time {time} --screenshot a")).succeeds().prints(draws);
+        assert!(sandbox.picture("a") == sandbox.picture(&format!("r/frame-000{frame}.ppm")));
+    }
+}
+
+#[test]
 fn it_says_what_instancing_saves_and_suggests_cut_outs() {
     let sandbox = Sandbox::new();
     write_row(&sandbox);

@@ -18,7 +18,7 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(gpu: &Gpu, frame: UVec2, patches: &[Patch], filter: Filter) -> Result<Self> {
+    pub fn new(gpu: &Gpu, frame: UVec2, patches: &[&Patch], filter: Filter) -> Result<Self> {
         let (slots, atlas_size) = pack_shelves(patches);
         let mut atlas = Picture::from_fn(atlas_size, |_, _| [0; 4]);
         let (mut vertices, mut indices) = (Vec::new(), Vec::new());
@@ -52,7 +52,7 @@ impl Atlas {
 }
 
 /// One patch the size of the frame, holding all of `patches`, which must not overlap.
-pub fn merge(frame: UVec2, patches: &[Patch]) -> Patch {
+pub fn merge(frame: UVec2, patches: &[&Patch]) -> Patch {
     let mut picture = Picture::from_fn(frame, |_, _| [0; 4]);
     for patch in patches {
         paste(&mut picture, patch.at, &patch.picture);
@@ -62,7 +62,7 @@ pub fn merge(frame: UVec2, patches: &[Patch]) -> Patch {
 
 /// Lays the patches left to right on shelves as wide as the widest. Returns their places and
 /// the room that they take.
-fn pack_shelves(patches: &[Patch]) -> (Vec<UVec2>, UVec2) {
+fn pack_shelves(patches: &[&Patch]) -> (Vec<UVec2>, UVec2) {
     let sizes = patches.iter().map(|patch| patch.picture.size());
     let mut room = UVec2::new(sizes.clone().fold(1, |widest, size| widest.max(size.x)), 1);
     let mut next = UVec2::ZERO;

@@ -44,6 +44,11 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Its top-left corner and its size.
+    pub fn area(&self) -> [UVec2; 2] {
+        [self.at, self.picture.size()]
+    }
+
     /// The smallest patches that hold all of this one's ink, cut at blank columns.
     pub fn inked_parts(&self) -> Vec<Self> {
         let size = self.picture.size();

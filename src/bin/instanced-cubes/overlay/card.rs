@@ -41,6 +41,7 @@ impl Card {
         }
     }
 
+    /// All but the subtitle.
     pub(super) fn paint(&self, frame: UVec2) -> Vec<Patch> {
         const TITLE_ROOM: f32 = 950.0;
         let [title_ink, heading_ink] =
@@ -68,13 +69,6 @@ impl Card {
             title,
             self.small_text(
                 frame,
-                Anchor::TOP_LEFT,
-                vec2(47.0, 136.0),
-                Pen(&REGULAR, 18.0, 0x97a7bd),
-                &self.subtitle,
-            ),
-            self.small_text(
-                frame,
                 Anchor::BOTTOM_LEFT,
                 vec2(48.0, 751.0),
                 Pen(&REGULAR, 15.0, 0xa7b7cb),
@@ -94,6 +88,11 @@ impl Card {
             .chain([rule(frame)])
             .flat_map(|patch| patch.inked_parts())
             .collect()
+    }
+
+    pub(super) fn paint_subtitle(&self, frame: UVec2) -> Vec<Patch> {
+        let (at, pen) = (vec2(47.0, 136.0), Pen(&REGULAR, 18.0, 0x97a7bd));
+        self.small_text(frame, Anchor::TOP_LEFT, at, pen, &self.subtitle).into_patch().inked_parts()
     }
 
     fn small_text(&self, frame: UVec2, anchor: Anchor, at: Vec2, pen: Pen, text: &str) -> Canvas {

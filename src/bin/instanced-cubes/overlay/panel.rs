@@ -21,14 +21,13 @@ pub struct Panel {
 impl Panel {
     pub const MAX_BARS: usize = 104;
 
-    pub(super) fn size(&self) -> Vec2 {
+    fn size(&self) -> Vec2 {
         vec2(
             232.0,
             58.0 + ROW_HEIGHT * self.rows.len() as f32 + HELP_HEIGHT * self.help.len() as f32,
         )
     }
 
-    /// The patch's place and size follow from `frame` and [`Self::size`].
     pub(super) fn paint(&self, frame: UVec2) -> Patch {
         let (size, card_scale) = (self.size(), layout::overlay_scale(frame));
         // Its text does not shrink with the card, so in a small frame it goes below the title.

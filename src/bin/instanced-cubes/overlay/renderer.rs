@@ -1,5 +1,6 @@
 use super::{
     atlas::{self, Atlas},
+    canvas::Patch,
     card::{Card, Coverage},
     panel::Panel,
 };
@@ -14,38 +15,68 @@ pub const SHADERS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/overlay
 pub struct Overlay {
     gpu: Gpu,
     program: Program,
-    painted: Option<Painted>,
+    /// The card, without its subtitle.
+    card: Layer<Card>,
+    /// It can hold a count that changes in every frame while the camera moves.
+    subtitle: Layer<Card>,
+    panel: Layer<Option<Panel>>,
+    atlas: Option<Atlas>,
 }
 
-/// The atlas, and what it shows. Only what differs is painted again.
-struct Painted {
-    atlas: Atlas,
-    frame: UVec2,
-    card: Card,
-    panel: Option<Panel>,
+/// Painted patches, which are kept until what they show changes.
+struct Layer<T> {
+    /// The frame's size, and the content.
+    shows: Option<(UVec2, T)>,
+    patches: Vec<Patch>,
+}
+
+impl<T: PartialEq> Layer<T> {
+    const EMPTY: Self = Self { shows: None, patches: Vec::new() };
+
+    /// Says whether it was painted again.
+    fn update(&mut self, frame: UVec2, content: T, paint: fn(&T, UVec2) -> Vec<Patch>) -> bool {
+        let wanted = (frame, content);
+        let is_stale = self.shows.as_ref() != Some(&wanted);
+        if is_stale {
+            self.patches = paint(&wanted.1, frame);
+            self.shows = Some(wanted);
+        }
+        is_stale
+    }
 }
 
 impl Overlay {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         gpu.add_shaders(SHADERS);
-        let program = Program::new(gpu, Recipe::files("overlay/overlay"))?;
-        Ok(Self { gpu: gpu.clone(), program, painted: None })
+        Ok(Self {
+            gpu: gpu.clone(),
+            program: Program::new(gpu, Recipe::files("overlay/overlay"))?,
+            card: Layer::EMPTY,
+            subtitle: Layer::EMPTY,
+            panel: Layer::EMPTY,
+            atlas: None,
+        })
     }
 
     pub fn draw(&mut self, frame: UVec2, card: Card, panel: Option<&Panel>) -> Result<()> {
         let _pass = self.gpu.pass("overlay");
-        let same_layout = |painted: &Painted| {
-            (painted.frame, &painted.card) == (frame, &card)
-                && painted.panel.as_ref().map(Panel::size) == panel.map(Panel::size)
+        let (coverage, panel_area) = (card.coverage, self.panel.patches.first().map(Patch::area));
+        self.card.update(frame, Card { subtitle: String::new(), ..card.clone() }, Card::paint);
+        let card_changed = self.subtitle.update(frame, card, Card::paint_subtitle);
+        let panel_changed = self.panel.update(frame, panel.cloned(), |panel, frame| {
+            panel.iter().map(|panel| panel.paint(frame)).collect()
+        });
+        let panel = self.panel.patches.first();
+        let same_layout = !card_changed && panel.map(Patch::area) == panel_area;
+        let atlas = match self.atlas.take().filter(|_| same_layout) {
+            Some(atlas) => {
+                if let Some(panel) = panel.filter(|_| panel_changed) {
+                    atlas.replace_last(panel);
+                }
+                atlas
+            }
+            None => self.new_atlas(frame, coverage)?,
         };
-        let mut painted = match self.painted.take().filter(same_layout) {
-            Some(painted) => painted,
-            None => self.paint(frame, card, panel)?,
-        };
-        if let Some(panel) = panel.filter(|&panel| painted.panel.as_ref() != Some(panel)) {
-            painted.atlas.replace_last(&panel.paint(frame));
-            painted.panel = Some(panel.clone());
-        }
         // softpipe blends with the unrounded colours of whichever tiles it still has cached, so
         // the two modes would differ. A flush rounds them all.
         if self.gpu.capabilities().renderer == "softpipe" {
@@ -56,18 +87,21 @@ impl Overlay {
         self.gpu.blend(true);
         self.gpu.cull(Cull::NONE);
         self.program.bind();
-        self.painted.insert(painted).atlas.draw();
+        self.atlas.insert(atlas).draw();
         Ok(())
     }
 
-    fn paint(&self, frame: UVec2, card: Card, panel: Option<&Panel>) -> Result<Painted> {
-        let ink = card.paint(frame);
-        let (mut patches, filter) = match card.coverage {
+    fn new_atlas(&self, frame: UVec2, coverage: Coverage) -> Result<Atlas> {
+        let ink: Vec<_> = self.card.patches.iter().chain(&self.subtitle.patches).collect();
+        let merged;
+        let (mut patches, filter) = match coverage {
             Coverage::Ink => (ink, Filter::Nearest),
-            Coverage::WholeFrame => (vec![atlas::merge(frame, &ink)], Filter::Linear),
+            Coverage::WholeFrame => {
+                merged = atlas::merge(frame, &ink);
+                (vec![&merged], Filter::Linear)
+            }
         };
-        patches.extend(panel.map(|panel| panel.paint(frame)));
-        let atlas = Atlas::new(&self.gpu, frame, &patches, filter)?;
-        Ok(Painted { atlas, frame, card, panel: panel.cloned() })
+        patches.extend(&self.panel.patches);
+        Atlas::new(&self.gpu, frame, &patches, filter)
     }
 }
