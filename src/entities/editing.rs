@@ -82,10 +82,8 @@ impl World {
     }
 
     /// Recolours an entity.
-    pub fn set_color(&mut self, id: EntityId, [red, green, blue]: [u8; 3]) -> Result<()> {
-        self.slot_of(id).map(|slot| {
-            self.storage.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity])
-        })
+    pub fn set_color(&mut self, id: EntityId, color: [u8; 3]) -> Result<()> {
+        self.slot_of(id).map(|slot| self.storage.instances.set_color(slot, color))
     }
 
     /// Fades an entity of a blended material: see [`Entity::opacity`].

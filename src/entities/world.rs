@@ -348,9 +348,9 @@ impl World {
         self.storage.instances.prefabs.drop_emptied();
         let (edits, spheres) =
             (self.storage.instances.take_edits(), self.storage.instances.spheres());
-        self.index.note_edits(&edits, spheres);
-        self.resident.note_edits(&edits, spheres.len());
         let slots = spheres.len();
+        self.index.note_edits(&edits, spheres);
+        self.resident.note_edits(&edits, slots);
         self.all_lists().for_each(|lists| lists.edits.append(&edits, slots));
         Ok(())
     }

@@ -89,7 +89,7 @@ impl Storage {
             let mut outcome = Ok(());
             for (slot, source) in moves {
                 let (origin, is_compound) =
-                    (self.instances.origin(slot), self.instances.prefab(slot).parts.len() > 1);
+                    (self.instances.origin(slot), self.instances.prefab(slot).is_compound());
                 let transform =
                     moved(&self.models, source, &origin.expect("its handle is alive"), is_compound);
                 outcome = outcome.and(self.instances.set_transform(slot, &transform));

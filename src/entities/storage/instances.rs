@@ -125,12 +125,22 @@ pub struct Instances {
     prefab_version: u64,
 }
 
-/// Sets a value of a list in which those past the end are zero.
+/// A sparse list stores no trailing zeros, so a value past its end is zero.
+fn get_sparse<T: Copy + Default>(list: &[T], slot: u32) -> T {
+    list.get(slot as usize).copied().unwrap_or_default()
+}
+
 fn set_sparse<T: Copy + Default + PartialEq>(list: &mut Vec<T>, slot: u32, value: T) {
-    if list.get(slot as usize).copied().unwrap_or_default() != value {
+    if get_sparse(list, slot) != value {
         list.resize(list.len().max(slot as usize + 1), T::default());
         list[slot as usize] = value;
     }
+}
+
+/// The sphere that culling tests for an instance. A hidden one has none.
+#[inline]
+fn bounding_sphere(state: State, transform: &Affine3A, prefabs: &Prefabs) -> Vec4 {
+    if state.is_hidden() { NO_SPHERE } else { prefabs[state.prefab()].sphere_at(transform) }
 }
 
 /// Moves one instance, and says whether that changed it.
@@ -141,8 +151,7 @@ fn place(
     prefabs: &Prefabs,
 ) -> Result<bool> {
     *state = State::new(state.prefab(), state.is_hidden(), is_mirrored(transform)?);
-    *sphere =
-        if state.is_hidden() { NO_SPHERE } else { prefabs[state.prefab()].sphere_at(transform) };
+    *sphere = bounding_sphere(*state, transform, prefabs);
     Ok(record.set_transform(transform))
 }
 
@@ -204,7 +213,7 @@ impl Instances {
     }
 
     pub fn data(&self, slot: u32) -> Vec4 {
-        self.data.get(slot as usize).copied().unwrap_or_default()
+        get_sparse(&self.data, slot)
     }
 
     /// An item as the shaders read it.
@@ -226,7 +235,7 @@ impl Instances {
             transform: record.transform(),
             color: record.color,
             data: self.data(slot),
-            tag: self.tags.get(slot as usize).copied().unwrap_or_default(),
+            tag: get_sparse(&self.tags, slot),
             visible: !self.state(slot).is_hidden(),
             playing: self.playbacks.get(slot).cloned(),
         }
@@ -301,11 +310,8 @@ impl Instances {
         let index = slot as usize;
         self.states[index] = State::new(prefab, !instance.visible, mirrored);
         self.records[index] = Record::new(&instance.transform, instance.color);
-        self.spheres[index] = if instance.visible {
-            self.prefabs[prefab].sphere_at(&instance.transform)
-        } else {
-            NO_SPHERE
-        };
+        self.spheres[index] =
+            bounding_sphere(self.states[index], &instance.transform, &self.prefabs);
         set_sparse(&mut self.data, slot, instance.data);
         set_sparse(&mut self.tags, slot, instance.tag);
         self.playbacks.set(slot, instance.playing.clone());
@@ -354,7 +360,7 @@ impl Instances {
         let all =
             (records, spheres, states, &*origins).into_par_iter().enumerate().with_min_len(2048);
         let failures = all.filter_map(|(slot, (record, sphere, state, origin))| {
-            let is_compound = *state != State::FREE && prefabs[state.prefab()].parts.len() > 1;
+            let is_compound = *state != State::FREE && prefabs[state.prefab()].is_compound();
             let transform = transform_of(slot as u32, origin, is_compound)?;
             place((record, sphere, state), &transform, prefabs).err()
         });
@@ -365,12 +371,17 @@ impl Instances {
 
     /// `change` is given the colour, with the opacity last.
     #[inline]
-    pub fn change_color(&mut self, slot: u32, change: impl FnOnce([u8; 4]) -> [u8; 4]) {
+    fn change_color(&mut self, slot: u32, change: impl FnOnce([u8; 4]) -> [u8; 4]) {
         let color = &mut self.records[slot as usize].color;
         if std::mem::replace(color, change(*color)) != *color {
             self.mark_edited(slot);
             self.playbacks.mark_edited(slot);
         }
+    }
+
+    #[inline]
+    pub fn set_color(&mut self, slot: u32, [red, green, blue]: [u8; 3]) {
+        self.change_color(slot, |[.., opacity]| [red, green, blue, opacity]);
     }
 
     pub fn set_opacity(&mut self, slot: u32, opacity: u8) {
@@ -392,11 +403,8 @@ impl Instances {
         let (index, state) = (slot as usize, self.state(slot));
         if state.is_hidden() == visible {
             self.states[index] = State::new(state.prefab(), !visible, state.is_mirrored());
-            self.spheres[index] = if visible {
-                self.prefab(slot).sphere_at(&self.records[index].transform())
-            } else {
-                NO_SPHERE
-            };
+            let transform = self.records[index].transform();
+            self.spheres[index] = bounding_sphere(self.states[index], &transform, &self.prefabs);
             self.mark_edited(slot);
         }
     }

@@ -303,10 +303,8 @@ impl Storage {
     pub fn set_model_transform(&mut self, id: ModelId, transform: &Affine3A) -> Result<()> {
         let layout = &self.models.get(id)?.layout;
         let moved = |slot| {
-            let local = layout.local_transform(
-                self.first_part(slot),
-                self.instances.prefab(slot).parts.len() > 1,
-            );
+            let local = layout
+                .local_transform(self.first_part(slot), self.instances.prefab(slot).is_compound());
             let transform = placed(transform, local);
             is_mirrored(&transform).map(|_| (slot, transform))
         };
@@ -321,9 +319,8 @@ impl Storage {
         let model = self.models.get(id)?;
         for slot in model.slots() {
             if self.instances.prefab(slot).key.flags.takes_model_color {
-                let [red, green, blue] =
-                    srgb::multiply(color, model.layout.parts[self.first_part(slot) as usize].color);
-                self.instances.change_color(slot, |[.., opacity]| [red, green, blue, opacity]);
+                let own = model.layout.parts[self.first_part(slot) as usize].color;
+                self.instances.set_color(slot, srgb::multiply(color, own));
             }
         }
         Ok(())

@@ -177,6 +177,12 @@ impl Prefab {
         Ok(prefab)
     }
 
+    /// Whether it has several parts.
+    #[inline]
+    pub fn is_compound(&self) -> bool {
+        self.parts.len() > 1
+    }
+
     /// The sphere of an instance.
     #[inline]
     pub fn sphere_at(&self, transform: &Affine3A) -> Vec4 {
@@ -235,7 +241,7 @@ impl Prefab {
         let texels = |side: u8| impostor::views(impostor::CELLS) * usize::from(side).pow(2);
         let slack = match self.clips() {
             Some(_) => MAX_CLIP_SLACK,
-            None if self.parts.len() > 1 => MAX_SPHERE_SLACK,
+            None if self.is_compound() => MAX_SPHERE_SLACK,
             None => 1.0,
         };
         let using = |form: Form, max_radius: f32| {
