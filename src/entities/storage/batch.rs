@@ -9,15 +9,15 @@ use crate::{
 use glam::{Vec3A, Vec4};
 use std::sync::Arc;
 
-/// At rest, or all through a clip.
+/// A mesh's bounds and levels of detail, either at rest or over a whole clip.
 pub struct MeshInfo {
     /// When it was added, which orders the draws.
     pub rank: u32,
     pub aabb: Aabb,
     pub sphere: Vec4,
-    /// Of each level after the full mesh, in radii, least first.
+    /// The error of each level after the full mesh, in radii of `sphere`, in rising order.
     pub errors: Vec<f32>,
-    /// Of each level, the full mesh first.
+    /// The triangle count of each level, the full mesh first.
     pub triangles: Vec<usize>,
     /// The greatest radius in pixels at which an impostor may replace it. 0 if none may.
     pub max_impostor_radius: f32,
@@ -37,18 +37,20 @@ impl MeshInfo {
         self.errors.iter().map(|error| error * self.sphere.w)
     }
 
-    /// The same mesh in motion. `lengths` are its errors then, in any order.
+    /// The same mesh with its bounds in a clip. `lengths` are the errors of its levels there, in
+    /// the mesh's units, and need not be in rising order.
     pub fn with_bounds(&self, aabb: Aabb, sphere: Vec4, lengths: Vec<f32>) -> Self {
         let mut errors: Vec<_> =
             lengths.into_iter().map(|it| (it / sphere.w).max(f32::MIN_POSITIVE)).collect();
-        // A level that errs more than a coarser one is then never chosen.
+        // Restores the rising order. A level with a greater error than a coarser one ties with
+        // that, and is never chosen.
         (1..errors.len())
             .rev()
             .for_each(|level| errors[level - 1] = errors[level - 1].min(errors[level]));
         Self { aabb, sphere, errors, triangles: self.triangles.clone(), ..*self }
     }
 
-    /// What holds for either of two clips, and for a blend of them.
+    /// Bounds and errors that cover both of two clips, and any blend of them.
     pub fn union(&self, other: &Self) -> Self {
         let aabb = self.aabb.union(other.aabb);
         let reach = |sphere: Vec4| Vec3A::from_vec4(sphere).distance(aabb.centre()) + sphere.w;
@@ -64,7 +66,7 @@ impl MeshInfo {
 #[derive(Clone, Copy, Default)]
 pub struct MaterialInfo {
     pub rank: u32,
-    /// That of its vertex hook, if it has one.
+    /// How far its vertex hook can move a vertex, if it has one.
     pub reach: Option<f32>,
     pub blended: bool,
     pub raw: bool,
@@ -72,7 +74,7 @@ pub struct MaterialInfo {
     pub casts_shadows: bool,
     pub receives_shadows: bool,
     pub has_custom_glsl: bool,
-    /// Equal for materials with the same GLSL of the caller's, and that are alike in fog.
+    /// Equal for materials with the same custom GLSL and the same `fog` setting.
     pub glsl_hash: u64,
 }
 
@@ -110,8 +112,10 @@ pub struct Batch {
     pub motion: Option<Motion>,
 }
 
+/// Looks up meshes and materials, so that storage needs no GL.
 pub trait Catalog {
-    /// It is at rest without `playing`, or if it cannot follow that. Fails if a handle is stale.
+    /// The batch is at rest if `playing` is `None`, or if the mesh cannot follow that binding.
+    /// Fails if a handle is stale.
     fn batch(
         &self,
         mesh: MeshId,

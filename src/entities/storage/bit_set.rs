@@ -10,8 +10,8 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
     })
 }
 
-/// Each of `slots` once, in order. They are below `count`, and are sorted through a bit set unless
-/// that would be nearly empty.
+/// Sorts `slots`, which are all below `count`, and drops the repeats. It uses a bit set unless that
+/// would be nearly empty.
 pub fn sorted(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
     if slots.len() < count / 512 {
         slots.sort_unstable();
@@ -20,13 +20,13 @@ pub fn sorted(mut slots: Vec<u32>, count: usize) -> Vec<u32> {
     }
     let mut words = vec![0u64; count.div_ceil(64)];
     slots.iter().for_each(|&slot| words[slot as usize / 64] |= 1 << (slot % 64));
-    let mut count = 0;
+    let mut len = 0;
     for (word, first) in words.into_iter().zip((0u32..).step_by(64)) {
         for bit in set_bits(word) {
-            slots[count] = first + bit;
-            count += 1;
+            slots[len] = first + bit;
+            len += 1;
         }
     }
-    slots.truncate(count);
+    slots.truncate(len);
     slots
 }

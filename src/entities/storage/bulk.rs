@@ -1,13 +1,13 @@
 //! Moves very many instances at once, on all cores.
 //!
-//! Threads cannot safely write to scattered slots. So each slot is first told where in the caller's
-//! list it is, and the threads then share out the slots.
+//! Threads cannot safely write to scattered slots. So a first pass inverts the caller's list, and
+//! records for each slot its index in that list. A second pass gives each thread a range of slots.
 
 use super::{
     batch::Catalog,
     edits::Edits,
     instances::{Item, Origin},
-    models::{SpawnedModel, Storage, placed},
+    models::{SpawnedModel, Storage, world_transform},
 };
 use crate::{
     Result,
@@ -20,7 +20,7 @@ use glam::Affine3A;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// The slot of an instance to move, and whether it has a transform of its own within its model.
+/// Takes the slot of an instance to move, and whether it may have a local transform in its model.
 type Visitor<'a> = &'a mut dyn FnMut(u32, bool);
 
 impl Storage {
@@ -69,7 +69,8 @@ impl Storage {
         transform_of: impl Fn(usize) -> Affine3A + Sync,
     ) -> Result<()> {
         let slot_count = self.instances.spheres().len();
-        // One more than the position in `ids`, and then the visitor's flag. 0 is for none.
+        // A source packs the index in `ids`, plus one, above the visitor's flag. So 0 means that a
+        // slot does not move.
         let source = |index: usize, has_local: bool| (index as u32 + 1) << 1 | u32::from(has_local);
         let moved =
             |models: &Store<ModelId, SpawnedModel>, source: u32, origin: &Origin, is_compound| {
@@ -77,7 +78,7 @@ impl Storage {
                     let (model, part) = origin.model?;
                     models.get(model).ok()?.layout.local_transform(part, is_compound)
                 });
-                placed(&transform_of((source >> 1) as usize - 1), local.flatten())
+                world_transform(&transform_of((source >> 1) as usize - 1), local.flatten())
             };
         if ids.len() <= Edits::limit(slot_count) {
             let mut moves = Vec::new();

@@ -1,9 +1,9 @@
 use super::bit_set::sorted;
 
-/// The slots that have changed since someone last caught up. A slot may be listed twice.
+/// The slots that have changed since a cache was last updated. A slot may be listed twice.
 pub enum Edits {
     Few(Vec<u32>),
-    /// So many that starting afresh is quicker than following them.
+    /// A mass edit: so many that rebuilding the cache is quicker than updating it.
     Many,
 }
 
@@ -14,10 +14,10 @@ impl Default for Edits {
 }
 
 impl Edits {
-    /// Following one edit costs about as much as passing over this many slots.
+    /// Applying one edit to a cache costs about as much as rebuilding it for this many slots.
     const SLOTS_PER_EDIT: usize = 64;
 
-    /// The most that are few, among so many slots.
+    /// The most edits that count as few in a world of so many slots.
     pub fn limit(slots: usize) -> usize {
         slots / Self::SLOTS_PER_EDIT + Self::SLOTS_PER_EDIT
     }

@@ -33,7 +33,8 @@ impl Item {
     }
 }
 
-/// A prefab's id, and two bits, in the four bytes that culling reads beside a sphere.
+/// A prefab's id and the hidden and mirrored flags, packed so that culling reads only four bytes
+/// beside each sphere.
 #[derive(Clone, Copy, PartialEq)]
 pub struct State(u32);
 
@@ -68,7 +69,7 @@ impl State {
 /// Where an instance comes from.
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// The place of its entity or its model in the spawn order.
+    /// The position of its entity or its model in the spawn order.
     pub serial: u64,
     /// Its model, and the first of the parts that it holds.
     pub model: Option<(ModelId, u32)>,
@@ -108,14 +109,14 @@ pub struct Instances {
     pub prefabs: Prefabs,
     pub playbacks: Playbacks,
     records: Vec<Record>,
-    /// Apart from the records, since culling reads nothing else of most instances. `NO_SPHERE` for
-    /// one that is hidden or free.
+    /// Bounding spheres. They are stored apart from the records, since culling reads nothing else
+    /// of most instances. A hidden instance and a free slot have `NO_SPHERE`.
     spheres: Vec<Vec4>,
     states: Vec<State>,
     origins: Vec<Origin>,
-    /// How many times each slot has been freed, which tells a stale handle.
+    /// How many times each slot has been freed. A handle with another generation is stale.
     generations: Vec<u32>,
-    /// These two end at the last that has ever been other than zero.
+    /// These two are sparse, so that a world which never sets them stores nothing.
     data: Vec<Vec4>,
     tags: Vec<u64>,
     free: Vec<u32>,
@@ -145,7 +146,7 @@ fn bounding_sphere(state: State, transform: &Affine3A, prefabs: &Prefabs) -> Vec
 
 /// Moves one instance, and says whether that changed it.
 #[inline]
-fn place(
+fn apply_transform(
     (record, sphere, state): (&mut Record, &mut Vec4, &mut State),
     transform: &Affine3A,
     prefabs: &Prefabs,
@@ -343,15 +344,15 @@ impl Instances {
         let index = slot as usize;
         let instance =
             (&mut self.records[index], &mut self.spheres[index], &mut self.states[index]);
-        if place(instance, transform, &self.prefabs)? {
+        if apply_transform(instance, transform, &self.prefabs)? {
             self.mark_edited(slot);
         }
         Ok(())
     }
 
-    /// On all cores, moves each instance for which `transform_of` gives a transform. It is told
-    /// the slot, where the instance comes from, and whether it has several parts. One that is not
-    /// finite is passed over, and is an error once the rest are done.
+    /// On all cores, moves each instance for which `transform_of` gives a transform. Its arguments
+    /// are the slot, the instance's origin, and whether it is a compound. A transform that is not
+    /// finite is skipped, and is an error once the rest are done.
     pub fn set_transforms(
         &mut self,
         transform_of: impl Fn(u32, &Origin, bool) -> Option<Affine3A> + Sync,
@@ -362,7 +363,7 @@ impl Instances {
         let failures = all.filter_map(|(slot, (record, sphere, state, origin))| {
             let is_compound = *state != State::FREE && prefabs[state.prefab()].is_compound();
             let transform = transform_of(slot as u32, origin, is_compound)?;
-            place((record, sphere, state), &transform, prefabs).err()
+            apply_transform((record, sphere, state), &transform, prefabs).err()
         });
         let outcome = if failures.count() > 0 { Err(not_finite()) } else { Ok(()) };
         (self.edits, self.version) = (Edits::Many, self.version + 1);
@@ -409,7 +410,7 @@ impl Instances {
         }
     }
 
-    /// Gives an instance the prefab whose key `change` makes of its own.
+    /// Applies `change` to a copy of the instance's prefab key, and gives it the prefab for that.
     pub fn change_prefab(
         &mut self,
         slot: u32,
@@ -437,7 +438,8 @@ impl Instances {
         self.set(slot, &Instance { playing, ..self.get(slot) }, catalog)
     }
 
-    /// Gives each instance whose fade has ended by `time`, or has not after all, the prefab for that.
+    /// Changes the prefab of each instance whose fade has ended by `time`, or is under way again
+    /// because the time has gone back.
     pub fn advance(&mut self, time: f64, catalog: &dyn Catalog) -> Result<()> {
         self.playbacks
             .advance(time)

@@ -33,7 +33,7 @@ pub struct CompoundPart {
 /// The parts of an instance that has several.
 pub struct Compound {
     pub parts: Box<[CompoundPart]>,
-    /// From 1, in the order in which they were made.
+    /// Compounds are numbered from 1, in the order in which they were made.
     pub number: u32,
     hash: u64,
 }
@@ -44,7 +44,7 @@ impl PartialEq for Compound {
     }
 }
 
-/// Its transforms are finite.
+/// Its transforms are finite, so no NaN breaks the equality.
 impl Eq for Compound {}
 
 impl Hash for Compound {
@@ -57,7 +57,7 @@ impl Hash for Compound {
 pub struct Group {
     /// Where in `Layout::grouped` they start.
     start: u32,
-    /// They share one transform, which the instance's includes.
+    /// The parts have the same transform, so it is folded into the instance's.
     shares_transform: bool,
     /// `None` for a lone part.
     pub compound: Option<Arc<Compound>>,
@@ -67,9 +67,9 @@ pub struct Layout {
     /// As they were given.
     pub parts: Box<[Entity]>,
     pub groups: Box<[Group]>,
-    /// Whether any group's instance stands anywhere but at the model's origin.
+    /// Whether any group has a local transform other than the identity.
     pub has_local_transforms: bool,
-    /// The numbers of the parts, group by group, in order.
+    /// The indices of the parts, sorted by group and then by index.
     grouped: Box<[u32]>,
     group_of_part: Box<[u32]>,
 }
@@ -84,7 +84,8 @@ impl Layout {
         &self.grouped[self.groups[group].start as usize..end]
     }
 
-    /// Where in the model the instance stands that starts with `part`. `None` is at its origin.
+    /// The transform, within the model, of the instance whose first part is `part`. `None` is the
+    /// identity.
     #[inline]
     pub fn local_transform(&self, part: u32, is_compound: bool) -> Option<&Affine3A> {
         let has_own = !is_compound || self.groups[self.group_of(part)].shares_transform;
@@ -127,33 +128,35 @@ impl Layouts {
     }
 
     fn build(&mut self, parts: &[Entity], catalog: &dyn Catalog) -> Result<Layout> {
-        let mut traits = FxHashMap::default();
+        let mut batches = FxHashMap::default();
         for part in parts {
             is_mirrored(&part.transform)?;
             if let std::collections::hash_map::Entry::Vacant(new) =
-                traits.entry((part.mesh, part.material))
+                batches.entry((part.mesh, part.material))
             {
                 let batch = catalog.batch(part.mesh, part.material, None)?;
                 new.insert((batch.material, batch.mesh.max_impostor_radius > 0.0));
             }
         }
-        // A hook reads a part's own coordinates, which an impostor of several would not have.
+        // A vertex hook reads positions in its own mesh's coordinates. An impostor of several parts
+        // has those only if the parts have the same transform.
         let shares_transform = |part: &Entity| {
-            parts.len() > MAX_JOINED_PARTS || traits[&(part.mesh, part.material)].0.reach.is_some()
+            parts.len() > MAX_JOINED_PARTS || batches[&(part.mesh, part.material)].0.reach.is_some()
         };
         let rig_of = |part: &Entity| Some(part.binding?.rig);
         let first_rig = parts.iter().find_map(rig_of);
         // Parts can join if one record, one prefab and one program can stand for them all.
         let key = |number: u32| {
             let part = &parts[number as usize];
-            let (material, has_levels) = traits[&(part.mesh, part.material)];
+            let (material, has_levels) = batches[&(part.mesh, part.material)];
             let color =
                 (part.color, part.opacity, part.takes_model_color || part.color == [255; 3]);
             let flags = (part.visible, part.layers, part.pickable, part.highlighted, part.tag);
             let transform = shares_transform(part).then(|| transform_bits(&part.transform));
             let program =
                 (material.glsl_hash, has_levels, material.is_drawn_as_given().then_some(number));
-            // What moves apart in a scene is another object, though they start in one place.
+            // In a large model, parts with different bindings are separate objects, even if they
+            // have the same transform at rest.
             let rig = (
                 rig_of(part).or(first_rig),
                 part.binding.filter(|_| parts.len() > MAX_JOINED_PARTS),
@@ -194,12 +197,12 @@ impl Layouts {
             Group { start: start as u32, shares_transform, compound }
         };
         let groups: Box<[Group]> = runs.into_iter().zip(0..).map(group).collect();
-        let is_moved = |group: &Group| {
+        let has_local_transform = |group: &Group| {
             (group.shares_transform || group.compound.is_none())
                 && parts[grouped[group.start as usize] as usize].transform != Affine3A::IDENTITY
         };
         Ok(Layout {
-            has_local_transforms: groups.iter().any(is_moved),
+            has_local_transforms: groups.iter().any(has_local_transform),
             parts: parts.into(),
             groups,
             grouped: grouped.into(),

@@ -30,7 +30,7 @@ pub(super) struct SpawnedModel {
     slots: SmallVec<[u32; 4]>,
     /// The slot of each part whose group has been split, by the part's number.
     split: BTreeMap<u32, u32>,
-    /// Made only for a caller who asks.
+    /// Built on the first call of `model_entities`, since most models never need it.
     entities: OnceLock<Box<[EntityId]>>,
 }
 
@@ -55,7 +55,7 @@ pub struct Storage {
     pub(super) models: Store<ModelId, SpawnedModel>,
     layouts: Layouts,
     spawned: u64,
-    /// By slot, for bulk moves.
+    /// Scratch space for bulk moves, by slot. It is all zeros between them.
     pub(super) sources: Vec<AtomicU32>,
 }
 
@@ -120,7 +120,7 @@ impl Storage {
         Some(EntityId(EntityKey::Part { model, part }))
     }
 
-    /// What orders items by when their entities were spawned.
+    /// A sort key that puts items in the order in which their entities were spawned.
     pub fn spawn_order(&self, item: Item) -> (u64, u32) {
         let part = match self.entity_id(item) {
             Some(EntityId(EntityKey::Part { part, .. })) => part,
@@ -141,8 +141,8 @@ impl Storage {
         (0..parts).map(move |part| Item { slot, part: if parts == 1 { Item::WHOLE } else { part } })
     }
 
-    /// The slot of an instance that holds this entity alone, ready for an edit. A part that shares
-    /// its instance takes that apart.
+    /// The slot of an instance that holds this entity alone, ready for an edit. If the entity is
+    /// one part of a compound, that is first split into an instance for each part.
     #[inline]
     pub fn isolate(&mut self, id: EntityId, catalog: &dyn Catalog) -> Result<u32> {
         let item = self.find(id)?;
@@ -220,7 +220,7 @@ impl Storage {
             let (first, compound) = (layout.members(group)[0], &layout.groups[group].compound);
             let mut instance = Instance::from(&layout.parts[first as usize]);
             instance.transform =
-                placed(transform, layout.local_transform(first, compound.is_some()));
+                world_transform(transform, layout.local_transform(first, compound.is_some()));
             if let Some(compound) = compound {
                 instance.key.content = Content::Compound(compound.clone());
                 instance.key.flags.takes_model_color |= instance.color[..3] == [255; 3];
@@ -305,7 +305,7 @@ impl Storage {
         let moved = |slot| {
             let local = layout
                 .local_transform(self.first_part(slot), self.instances.prefab(slot).is_compound());
-            let transform = placed(transform, local);
+            let transform = world_transform(transform, local);
             is_mirrored(&transform).map(|_| (slot, transform))
         };
         let moves: SmallVec<[_; 1]> =
@@ -328,6 +328,6 @@ impl Storage {
 }
 
 #[inline]
-pub(super) fn placed(model: &Affine3A, local: Option<&Affine3A>) -> Affine3A {
+pub(super) fn world_transform(model: &Affine3A, local: Option<&Affine3A>) -> Affine3A {
     local.map_or(*model, |local| *model * *local)
 }

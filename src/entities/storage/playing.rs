@@ -3,19 +3,19 @@
 use super::edits::Edits;
 use std::collections::BTreeSet;
 
-/// A place in a clip, which moves with the time.
+/// A position in a clip, as a function of the time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playhead {
-    /// Among those of the instance's rig.
+    /// An index into the clips of the instance's rig.
     pub clip: u32,
-    /// The seconds into the clip at a time of 0, before they are wrapped or held.
+    /// The seconds into the clip at a time of 0, before they are wrapped or clamped.
     pub origin: f64,
     pub speed: f32,
     pub looping: bool,
 }
 
 impl Playhead {
-    /// Before it is wrapped or held.
+    /// The seconds into the clip, before they are wrapped or clamped.
     pub fn seconds_at(self, time: f64) -> f64 {
         self.origin + f64::from(self.speed) * time
     }
@@ -32,7 +32,7 @@ impl Playhead {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fade {
     pub from: Playhead,
-    /// These two are times. The second is the later.
+    /// These two are in the world's time, and `start` is the earlier.
     pub start: f64,
     pub end: f64,
 }
@@ -72,17 +72,17 @@ pub struct Clips {
 pub struct Playbacks {
     /// By slot, up to the last that has ever played.
     slots: Vec<Option<Playing>>,
-    /// The time that the prefabs suit.
+    /// The time for which the instances' prefabs were chosen.
     time: f64,
     /// The end and the slot of each fade that is not over at that time.
     fading: BTreeSet<(i64, u32)>,
-    /// No other fade ends later than this.
+    /// Every fade that is not in `fading` has ended by this time.
     faded_by: Option<f64>,
     edits: Edits,
 }
 
-/// An integer that is in the same order as the time.
-fn ordered(time: f64) -> i64 {
+/// A sort key for a time, since floats are not `Ord`.
+fn time_key(time: f64) -> i64 {
     let magnitude = time.abs().to_bits() as i64;
     if time < 0.0 { -magnitude } else { magnitude }
 }
@@ -114,10 +114,10 @@ impl Playbacks {
         let end = |playing: &Option<Playing>| Some(playing.as_ref()?.fade.as_ref()?.end);
         self.slots.resize(self.slots.len().max(slot as usize + 1), None);
         if let Some(end) = end(&self.slots[slot as usize]) {
-            self.fading.remove(&(ordered(end), slot));
+            self.fading.remove(&(time_key(end), slot));
         }
         match end(&playing) {
-            Some(end) if end > self.time => _ = self.fading.insert((ordered(end), slot)),
+            Some(end) if end > self.time => _ = self.fading.insert((time_key(end), slot)),
             Some(end) => self.faded_by = Some(self.faded_by.map_or(end, |it| it.max(end))),
             None => {}
         }
@@ -125,13 +125,14 @@ impl Playbacks {
         self.mark_edited(slot);
     }
 
-    /// Takes up a new time. Returns the slots whose [`Clips`] it changes, which must be set again.
+    /// Moves to a new time. Returns the slots whose [`Clips`] that changes, which must be set
+    /// again.
     pub fn advance(&mut self, time: f64) -> Vec<u32> {
         let before = std::mem::replace(&mut self.time, time);
         if self.faded_by.is_none_or(|end| end <= time) {
             return self
                 .fading
-                .range(..=(ordered(time), u32::MAX))
+                .range(..=(time_key(time), u32::MAX))
                 .map(|&(_, slot)| slot)
                 .collect();
         }
@@ -143,13 +144,14 @@ impl Playbacks {
         (0..self.slots.len() as u32).filter(resumes).collect()
     }
 
-    /// Call too when the colour of a slot changes.
+    /// Call this when a slot's colour changes too, since the playback table holds the colour.
     #[inline]
     pub fn mark_edited(&mut self, slot: u32) {
-        /// Sending one of these costs an eighth of what following an instance's edit does.
-        const CHEAPER: usize = 8;
+        /// Uploading one playback costs an eighth of what applying an instance's edit does, so this
+        /// many times as many edits count as few.
+        const COST_RATIO: usize = 8;
         if (slot as usize) < self.slots.len() {
-            self.edits.push(slot, CHEAPER * self.slots.len());
+            self.edits.push(slot, COST_RATIO * self.slots.len());
         }
     }
 

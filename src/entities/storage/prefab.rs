@@ -26,27 +26,29 @@ use std::sync::Arc;
 
 pub type PrefabId = u32;
 
-/// It is in every view, and sums of it stay finite.
+/// The reach of a raw shader. A sphere this large is in every view, and sums of it stay finite.
 const UNBOUNDED: f32 = 1e30;
 /// The sides that an impostor's pictures can have. Each serves a radius of up to half its side.
 const IMPOSTOR_SIDES: [u8; 2] = [32, 16];
-/// The segments of a model that plays a clip serve up to this radius.
+/// The greatest radius in pixels at which a segmented impostor is used.
 const MAX_SEGMENTED_RADIUS: f32 = 24.0;
 /// Drawing a segment takes as long as drawing this many triangles.
 const TRIANGLES_PER_SEGMENT: usize = 8;
 /// An impostor is used where it has at most this many pixels for each triangle that it replaces.
 /// Fitted to `view` of an array of boxes, and to the meadow benchmark.
 const PIXELS_PER_TRIANGLE: f32 = 4.0;
-/// Baking is repaid by this many copies, if they have a triangle for every so many of its texels.
+/// An impostor is baked for at least this many copies, and only if together they have a triangle
+/// for every so many of its texels.
 const MIN_COPIES: usize = 64;
 const TEXELS_PER_TRIANGLE: usize = 6;
-/// A clip takes several times as many pictures.
+/// A clip's impostors have several times as many pictures to bake.
 const MIN_COPIES_OF_CLIP: usize = 4 * MIN_COPIES;
 /// A sphere that is made from those of parts is seldom more than this many times too large.
 const MAX_SPHERE_SLACK: f32 = 1.3;
 /// The same for one that holds every pose of a clip.
 const MAX_CLIP_SLACK: f32 = 2.0;
-/// An impostor shows one clip, and so stands for a fade only where it is too small to tell two apart.
+/// An impostor shows one clip. So during a fade it is used only up to this radius in pixels, at
+/// which two clips look alike.
 const MAX_FADING_RADIUS: f32 = 3.0;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -61,7 +63,8 @@ impl Content {
     }
 }
 
-/// The settings of an entity that few values are shared of, and so cost nothing for each instance.
+/// The settings of an entity that take few distinct values. They are stored in the prefab, and so
+/// take no memory for each instance.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Flags {
     pub layers: u32,
@@ -99,11 +102,13 @@ pub struct PrefabPart {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct ImpostorUse {
     pub form: Form,
-    /// The greatest radius in pixels at which it is quicker, at the default `lod_error`.
+    /// The greatest radius in pixels at which it is quicker than the meshes, at the default
+    /// `lod_error`.
     pub useful_radius: f32,
-    /// The same for the prefab's sphere, which may be larger than what it holds. Only the bake tells.
+    /// An upper bound on the same radius for the prefab's sphere, which may be larger than the
+    /// model. How much larger is known only after the bake.
     pub hoped_radius: f32,
-    /// The greatest at which it keeps the picture, once that is known.
+    /// The greatest radius at which it keeps the picture rule, once that has been measured.
     pub measured_radius: Option<f32>,
 }
 
@@ -113,19 +118,21 @@ pub struct Prefab {
     pub parts: Box<[PrefabPart]>,
     pub aabb: Aabb,
     pub sphere: Vec4,
-    /// How far beyond those its vertices may be moved, in the world.
+    /// How far beyond those bounds custom GLSL may move its vertices, in the world's units.
     pub reach: f32,
     pub triangles: usize,
     /// Whether any of its parts does.
     pub casts_shadows: bool,
-    /// That of its parts' bindings, and its rank while it moves any of them.
+    /// The rig of its parts' bindings, and that rig's rank while a clip moves any of them.
     pub rig: Option<RigId>,
     pub playing_rank: Option<u32>,
     /// The one for the farthest copies first. Only a clip has a second.
     pub impostors: [ImpostorUse; 2],
-    /// A model, and a part of it, in which it stands among other surfaces.
+    /// A model that it belongs to, and its first part there. Its impostor is measured among that
+    /// model's other surfaces.
     pub context: Option<(Arc<Layout>, u32)>,
-    /// The greatest radius at which an impostor would be quicker, and the triangles it would replace.
+    /// The greatest radius at which an impostor would be quicker, and the triangles it would
+    /// replace.
     impostor_gain: (f32, usize),
     copies: usize,
 }
@@ -189,7 +196,7 @@ impl Prefab {
         transform_sphere(self.sphere, transform) + Vec4::W * self.reach
     }
 
-    /// What tells its impostor from another that has the same first part.
+    /// Tells its impostor from that of another prefab with the same first part. 0 for a lone part.
     pub fn compound_number(&self) -> u32 {
         match &self.key.content {
             Content::Single(..) => 0,
@@ -202,8 +209,8 @@ impl Prefab {
         self.playing_rank.and(self.key.clips)
     }
 
-    /// That of a lone mesh that moves as a whole. Each instance brings this to its draw, so that the
-    /// nodes of a file which share a mesh still share draws.
+    /// The joint of a lone mesh that moves rigidly. It is passed for each instance, and not for
+    /// each draw, so that the nodes of a file which share a mesh still share draws.
     pub fn own_joint(&self) -> Option<u32> {
         let [lone] = &self.parts[..] else { return None };
         lone.batch.motion.filter(|motion| motion.is_rigid).map(|motion| motion.first_joint)
@@ -244,7 +251,7 @@ impl Prefab {
             None if self.is_compound() => MAX_SPHERE_SLACK,
             None => 1.0,
         };
-        let using = |form: Form, max_radius: f32| {
+        let impostor_use = |form: Form, max_radius: f32| {
             let useful_radius = radius.min(max_radius);
             ImpostorUse {
                 form,
@@ -253,7 +260,8 @@ impl Prefab {
                 measured_radius: None,
             }
         };
-        let whole = |side: u8| using(Form { side, is_segmented: false }, f32::from(side) / 2.0);
+        let whole =
+            |side: u8| impostor_use(Form { side, is_segmented: false }, f32::from(side) / 2.0);
         let none = ImpostorUse::default();
         let chosen = match self.clips() {
             None if radius > f32::from(small) / 2.0 && repays(texels(large)) => {
@@ -262,11 +270,11 @@ impl Prefab {
             None if repays(texels(small)) => [whole(small), none],
             Some(clips) if repays(TEXELS) && self.copies >= MIN_COPIES_OF_CLIP => {
                 match clips.fading_from {
-                    Some(_) => [using(WHOLE, MAX_FADING_RADIUS), none],
+                    Some(_) => [impostor_use(WHOLE, MAX_FADING_RADIUS), none],
                     None if triangles <= POINTS * TRIANGLES_PER_SEGMENT => {
                         [whole(WHOLE.side), none]
                     }
-                    None => [whole(WHOLE.side), using(SEGMENTED, MAX_SEGMENTED_RADIUS)],
+                    None => [whole(WHOLE.side), impostor_use(SEGMENTED, MAX_SEGMENTED_RADIUS)],
                 }
             }
             _ => [none; 2],
@@ -291,8 +299,9 @@ pub struct Prefabs {
     ids: FxHashMap<PrefabKey, PrefabId>,
     /// How many parts of prefabs have each mesh and each material, by its rank.
     users: FxHashMap<u32, usize>,
-    /// The last to lose its copies. A model that is spawned and at once made to play passes through
-    /// its prefab at rest, which would otherwise be built again for every copy.
+    /// The last prefab to lose all its copies, which is kept for reuse. A model that is spawned and
+    /// at once made to play has its rest prefab for a moment, and that would otherwise be built
+    /// again for every copy.
     emptied: Option<PrefabId>,
 }
 

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3A, Vec4};
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Record {
-    /// Each axis of the transform, followed by one part of the translation.
+    /// Each axis of the transform, followed by one component of the translation.
     axes: [[f32; 4]; 3],
     /// With the opacity last.
     pub color: [u8; 4],
@@ -52,7 +52,7 @@ pub fn is_mirrored(transform: &Affine3A) -> Result<bool> {
         return Err(not_finite());
     }
     let determinant = matrix3.determinant();
-    // That of a tiny or a huge entity leaves a float's range.
+    // The determinant of a tiny or a huge entity underflows or overflows an `f32`.
     Ok(if determinant.is_normal() {
         determinant < 0.0
     } else {

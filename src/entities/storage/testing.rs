@@ -57,10 +57,10 @@ impl Catalog for Stock {
 /// Turned, scaled and at times mirrored, on a square of this side.
 pub fn any_transform(random: &mut Rng, side: f32) -> Affine3A {
     let scale = (0.5 + random.f32()) * if random.u8(..8) == 0 { -1.0 } else { 1.0 };
-    let place = Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * side;
+    let translation = Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * side;
     Affine3A::from_scale_rotation_translation(
         Vec3::splat(scale),
         Quat::from_rotation_y(7.0 * random.f32()),
-        place,
+        translation,
     )
 }

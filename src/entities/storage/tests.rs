@@ -84,9 +84,8 @@ fn a_model_is_one_instance_until_a_part_is_edited_and_no_edit_touches_another_sl
     let slot = storage.isolate(ids[2], &stock).unwrap();
     let content = super::Content::of(&other);
     storage.instances.change_prefab(slot, &stock, |key| key.content = content).unwrap();
-    assert!(
-        matches!(storage.instances.take_edits(), Edits::Few(slots) if slots == [7, 1000, 1001, 1002])
-    );
+    let edits = storage.instances.take_edits();
+    assert!(matches!(edits, Edits::Few(slots) if slots == [7, 1000, 1001, 1002]));
     let now: Vec<_> =
         ids.iter().map(|&id| storage.instances.entity(storage.find(id).unwrap())).collect();
     assert_eq!(now, [parts[0], parts[1], Entity { transform: parts[2].transform, ..other }]);
