@@ -36,7 +36,8 @@ impl<'a> Playback<'a> {
         Self { clip, start: None, speed: 1.0, looping: true, fade: 0.0 }
     }
 
-    /// What follows `before`, at the time `now`.
+    /// What an instance plays once this playback is applied at the time `now`. Until then it played
+    /// `before`.
     fn after(self, before: Option<&Playing>, (clip, duration): FoundClip, now: f64) -> Playing {
         let (Self { speed, looping, .. }, rate) = (self, f64::from(self.speed));
         if let Some(before) = before.filter(|it| it.playhead.clip == clip && self.start.is_none()) {
@@ -109,9 +110,9 @@ impl World {
         slots.try_for_each(|slot| self.storage.instances.set_playing(slot, None, &self.assets))
     }
 
-    /// The least and greatest corners of a box that holds `parts`, such as those of `add_model`, all
-    /// through a clip. It may be a little loose, and leaves out the levels of detail. This bakes
-    /// the clip, as [`Self::play`] would.
+    /// The minimum and maximum corners of a box that holds `parts`, such as those of `add_model`,
+    /// all through a clip. It may be a little loose, and leaves out the levels of detail. This
+    /// bakes the clip, as [`Self::play`] would.
     pub fn clip_bounds(&mut self, parts: &[Entity], clip: &str) -> Result<[Vec3; 2]> {
         let rigs: Vec<_> = parts.iter().map(|part| Some(part.binding?.rig)).collect();
         let mut all = Aabb::EMPTY;
@@ -125,7 +126,7 @@ impl World {
         Ok([all.min.into(), all.max.into()])
     }
 
-    /// For each of `rigs` that has the clip, that clip. Fails if none has.
+    /// Finds the named clip in each of `rigs`, and bakes it if need be. Fails if none has it.
     fn prepare_clips(
         &mut self,
         rigs: &[Option<RigId>],

@@ -13,19 +13,19 @@ impl Camera {
     /// A right-handed perspective camera, 50° high, with +Y up (or -Z, if it looks along Y). It
     /// sees from a hundredth of the distance to `target` to a hundred times that distance.
     pub fn looking_at(eye: Vec3, target: Vec3, aspect_ratio: f32) -> Self {
-        let (sight, fov) = (target - eye, 50f32.to_radians());
-        let (near, far) = (sight.length() / 100.0, sight.length() * 100.0);
+        let (direction, fov) = (target - eye, 50f32.to_radians());
+        let (near, far) = (direction.length() / 100.0, direction.length() * 100.0);
         Self::looking_to(
             eye.as_dvec3(),
-            sight,
+            direction,
             rh::proj::opengl::perspective(fov, aspect_ratio, near, far),
         )
     }
 
     /// A right-handed camera with any `projection`, and +Y up (or -Z, if it looks along Y).
     ///
-    /// It stays steady far from the origin, where a view matrix alone would round the eye's place:
-    /// what that matrix cannot hold is folded into the projection.
+    /// It stays steady far from the origin, where a view matrix alone would round the eye's
+    /// position. The rounding error is folded into the projection.
     pub fn looking_to(eye: DVec3, direction: Vec3, projection: Mat4) -> Self {
         let up = if direction.x == 0.0 && direction.z == 0.0 { Vec3::NEG_Z } else { Vec3::Y };
         let mut view = rh::view::look_to_mat4(Vec3::ZERO, direction.normalize(), up);
@@ -43,8 +43,8 @@ impl Camera {
     /// The point of the world under `pixel`, which counts from the top-left corner of a viewport of
     /// this `size`. `depth` runs from -1 on the near plane to 1 on the far one.
     pub fn unproject(&self, size: UVec2, pixel: Vec2, depth: f64) -> DVec3 {
-        let spot = (2.0 * pixel.as_dvec2() / size.as_dvec2() - 1.0) * DVec2::new(1.0, -1.0);
-        self.precise_view_projection().inverse().project_point3(spot.extend(depth))
+        let ndc = (2.0 * pixel.as_dvec2() / size.as_dvec2() - 1.0) * DVec2::new(1.0, -1.0);
+        self.precise_view_projection().inverse().project_point3(ndc.extend(depth))
     }
 
     /// [`Self::view_projection`], without the rounding that shows far from the origin.
@@ -52,7 +52,7 @@ impl Camera {
         self.projection.as_dmat4() * self.view.as_dmat4()
     }
 
-    /// From positions that are taken from `origin` to clip coordinates.
+    /// From positions relative to `origin` to clip coordinates.
     pub(super) fn view_projection_from(&self, origin: Vec3) -> Mat4 {
         (self.precise_view_projection() * DMat4::from_translation(origin.as_dvec3())).as_mat4()
     }

@@ -67,7 +67,8 @@ impl World {
     /// # use instanced_cubes::{Entity, Material, Mesh, World, context, glam::*};
     /// # let gpu = context::headless(Default::default())?;
     /// # let mut world = World::new(&gpu);
-    /// # let cube = Entity::new(world.add_mesh(&Mesh::cube(1.0))?, world.add_material(&Material::default())?);
+    /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
+    /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
     /// let ids = (0..1000).map(|_| world.spawn(cube)).collect::<Result<Vec<_>, _>>()?;
     /// world.set_transforms(&ids, |index| Affine3A::from_translation(Vec3::X * index as f32))?;
     /// assert_eq!(world.get(ids[7])?.transform.translation.x, 7.0);

@@ -30,8 +30,8 @@ pub struct Entity {
     pub takes_model_color: bool,
     /// Yours, such as the number of the game object that it shows. The library only keeps it.
     pub tag: u64,
-    /// What moves this part of a model when that [plays](super::World::play) a clip. `add_model` sets
-    /// it. Give a part of yours the binding of a sword, and it moves as that sword does.
+    /// What moves this part of a model when that [plays](super::World::play) a clip. `add_model`
+    /// sets it. Give a part of yours the binding of a sword, and it moves as that sword does.
     pub binding: Option<Binding>,
 }
 

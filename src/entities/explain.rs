@@ -50,7 +50,8 @@ pub enum Reason {
     OwnLevel,
     /// It is highlighted and the others with its mesh and material are not, or the reverse.
     Highlighted,
-    /// It plays a clip and the others with its mesh and material do not, or they follow other nodes.
+    /// It plays a clip and the others with its mesh and material do not, or they follow other
+    /// nodes.
     Animated,
 }
 
@@ -77,7 +78,7 @@ impl fmt::Display for Reason {
 }
 
 pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec<Single> {
-    // Two meshes of a kind are enough to give each a twin to name.
+    // Two meshes with each hash are enough for every duplicate to name another.
     let mut equal_meshes = HashMap::<_, Vec<MeshId>>::new();
     for batch in visible.lists.iter().map(|list| &list.batch) {
         let equals = equal_meshes.entry(batch.mesh.content_hash).or_default();
@@ -89,12 +90,12 @@ pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec
     let (limit, mut singles) = (settings.max_instances.get() as usize, Vec::new());
     for (index, list) in visible.lists.iter().enumerate() {
         let (DrawList { key, batch, .. }, count) = (list, list.range.len());
-        // The lists are sorted, so the one most like it is right beside it.
-        let beside = [index.wrapping_sub(1), index + 1].map(|index| visible.lists.get(index));
+        // The lists are sorted by key, so the most similar one is adjacent.
+        let adjacent = [index.wrapping_sub(1), index + 1].map(|index| visible.lists.get(index));
         let shares = |prefix: fn(&DrawList) -> ([u32; 2], bool, bool)| {
-            beside.iter().flatten().any(|other| prefix(other) == prefix(list))
+            adjacent.iter().flatten().any(|other| prefix(other) == prefix(list))
         };
-        let twin =
+        let duplicate =
             equal_meshes[&batch.mesh.content_hash].iter().find(|&&mesh| mesh != batch.mesh_id);
         let (first_single, reason) = match count {
             _ if list.is_blended() => (0, Reason::Blended),
@@ -102,7 +103,7 @@ pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec
             _ if !settings.grouping => (0, Reason::GroupingOff),
             2.. if limit == 1 => (0, Reason::Overflow),
             2.. => (count - usize::from(count % limit == 1), Reason::Overflow),
-            _ if beside
+            _ if adjacent
                 .iter()
                 .flatten()
                 .any(|other| ListKey { motion: key.motion, ..other.key } == *key) =>
@@ -114,10 +115,12 @@ pub fn singles(storage: &Storage, visible: &Visible, settings: &Settings) -> Vec
             }
             _ if shares(|it| (it.key.ranks, it.key.mirrored, false)) => (0, Reason::Highlighted),
             _ if shares(|it| (it.key.ranks, false, false)) => (0, Reason::Mirrored),
-            _ if beside.iter().flatten().any(|other| other.key.ranks[0] == key.ranks[0]) => {
+            _ if adjacent.iter().flatten().any(|other| other.key.ranks[0] == key.ranks[0]) => {
                 (0, Reason::DifferentMaterial)
             }
-            _ => (0, twin.map_or(Reason::Alone, |&twin| Reason::DuplicateMesh(twin))),
+            _ => {
+                (0, duplicate.map_or(Reason::Alone, |&duplicate| Reason::DuplicateMesh(duplicate)))
+            }
         };
         let items = &visible.items[list.range.clone()][first_single..];
         singles.extend(

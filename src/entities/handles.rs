@@ -54,7 +54,7 @@ handles! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub(super) rig: RigId,
-    /// Among the rig's.
+    /// An index into the rig's bindings.
     pub(super) index: u32,
 }
 
@@ -62,7 +62,7 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EntityId(pub(super) EntityKey);
 
-/// The parts of a model have handles without taking any room of their own.
+/// A part's handle is its model's handle and its index, so it needs no storage of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EntityKey {
     Plain { slot: u32, generation: u32, store: u32 },
@@ -109,7 +109,7 @@ impl<H: Handle, T> Store<H, T> {
         self.slots.retain(|_, value| is_kept(value));
     }
 
-    /// No other store has this.
+    /// Unique to this store, so that a handle from another world is refused.
     pub fn number(&self) -> u32 {
         self.number
     }

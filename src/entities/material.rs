@@ -150,15 +150,15 @@ impl Default for Material {
 
 impl Material {
     pub(super) fn validate(&self) -> Result<()> {
-        let is_size = |value: f32| (0.0..f32::INFINITY).contains(&value);
+        let is_non_negative = |value: f32| (0.0..f32::INFINITY).contains(&value);
         let rule = match self {
             Self { blend: Some(opacity), .. } if !(0.0..=1.0).contains(opacity) => {
                 format!("an opacity must be from 0 to 1, not {opacity}")
             }
-            Self { cutout: Some(cutoff), .. } if !is_size(*cutoff) => {
+            Self { cutout: Some(cutoff), .. } if !is_non_negative(*cutoff) => {
                 format!("a cut-out's alpha must be 0 or more, not {cutoff}")
             }
-            Self { vertex_hook: Some(hook), .. } if !is_size(hook.reach) => {
+            Self { vertex_hook: Some(hook), .. } if !is_non_negative(hook.reach) => {
                 "a vertex hook's reach must be finite, and 0 or more".into()
             }
             Self { vertex_hook: Some(_), shader: Shader::Raw { .. }, .. } => {

@@ -11,14 +11,13 @@
 //! the CPU culls. A picture depends on the world and the camera, and never on earlier frames, so
 //! every cache is exact. And no edit may cost more because of how many other entities there are.
 //!
-//! | Step | Runs | Is in |
-//! |---|---|---|
-//! | Edit: change one instance, in its own slot | At each call | `storage` |
-//! | Prepare: pass the edits on to the spatial index and to the GPU's records | Before each search | `world` |
-//! | Cull: list what shows, by level | For each view that has changed | `visibility` |
-//! | Bake: make an impostor that Cull has asked for, and cull again | Once for each model | `drawing` |
-//! | Shadows: fit the sun's views to what shows, and cull and draw those | For each map that is stale | both |
-//! | Draw: upload the lists, bind and draw | For each view | `drawing` |
+//! A frame has four steps, which `docs/architecture.md` walks through:
+//!
+//! 1. *Edit*, in `storage`: each call changes one instance, in its own slot.
+//! 2. *Prepare*, in `world`: the edits are passed on to the spatial index and the other caches.
+//! 3. *Cull*, in `visibility`: each view that has changed lists what it shows, by level. A shadow
+//!    map is one more view. An impostor is baked when it is first listed.
+//! 4. *Draw*, in `drawing`: the lists are uploaded and drawn.
 
 mod animation;
 mod camera;

@@ -28,8 +28,8 @@ impl World {
         self.add_model_with_levels(model, &model.levels(|_| {}))
     }
 
-    /// The same, with each part's levels made beforehand, such as by
-    /// [`Model::levels`]. A part past their end is drawn as it is.
+    /// The same, with each part's levels made beforehand, such as by [`Model::levels`]. A part with
+    /// no entry in `levels` is drawn as it is.
     pub fn add_model_with_levels(
         &mut self,
         model: &Model,

@@ -1,4 +1,5 @@
-//! The nearest entity along a ray, and the entities in a rectangle, exact to the triangle at full detail.
+//! The nearest entity along a ray, and the entities in a rectangle, exact to the triangle at full
+//! detail.
 
 use super::{
     camera::Camera,
@@ -208,7 +209,7 @@ impl World {
     ) -> Result<Option<(f64, usize)>> {
         let (batch, (mesh, transform)) =
             (&self.storage.instances.part(item).batch, self.posed(item, poses)?);
-        // One ray would not repay a hierarchy for a mesh that was posed for it.
+        // A mesh that was posed for this ray alone is not worth building a hierarchy for.
         let tree = match mesh {
             Cow::Borrowed(_) => Some(self.assets.meshes.get(batch.mesh_id)?.with_tree()?.1),
             Cow::Owned(_) => None,
@@ -236,12 +237,12 @@ struct Segment {
     length: f64,
 }
 
-/// A limit for the quick tests that is never short of `distance`.
+/// A limit for the `f32` bounding tests, which is never less than `distance`.
 fn rounded_up(distance: f64) -> f32 {
     (distance as f32 * (1.0 + 1e-5)).min(f32::MAX)
 }
 
-/// The distance to the nearest triangle, and its number.
+/// The distance to the nearest triangle, and its index.
 fn hit_mesh(
     mesh: &Mesh,
     tree: Option<&Bvh>,
@@ -250,7 +251,8 @@ fn hit_mesh(
     segment: Segment,
 ) -> Option<(f64, usize)> {
     let (determinant, mut nearest) = (transform.matrix3.determinant(), None);
-    // A flattened entity has no inverse, so its triangles come to the ray, and all are tried.
+    // A flattened entity has no inverse. Its triangles are then all transformed and tested in the
+    // world's coordinates.
     let inverse = Some(determinant)
         .filter(|determinant| determinant.is_normal())
         .map(|_| transform.inverse());
@@ -264,14 +266,14 @@ fn hit_mesh(
         for &triangle in triangles {
             let corners =
                 mesh.triangles()[triangle as usize].map(|index| &mesh.vertices()[index as usize]);
-            let places = corners.map(|corner| corner.position.as_dvec3());
-            let places = if inverse.is_some() {
-                places
+            let positions = corners.map(|corner| corner.position.as_dvec3());
+            let positions = if inverse.is_some() {
+                positions
             } else {
-                places.map(|place| transform.transform_point3(place))
+                positions.map(|position| transform.transform_point3(position))
             };
             if let Some((distance, weights)) =
-                hit_triangle(places, origin, direction, surface.two_sided)
+                hit_triangle(positions, origin, direction, surface.two_sided)
                 && distance <= nearest.map_or(segment.length, |(distance, _)| distance)
                 && let (uv, alpha) = Vertex::uv_and_alpha(corners, weights)
                 && surface.opacity_at(uv, alpha).is_some()
@@ -297,12 +299,12 @@ fn hit_triangle(
     direction: DVec3,
     two_sided: bool,
 ) -> Option<(f64, Vec2)> {
-    let (across, up, from_a) = (b - a, c - a, origin - a);
-    let sideways = direction.cross(up);
-    let facing = across.dot(sideways);
-    let u = Some(from_a.dot(sideways) / facing)
-        .filter(|u| (0.0..=1.0).contains(u) && (two_sided || facing > 0.0))?;
-    let turned = from_a.cross(across);
-    let (v, distance) = (direction.dot(turned) / facing, up.dot(turned) / facing);
+    let (edge_b, edge_c, from_a) = (b - a, c - a, origin - a);
+    let p = direction.cross(edge_c);
+    let determinant = edge_b.dot(p);
+    let u = Some(from_a.dot(p) / determinant)
+        .filter(|u| (0.0..=1.0).contains(u) && (two_sided || determinant > 0.0))?;
+    let q = from_a.cross(edge_b);
+    let (v, distance) = (direction.dot(q) / determinant, edge_c.dot(q) / determinant);
     (v >= 0.0 && u + v <= 1.0 && distance >= 0.0).then(|| (distance, Vec2::new(u as f32, v as f32)))
 }

@@ -65,8 +65,8 @@ pub struct Settings {
     pub fog_distance: f32,
     /// What things fade to in fog. Clear the frame to the same colour.
     pub fog_color: [u8; 3],
-    /// A lit black is raised to this brightness, from 0 to 1, so that a black model still shows
-    /// its shape. Colours up to twice as bright are raised less, and keep their order. 0 by default.
+    /// A lit black is raised to this brightness, from 0 to 1, so that a black model still shows its
+    /// shape. Colours up to twice as bright are raised less, and keep their order. 0 by default.
     pub least_brightness: f32,
     /// Whether [`World::render`](super::World::render) counts primitives: see
     /// [`Meter::count_primitives`](crate::gl::query::Meter::count_primitives).

@@ -12,8 +12,8 @@ pub fn useful_for(count: usize) -> usize {
     (count / MIN_PER_THREAD).clamp(1, rayon::current_num_threads())
 }
 
-/// Does all `jobs`, which cover `count` instances between them. The calling thread takes its turn
-/// too, so the work goes on while the others wake.
+/// Runs all `jobs`, which cover `count` instances between them. The calling thread works too, so no
+/// time is lost while the others wake.
 pub fn for_each<T>(count: usize, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
     let helpers = useful_for(count) - 1;
     if helpers == 0 {

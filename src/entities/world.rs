@@ -62,7 +62,7 @@ pub struct World {
     emitters: Store<EmitterId, ParticleSystem>,
     /// The settings of the last frame.
     drawn_with: Settings,
-    /// Lent out while a frame is drawn.
+    /// `None` before the first `render`, and during one.
     meter: Option<Meter>,
     completed: Option<FrameStats>,
 }
@@ -203,7 +203,7 @@ impl World {
         self.all_lists().for_each(|lists| lists.buffers.forget_freed_pages());
     }
 
-    /// Those of every camera and shadow map.
+    /// The draw lists of every camera and shadow map.
     fn all_lists(&mut self) -> impl Iterator<Item = &mut ViewLists> {
         self.views.lists_mut().chain(self.shadow_maps.lists_mut())
     }
@@ -243,7 +243,8 @@ impl World {
     /// # let mut world = World::new(&gpu);
     /// # let mesh = world.add_mesh(&Mesh::cube(1.0))?;
     /// # let cube = Entity::new(mesh, world.add_material(&Material::default())?);
-    /// let target = Target::new(&gpu, UVec2::new(320, 200))?; // An off-screen framebuffer, now bound.
+    /// // An off-screen framebuffer, which is now bound.
+    /// let target = Target::new(&gpu, UVec2::new(320, 200))?;
     /// for x in [-2.0, 0.0, 2.0] {
     ///     world.spawn(Entity { transform: Affine3A::from_translation(Vec3::X * x), ..cube })?;
     /// }
@@ -339,7 +340,8 @@ impl World {
         View::new(camera, viewport, settings, self.gpu.capabilities().max_point_size)
     }
 
-    /// Passes the edits on to what follows them. Call for each frame and each pick.
+    /// Passes the edits on to the spatial index, the resident records and the cached views. Call
+    /// for each frame and each pick.
     pub(super) fn prepare(&mut self) -> Result<()> {
         if !self.time.is_finite() {
             return Err(Error::Invalid("the time must be finite".into()));

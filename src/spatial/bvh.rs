@@ -1,5 +1,5 @@
-//! A bounding volume hierarchy over numbered spheres. It is built on all cores, and can then
-//! follow single changes at a cost that grows only with its height.
+//! A bounding volume hierarchy over a slice of spheres, which it names by their indices. It is
+//! built on all cores. One sphere can then be updated at a cost that grows only with its height.
 
 use super::{aabb::Aabb, ray::Ray};
 use glam::Vec4;
@@ -21,7 +21,7 @@ pub enum Overlap {
     Whole,
 }
 
-/// A sphere and its number.
+/// A sphere and its index.
 type Item = ([f32; 4], u32);
 
 /// The box around some spheres, and the greatest of their radii.
@@ -66,7 +66,7 @@ enum Content {
 pub struct Bvh {
     nodes: Slab<Node>,
     root: u32,
-    /// By each sphere's number.
+    /// The leaf that holds each sphere, by the sphere's index.
     leaves: Vec<u32>,
 }
 
@@ -79,7 +79,7 @@ impl Bvh {
     pub fn new(spheres: &[Vec4]) -> Self {
         let present = spheres.iter().zip(0..).filter(|&(&sphere, _)| is_present(sphere));
         let mut items = Vec::with_capacity(spheres.len());
-        items.extend(present.map(|(sphere, number)| (sphere.to_array(), number)));
+        items.extend(present.map(|(sphere, index)| (sphere.to_array(), index)));
         sort_into_leaves(&mut items);
         let mut tree = Self { nodes: Slab::new(), root: NONE, leaves: vec![NONE; spheres.len()] };
         tree.root = tree.add_subtree(&items);
@@ -87,21 +87,21 @@ impl Bvh {
     }
 
     /// Call for each sphere that has changed, appeared or gone.
-    pub fn update(&mut self, number: u32, spheres: &[Vec4]) {
+    pub fn update(&mut self, index: u32, spheres: &[Vec4]) {
         self.leaves.resize(spheres.len(), NONE);
-        let (sphere, leaf) = (spheres[number as usize], self.leaves[number as usize]);
+        let (sphere, leaf) = (spheres[index as usize], self.leaves[index as usize]);
         if leaf != NONE {
             if is_present(sphere) && self.node(leaf).bounds.contains(sphere) {
                 return;
             }
-            self.remove(number, leaf, spheres);
+            self.remove(index, leaf, spheres);
         }
         if is_present(sphere) {
-            self.insert(number, spheres);
+            self.insert(index, spheres);
         }
     }
 
-    /// The numbers in each leaf whose box, and every box around it, `is_wanted`.
+    /// The indices in each leaf whose box `is_wanted`, as are the boxes of all its ancestors.
     pub fn search(&self, mut is_wanted: impl FnMut(Aabb) -> bool) -> Vec<u32> {
         self.search_larger(
             0.0,
@@ -109,42 +109,42 @@ impl Bvh {
         )
     }
 
-    /// The numbers in each leaf that overlaps a region, and has a sphere of at least this radius.
+    /// The indices in each leaf that overlaps a region, and has a sphere of at least this radius.
     pub fn search_larger(
         &self,
         min_radius: f32,
         mut overlap_of: impl FnMut(Aabb) -> Overlap,
     ) -> Vec<u32> {
-        let mut waiting = SmallVec::<[_; 32]>::from_elem((self.root, Overlap::Partial), 1);
+        let mut stack = SmallVec::<[_; 32]>::from_elem((self.root, Overlap::Partial), 1);
         let mut found = Vec::new();
-        while let Some((id, parents)) = waiting.pop() {
+        while let Some((id, parent_overlap)) = stack.pop() {
             let Node { bounds, content, .. } = self.node(id);
-            let overlap = match parents {
+            let overlap = match parent_overlap {
                 _ if bounds.max_radius < min_radius => Overlap::None,
                 Overlap::Whole => Overlap::Whole,
                 _ => overlap_of(bounds.aabb),
             };
             match content {
                 _ if overlap == Overlap::None => {}
-                Content::Leaf(numbers) => found.extend(numbers),
-                Content::Branch(children) => waiting.extend(children.map(|it| (it, overlap))),
+                Content::Leaf(indices) => found.extend(indices),
+                Content::Branch(children) => stack.extend(children.map(|it| (it, overlap))),
             }
         }
         found
     }
 
-    /// Calls `visit` with the numbers in each leaf that the ray enters before `limit`, roughly the
+    /// Calls `visit` with the indices in each leaf that the ray enters before `limit`, roughly the
     /// nearest first. `visit` returns the new limit.
     pub fn cast(&self, ray: &Ray, mut limit: f32, mut visit: impl FnMut(&[u32]) -> f32) {
         let entered = |id: u32| (id, ray.entry_into(self.node(id).bounds.aabb));
-        let mut waiting = SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
-        while let Some((id, entry)) = waiting.pop() {
+        let mut stack = SmallVec::<[_; 32]>::from_elem(entered(self.root), 1);
+        while let Some((id, entry)) = stack.pop() {
             match &self.node(id).content {
                 _ if entry > limit || entry == f32::INFINITY => {}
-                Content::Leaf(numbers) => limit = visit(numbers),
+                Content::Leaf(indices) => limit = visit(indices),
                 Content::Branch(children) => {
                     let [a, b] = children.map(entered);
-                    waiting.extend(if a.1 <= b.1 { [b, a] } else { [a, b] });
+                    stack.extend(if a.1 <= b.1 { [b, a] } else { [a, b] });
                 }
             }
         }
@@ -163,8 +163,8 @@ impl Bvh {
         let node = |bounds, content| Node { bounds, parent: NONE, height: 0, content };
         if items.len() <= LEAF_SIZE {
             let bounds = Bounds::of(items.iter().map(|item| item.0.into()));
-            let numbers = items.iter().map(|item| item.1).collect();
-            let id = self.nodes.insert(node(bounds, Content::Leaf(numbers))) as u32;
+            let indices = items.iter().map(|item| item.1).collect();
+            let id = self.nodes.insert(node(bounds, Content::Leaf(indices))) as u32;
             items.iter().for_each(|item| self.leaves[item.1 as usize] = id);
             return id;
         }
@@ -183,9 +183,10 @@ impl Bvh {
         (node.bounds, node.height, node.content) = (bounds, height, Content::Branch(children));
     }
 
-    /// Goes down by whichever child the sphere would enlarge less, or else the smaller.
-    fn insert(&mut self, number: u32, spheres: &[Vec4]) {
-        let (bounds, mut id) = (Bounds::of([spheres[number as usize]]), self.root);
+    /// Descends into the child whose box the sphere would enlarge less. In a tie it takes the
+    /// smaller.
+    fn insert(&mut self, index: u32, spheres: &[Vec4]) {
+        let (bounds, mut id) = (Bounds::of([spheres[index as usize]]), self.root);
         while let Content::Branch([a, b]) = self.node(id).content {
             let cost = |child: u32| {
                 let before = self.node(child).bounds.aabb;
@@ -195,16 +196,16 @@ impl Bvh {
             };
             id = if cost(a) <= cost(b) { a } else { b };
         }
-        self.leaves[number as usize] = id;
-        let Node { bounds: of_leaf, content: Content::Leaf(numbers), .. } = self.node_mut(id)
+        self.leaves[index as usize] = id;
+        let Node { bounds: leaf_bounds, content: Content::Leaf(indices), .. } = self.node_mut(id)
         else {
             unreachable!("the descent ends at a leaf")
         };
-        numbers.push(number);
-        *of_leaf = of_leaf.union(bounds);
-        if numbers.len() >= 2 * LEAF_SIZE {
-            let item = |&number: &u32| (spheres[number as usize].to_array(), number);
-            let mut items: Vec<_> = numbers.iter().map(item).collect();
+        indices.push(index);
+        *leaf_bounds = leaf_bounds.union(bounds);
+        if indices.len() >= 2 * LEAF_SIZE {
+            let item = |&index: &u32| (spheres[index as usize].to_array(), index);
+            let mut items: Vec<_> = indices.iter().map(item).collect();
             sort_into_leaves(&mut items);
             let halves = self.add_subtree(&items);
             self.replace(id, halves);
@@ -213,16 +214,16 @@ impl Bvh {
         self.refit_above(id);
     }
 
-    fn remove(&mut self, number: u32, mut id: u32, spheres: &[Vec4]) {
-        self.leaves[number as usize] = NONE;
-        let Node { bounds, parent, content: Content::Leaf(numbers), .. } = self.node_mut(id) else {
+    fn remove(&mut self, index: u32, mut id: u32, spheres: &[Vec4]) {
+        self.leaves[index as usize] = NONE;
+        let Node { bounds, parent, content: Content::Leaf(indices), .. } = self.node_mut(id) else {
             unreachable!("only leaves hold spheres")
         };
-        numbers.retain(|&other| other != number);
+        indices.retain(|&other| other != index);
         // Others may have changed too, and not been updated yet. They are checked when they are.
-        let remaining = numbers.iter().map(|&other| spheres[other as usize]);
+        let remaining = indices.iter().map(|&other| spheres[other as usize]);
         *bounds = Bounds::of(remaining.filter(|&sphere| is_present(sphere)));
-        if let Some(parent) = Some(*parent).filter(|&parent| parent != NONE && numbers.is_empty())
+        if let Some(parent) = Some(*parent).filter(|&parent| parent != NONE && indices.is_empty())
             && let Content::Branch([a, b]) = self.node(parent).content
         {
             self.nodes.remove(id as usize);
@@ -242,7 +243,8 @@ impl Bvh {
         }
     }
 
-    /// Also rebalances, so that a world which grows in one direction does not make a chain.
+    /// Refits the ancestors of `id`. It also rebalances them by rotations, so that a world which
+    /// grows in one direction does not turn the tree into a list.
     fn refit_above(&mut self, mut id: u32) {
         while self.node(id).parent != NONE {
             id = self.node(id).parent;
@@ -297,17 +299,17 @@ mod tests {
         let (mut random, mut spheres) = (fastrand::Rng::with_seed(1), vec![NO_SPHERE; 5000]);
         let mut tree = Bvh::new(&spheres);
         for step in 0..60_000u32 {
-            let (number, x) = (step % 5000, step as f32 / 10.0);
-            spheres[number as usize] = match random.u32(..20) {
+            let (index, x) = (step % 5000, step as f32 / 10.0);
+            spheres[index as usize] = match random.u32(..20) {
                 0 => NO_SPHERE,
                 _ => Vec4::new(x, 0.0, 40.0 * random.f32(), random.f32()),
             };
-            tree.update(number, &spheres);
+            tree.update(index, &spheres);
             if step % 500 == 0 {
                 let wanted = Aabb::of_sphere(Vec4::new(x - 500.0 * random.f32(), 0.0, 20.0, 15.0));
                 let found = tree.search(|aabb| aabb.overlaps(wanted));
-                for (&sphere, number) in spheres.iter().zip(0..) {
-                    assert!(!Aabb::of_sphere(sphere).overlaps(wanted) || found.contains(&number));
+                for (&sphere, index) in spheres.iter().zip(0..) {
+                    assert!(!Aabb::of_sphere(sphere).overlaps(wanted) || found.contains(&index));
                 }
                 assert!(found.len() < 1200, "{}", found.len());
             }

@@ -1,7 +1,7 @@
 use glam::{Vec3A, Vec4};
 use smallvec::SmallVec;
 
-/// The corners of a convex polygon. A triangle that eight planes have cut fits in place.
+/// The corners of a convex polygon. A triangle that eight planes have cut needs no allocation.
 pub type Polygon = SmallVec<[Vec3A; 11]>;
 
 /// The part that is on the positive side of every plane, by Sutherland and Hodgman's method.

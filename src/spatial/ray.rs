@@ -1,4 +1,4 @@
-//! Quick tests of a ray, which may report a hit where it only just misses.
+//! Conservative tests of a ray against bounding volumes: a near miss may count as a hit.
 
 use super::{aabb::Aabb, sphere::Spheres4};
 use glam::{DVec3, Vec3A, Vec4};

@@ -34,7 +34,7 @@ pub struct Spheres4 {
 }
 
 impl Spheres4 {
-    /// Their centres are taken from `origin`.
+    /// Their centres become relative to `origin`.
     #[inline(always)]
     pub fn new([a, b, c, d]: [Vec4; 4], origin: Vec3A) -> Self {
         let origin = origin.extend(0.0);
