@@ -7,7 +7,7 @@
 //! that follows its part of the model.
 
 use super::{
-    impostor::{Form, Impostor, Key, Timeline, points_of, sphere_around, views},
+    impostor::{Form, Impostor, Key, Timeline, bounding_sphere, views},
     key_poses,
     raster::Piece,
     segments::{self, Probe, fit_evenly},
@@ -18,16 +18,19 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-/// The most shapes and the cells of directions of each impostor. These, the sides of their pictures
-/// and the texels are fitted to public characters, for the greatest radius that measuring then allows.
-const KEY_POSES: (usize, u32) = (32, 10);
-const SEGMENTS: (usize, u32) = (16, 8);
+/// The most shapes that each kind has, and the cells along an edge of its cube map of directions.
+/// These, the sides of the pictures and the texels were fitted to public character models, for the
+/// greatest measured radius.
+const KEY_POSES: usize = 32;
+const KEY_POSE_CELLS: u32 = 10;
+const SEGMENTS: usize = 16;
+const SEGMENT_CELLS: u32 = 8;
 pub const WHOLE: Form = Form { side: 32, is_segmented: false };
 pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
 /// The usual points of a segmented one.
-pub const POINTS: usize = SEGMENTS.0;
+pub const POINTS: usize = SEGMENTS;
 /// The most texels of either. A clip that needs many key poses gets smaller pictures of them.
-pub const TEXELS: usize = KEY_POSES.0 * views(KEY_POSES.1) * 24 * 24;
+pub const TEXELS: usize = KEY_POSES * views(KEY_POSE_CELLS) * 24 * 24;
 /// Large triangles each move in a way of their own, and make a wide overlap. So a coarse model's are
 /// cut, toward this many in all, and it gets so many more segments for each further cut of an edge.
 const FINE_TRIANGLES: usize = 6000;
@@ -106,8 +109,8 @@ impl<'a> Animated<'a> {
         let seconds = self.rig.clips()[self.clip].duration();
         let steps = (seconds * STEPS_PER_SECOND).clamp(STEPS[0], STEPS[1]) as usize;
         let phases: Vec<_> = (0..steps).map(|step| (step as f32 + 0.5) / steps as f32).collect();
-        let (tracks, (shapes, cells)) =
-            (self.tracks(), if form.is_segmented { SEGMENTS } else { KEY_POSES });
+        let tracks = self.tracks();
+        let cells = if form.is_segmented { SEGMENT_CELLS } else { KEY_POSE_CELLS };
         let follow = |triangles: &[Triangle]| -> Vec<Vec<Probe>> {
             phases.par_iter().map(|&phase| self.probes(phase, triangles, tracks.radius)).collect()
         };
@@ -118,7 +121,7 @@ impl<'a> Animated<'a> {
             Impostor::bake_shapes(shapes, takes_tint, (side, cells), timeline, tracks.radius)
         };
         if !form.is_segmented {
-            let (key_steps, nearest) = key_poses::choose(&whole, shapes, tracks.radius);
+            let (key_steps, nearest) = key_poses::choose(&whole, KEY_POSES, tracks.radius);
             let meshes: Vec<_> =
                 key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
             let key = |(probes, shape): (&Vec<_>, usize)| Key {
@@ -136,7 +139,7 @@ impl<'a> Animated<'a> {
             &reference,
             &tracks.moments,
             &tracks.areas,
-            shapes + SEGMENTS_PER_CUT * self.cuts,
+            SEGMENTS + SEGMENTS_PER_CUT * self.cuts,
         );
         let count = segment_of.iter().max().map_or(0, |last| last + 1);
         let members = |segment| {
@@ -252,7 +255,7 @@ impl<'a> Animated<'a> {
         let triangles: Vec<_> = (0..meshes.len()).flat_map(of_piece).collect();
         let phases =
             || (0..MOMENTS).into_par_iter().map(|moment| (moment as f32 + 0.5) / MOMENTS as f32);
-        let radius_at = |phase| sphere_around(&points_of(&self.pieces_of(&self.meshes(phase)))).w;
+        let radius_at = |phase| bounding_sphere(&self.pieces_of(&self.meshes(phase))).w;
         let radius = phases().map(radius_at).reduce(|| 0.0, f32::max);
         let moments: Vec<_> =
             phases().map(|phase| self.probes(phase, &triangles, radius)).collect();

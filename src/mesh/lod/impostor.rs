@@ -121,24 +121,23 @@ pub const fn views(cells: u32) -> usize {
     (6 * cells * cells) as usize
 }
 
-/// The sphere around some points that has the centre of their box.
-pub(super) fn sphere_around(points: &[Vec3A]) -> Vec4 {
+/// The sphere around some pieces that has the centre of their box.
+pub(super) fn bounding_sphere(pieces: &[Piece]) -> Vec4 {
+    let points = points_of(pieces);
     let centre = Aabb::of_points(points.iter().copied()).centre();
     centre
         .extend(points.iter().map(|point| point.distance(centre)).fold(f32::MIN_POSITIVE, f32::max))
 }
 
-pub(super) fn points_of(pieces: &[Piece]) -> Vec<Vec3A> {
+fn points_of(pieces: &[Piece]) -> Vec<Vec3A> {
     pieces.iter().flat_map(Piece::positions).collect()
 }
 
 impl Impostor {
     /// `takes_tint` says of each piece whether a copy's colour is multiplied into it.
     pub fn bake(pieces: &[Piece], takes_tint: &[bool], side: usize) -> Self {
-        let (timeline, radius) = (
-            Timeline { points: 1, keys: vec![Key::default()] },
-            sphere_around(&points_of(pieces)).w,
-        );
+        let timeline = Timeline { points: 1, keys: vec![Key::default()] };
+        let radius = bounding_sphere(pieces).w;
         Self::bake_shapes(&[pieces.to_vec()], takes_tint, (side, CELLS), timeline, radius)
     }
 
@@ -209,7 +208,7 @@ impl Impostor {
         for (piece, _) in own.iter_mut().zip(&self.takes_tint).filter(|(_, takes)| **takes) {
             piece.surface.color *= tint;
         }
-        let sphere = sphere_around(&points_of(&own)).with_w(self.radius);
+        let sphere = bounding_sphere(&own).with_w(self.radius);
         let Timeline { points, keys } = &self.timeline;
         let step = (phase * (keys.len() / points) as f32) as usize;
         let side = (4 * self.side).next_power_of_two();

@@ -48,9 +48,9 @@ pub fn levels_of_parts(parts: &[&Mesh], progress: impl Fn(f32) + Sync) -> Vec<Ve
     // Their materials are unknown, so neighbours get unlike colours, and back faces may show.
     let color = |mesh: usize| [1, 2, 4].map(|bit| if mesh & bit == 0 { 255 } else { 90 });
     let placed = |mesh| Placed { mesh, transform: Affine3A::IDENTITY, color: color(mesh) };
-    let surfaces = || vec![Surface { two_sided: true, ..Surface::default() }; parts.len()];
+    let surfaces = vec![Surface { two_sided: true, ..Surface::default() }; parts.len()];
     let chains = Chains::new(parts, (parts.len(), &placed), &progress);
-    chains.measured(&surfaces(), &progress)
+    chains.measured(&surfaces, &progress)
 }
 
 /// How many placements a model has, and each by its number.

@@ -17,7 +17,8 @@ const MIN_TRIANGLES: usize = 8;
 /// The simplifier's time grows with the square of each vertex's valence. A mesh is left as it is if
 /// those squares add up to more than the first of these, plus the second for each triangle. A
 /// regular mesh has 18 for each, and a cone needs over 2,000 sides to be left.
-const MAX_SQUARED_VALENCES: (usize, usize) = (1 << 23, 256);
+const MAX_SQUARED_VALENCES: usize = 1 << 23;
+const MAX_SQUARED_VALENCES_PER_TRIANGLE: usize = 256;
 
 /// Whether a step that keeps this `share` of the triangles leaves enough.
 pub fn can_simplify(mesh: &Mesh, share: f32) -> bool {
@@ -76,10 +77,8 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     for &index in mesh.triangles().as_flattened() {
         valences[first_there[index as usize] as usize] += 1;
     }
-    let (for_any, for_each) = MAX_SQUARED_VALENCES;
-    if valences.iter().map(|valence| valence * valence).sum::<usize>()
-        > for_any + for_each * mesh.triangles().len()
-    {
+    let limit = MAX_SQUARED_VALENCES + MAX_SQUARED_VALENCES_PER_TRIANGLE * mesh.triangles().len();
+    if valences.iter().map(|valence| valence * valence).sum::<usize>() > limit {
         return None;
     }
 
