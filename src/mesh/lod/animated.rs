@@ -44,7 +44,8 @@ pub fn level_errors(parts: &[AnimatedPart], rig: &Rig, clip: usize) -> Vec<Vec<f
     let errors_of = |(index, mesh): (usize, &DistinctMesh)| {
         let (radii, views): (Vec<f32>, Vec<_>) =
             views.iter_mut().map(|view| std::mem::take(&mut view[index])).unzip();
-        // Each view is fitted to its pose. The largest turns an error in radii into the most units.
+        // Each view is scaled to its own pose. The largest radius is the safe one for turning an
+        // error in radii into a length.
         let radius = radii.into_iter().fold(f32::MIN_POSITIVE, f32::max);
         let levels = mesh.measured().map_or(0, |(levels, _)| levels.len() - 1);
         (0..levels).map(|level| level_error(radius, level_radius(&views, level))).collect()
@@ -53,7 +54,8 @@ pub fn level_errors(parts: &[AnimatedPart], rig: &Rig, clip: usize) -> Vec<Vec<f
     model.mesh_of_part.iter().map(|&mesh| errors[mesh].clone()).collect()
 }
 
-/// What the parts that always have the same shape share.
+/// A mesh with its binding. Parts that have the same of both share one, since they always have the
+/// same shape.
 struct DistinctMesh<'a> {
     levels: &'a [Mesh],
     at_rest: BoundedMesh<'a>,

@@ -10,7 +10,7 @@ use super::{
     impostor::{Form, Impostor, Key, Timeline, bounding_sphere, views},
     key_poses,
     raster::Piece,
-    segments::{self, Probe, fit_evenly},
+    segments::{self, Probe, fit_affine},
     subdivision::Subdivision,
 };
 use crate::mesh::{Mesh, Rig, animation::rig::Pose};
@@ -27,21 +27,23 @@ const SEGMENTS: usize = 16;
 const SEGMENT_CELLS: u32 = 8;
 pub const WHOLE: Form = Form { side: 32, is_segmented: false };
 pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
-/// The usual points of a segmented one.
+/// The points of a segmented impostor, unless its model is subdivided.
 pub const POINTS: usize = SEGMENTS;
 /// The most texels of either. A clip that needs many key poses gets smaller pictures of them.
 pub const TEXELS: usize = KEY_POSES * views(KEY_POSE_CELLS) * 24 * 24;
-/// Large triangles each move in a way of their own, and make a wide overlap. So a coarse model's are
-/// cut, toward this many in all, and it gets so many more segments for each further cut of an edge.
+/// Large triangles each move in a way of their own, and make neighbouring segments overlap widely.
+/// So a coarse model is subdivided toward this many triangles. Each cut of an edge also adds so
+/// many segments.
 const FINE_TRIANGLES: usize = 6000;
 const MAX_CUTS: usize = 2;
 const SEGMENTS_PER_CUT: usize = 4;
 /// The timeline has a step for each frame at this rate, within these bounds.
 const STEPS_PER_SECOND: f64 = 60.0;
 const STEPS: [f64; 2] = [256.0, 4096.0];
-/// Every triangle is followed through this many moments, to find what moves together.
+/// Every triangle is sampled at this many moments, to find those that move together.
 const MOMENTS: usize = 16;
-/// The whole model, and each segment, is followed through every step by this many triangles.
+/// The motion of the whole model, and of each segment, is fitted to this many triangles at every
+/// step.
 const MODEL_PROBES: usize = 192;
 const SEGMENT_PROBES: usize = 48;
 
@@ -52,7 +54,7 @@ pub struct Animated<'a> {
     rig: &'a Rig,
     clip: usize,
     form: Form,
-    /// Of each edge, and what that makes of every triangle. Only segments have any.
+    /// How many times each edge is cut, and the pattern that results. Only segments are cut.
     cuts: usize,
     subdivision: Option<Subdivision>,
 }
@@ -63,10 +65,10 @@ type Triangle = (usize, [u32; 3]);
 /// Every triangle of a model, through some moments of its clip.
 struct Tracks {
     triangles: Vec<Triangle>,
-    /// The greatest that each has.
+    /// The greatest area of each triangle at any moment.
     areas: Vec<f32>,
     moments: Vec<Vec<Probe>>,
-    /// That of the largest pose.
+    /// The model's radius in its largest pose.
     radius: f32,
 }
 
@@ -111,10 +113,10 @@ impl<'a> Animated<'a> {
         let phases: Vec<_> = (0..steps).map(|step| (step as f32 + 0.5) / steps as f32).collect();
         let tracks = self.tracks();
         let cells = if form.is_segmented { SEGMENT_CELLS } else { KEY_POSE_CELLS };
-        let follow = |triangles: &[Triangle]| -> Vec<Vec<Probe>> {
+        let track = |triangles: &[Triangle]| -> Vec<Vec<Probe>> {
             phases.par_iter().map(|&phase| self.probes(phase, triangles, tracks.radius)).collect()
         };
-        let whole = follow(&tracks.sample(MODEL_PROBES, |_| true));
+        let whole = track(&tracks.sample(MODEL_PROBES, |_| true));
         let bake = |shapes: &[Vec<Piece>], keys: Vec<Key>| {
             let side = (TEXELS / (shapes.len() * views(cells))).isqrt().min(form.side.into());
             let timeline = Timeline { points: keys.len() / steps, keys };
@@ -126,7 +128,7 @@ impl<'a> Animated<'a> {
                 key_steps.par_iter().map(|&step| self.meshes(phases[step])).collect();
             let key = |(probes, shape): (&Vec<_>, usize)| Key {
                 shape,
-                transform: fit_evenly(&whole[key_steps[shape]], probes),
+                transform: fit_affine(&whole[key_steps[shape]], probes),
             };
             let poses: Vec<_> = meshes.iter().map(|meshes| self.pieces_of(meshes)).collect();
             return bake(&poses, whole.iter().zip(nearest).map(key).collect());
@@ -157,12 +159,12 @@ impl<'a> Animated<'a> {
             sample.extend(members(segment).cycle().take(SEGMENT_PROBES - sample.len()));
             sample
         };
-        let all = follow(&(0..count).flat_map(sample).collect::<Vec<_>>());
+        let all = track(&(0..count).flat_map(sample).collect::<Vec<_>>());
         let keys = all.iter().flat_map(|probes| {
             let pairs = all[typical].chunks(SEGMENT_PROBES).zip(probes.chunks(SEGMENT_PROBES));
             pairs
                 .enumerate()
-                .map(|(shape, (from, to))| Key { shape, transform: fit_evenly(from, to) })
+                .map(|(shape, (from, to))| Key { shape, transform: fit_affine(from, to) })
         });
         bake(&shapes, keys.collect())
     }
@@ -205,23 +207,23 @@ impl<'a> Animated<'a> {
         meshes.iter().zip(self.pieces).map(piece).collect()
     }
 
-    /// Each piece, with just the triangles that have an edge on one of `members`. The overlap closes
-    /// the cracks between segments.
+    /// Each piece, with just the triangles that have an edge on one of `members`. The overlap
+    /// closes the cracks between segments.
     fn segment<'b>(
         &'b self,
         meshes: &'b [Mesh],
         members: impl Iterator<Item = Triangle>,
     ) -> Vec<Piece<'b>> {
-        // A flat-shaded mesh shares no vertex, only their places.
-        let place = |piece: usize, vertex: u32| {
+        // The triangles of a flat-shaded mesh share positions, but no vertices.
+        let position = |piece: usize, vertex: u32| {
             (piece, meshes[piece].vertices()[vertex as usize].position.to_array().map(f32::to_bits))
         };
         let used: FxHashSet<_> =
-            members.flat_map(|(piece, corners)| corners.map(|it| place(piece, it))).collect();
+            members.flat_map(|(piece, corners)| corners.map(|it| position(piece, it))).collect();
         let mut pieces = self.pieces_of(meshes);
         for (index, piece) in pieces.iter_mut().enumerate() {
             let shared = |corners: &[u32; 3]| {
-                corners.iter().filter(|&&it| used.contains(&place(index, it))).count()
+                corners.iter().filter(|&&it| used.contains(&position(index, it))).count()
             };
             piece.triangles.to_mut().retain(|corners| shared(corners) >= 2);
         }

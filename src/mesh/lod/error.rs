@@ -3,34 +3,37 @@
 //! The rule compares the mean colours of blocks of pixels. One pair of images serves every size,
 //! since a block of 16 pixels is just a larger block of samples when the mesh is smaller on screen.
 //!
+//! Colours and their errors are in sRGB *steps*, of which there are 255 from black to white.
+//!
 //! Nothing is known of the scene. So a gap in the silhouette counts against the worse of a black
-//! and a white background, and each block is taken to be packed with copies that all err alike.
+//! and a white background, and each block is taken to be packed with copies that have the same
+//! error.
 
 use super::raster::{Fragment, Piece, Resolver, Sample, Viewport, rasterize};
 use crate::picture::srgb;
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec3A, Vec4};
 use std::f32::consts::TAU;
 
-/// The levels that one block of 16 by 16 pixels may be off. The rule allows 16, and the rest is for
-/// the directions that go unmeasured.
+/// The greatest error of one block of 16 by 16 pixels. The rule allows 16, and the rest is a margin
+/// for the directions that go unmeasured.
 const MAX_BLOCK_ERROR: f32 = 13.0;
 /// In a smaller block, one sample that falls the other side of an edge would decide the outcome.
 const MIN_BLOCK_SIDE: usize = 8;
-/// Neighbours within this many radii of the surface are layers. Others are left out, as they may
-/// not be in the way from a camera inside the model.
+/// A neighbour within this many radii of the surface is a *layer*, such as a label on a can. Other
+/// neighbours are left out, since a camera inside the model may see past them.
 const LAYER_DEPTH: f32 = 0.1;
 /// A neighbour has a stand-in of its own, which may stray as far in the other direction.
 const LAYER_MARGIN: f32 = 2.0;
-/// Copies that overlap at random hide each other's gaps. Those show most, by 1/e, where the copies
-/// would just cover the frame if they did not overlap.
+/// Copies that overlap at random hide each other's gaps. At the worst density, where their areas
+/// add up to the frame's, 1/e of the gaps show.
 const RANDOM_PACKING: f32 = 0.37;
-/// The levels between glass and whatever is behind it.
+/// The assumed difference in colour between glass and whatever is behind it.
 const DITHER_CONTRAST: f32 = 200.0;
-/// The default light's, in linear terms.
+/// The default ambient light, as a linear value.
 const AMBIENT: f32 = 0.1;
 
-/// What one kind of stand-in may be off by, in levels. Each is measured with the worst of arrays, of
-/// lights and of backgrounds together, and is fitted to the sweep in `tests/library/picture_rule.rs`.
+/// The errors that one kind of stand-in may have. Each is measured with the worst arrangement,
+/// light and background together. They are fitted to the sweep in `tests/library/picture_rule.rs`.
 pub struct Limits {
     /// For blocks of 8 by 8 pixels on average, beyond the noise of one sample a pixel.
     pub mean: f32,
@@ -38,7 +41,7 @@ pub struct Limits {
     pub bias: f32,
     /// For a block that holds whole copies.
     pub whole_copies: f32,
-    /// For the mean times the radius in pixels.
+    /// For the mean error times the radius in pixels, which limits how far an outline moves.
     pub drift: f32,
 }
 
@@ -50,7 +53,7 @@ pub fn spread_direction(index: usize, count: usize) -> Vec3 {
     Vec3::new(x, 0.0, z) * (1.0 - y * y).sqrt() + Vec3::Y * y
 }
 
-/// A lit sample: its levels, its coverage, its depth in radii, and its surface's opacity.
+/// A lit sample: its colour, its coverage, its depth in radii, and its surface's opacity.
 #[derive(Clone, Copy)]
 struct Pixel {
     color: Vec4,
@@ -67,7 +70,7 @@ pub struct Reference {
     own: Vec<Pixel>,
     /// Empty if there are no neighbours.
     layers: Vec<Pixel>,
-    /// The mean variance of the levels within 2 by 2 samples.
+    /// The mean variance of the colour within 2 by 2 samples.
     variance: f32,
     packing: f32,
 }
@@ -168,9 +171,10 @@ impl Reference {
                 let index = (y * self.viewport.side + x) * step;
                 let (own, layer) = (self.own[index], self.layers.get(index).unwrap_or(&NOTHING));
                 let shown = |color, depth| if layer.depth > depth { layer.color } else { color };
-                let strayed = own.depth + LAYER_MARGIN * (pixel.depth - own.depth);
+                let shifted_depth = own.depth + LAYER_MARGIN * (pixel.depth - own.depth);
                 let block = &mut blocks[y / first * (side / first) + x / first];
-                let [now, before] = [shown(pixel.color, strayed), shown(own.color, own.depth)];
+                let [now, before] =
+                    [shown(pixel.color, shifted_depth), shown(own.color, own.depth)];
                 (block.difference, block.sum) =
                     (block.difference + now - before, block.sum + now + before);
                 block.covered += own.color.w.max(pixel.color.w) / 255.0;
@@ -214,11 +218,12 @@ fn packing(pixels: &[Pixel], side: usize) -> f32 {
     (count / cell).clamp(RANDOM_PACKING, 1.0)
 }
 
-/// Each sum is over its samples, of the levels and of the coverage.
+/// Each field is a sum over the block's samples. The vectors hold the colour, and then the
+/// coverage.
 #[derive(Clone, Copy, Default)]
 struct Block {
     difference: Vec4,
-    /// Of both images.
+    /// The reference's values plus the stand-in's.
     sum: Vec4,
     covered: f32,
 }
@@ -250,16 +255,18 @@ pub struct BlockErrors {
 
 impl BlockErrors {
     /// Whether copies would look wrong from this direction, however small they were.
-    pub fn is_hopeless(&self, limits: &Limits) -> bool {
+    pub fn fails_at_every_size(&self, limits: &Limits) -> bool {
         self.worst.last().is_some_and(|&worst| worst > limits.whole_copies)
     }
 
     fn new(mut blocks: Vec<Block>, side: usize, aliasing: f32, packing: f32) -> Self {
-        // A few more samples keep an edge-on view, which has next to none, from deciding all.
+        // An edge-on view covers next to no samples. Adding a few keeps its noise from deciding the
+        // result.
         let covered = blocks.iter().map(|block| block.covered).sum::<f32>() + 24.0;
         let (mut worst, mut total) = (Vec::new(), Vec::new());
         loop {
-            // What a typical covered sample's block holds stands for a full block.
+            // The covered samples in a block, averaged over the covered samples. That counts as a
+            // full block.
             let filled = blocks.iter().map(|block| block.covered.powi(2)).sum::<f32>() / covered;
             let exposure = packing.max(filled * blocks.len() as f32 / (side * side) as f32);
             let errors = || blocks.iter().map(|block| block.error(exposure));
@@ -302,19 +309,20 @@ pub fn max_radius(views: &[&BlockErrors], limits: &Limits) -> f32 {
         let radius = (8 * views[0].side) as f32 / (MIN_BLOCK_SIDE << (size - 1)) as f32;
         let worst = views.iter().map(|view| view.worst[size.min(sizes - 1)]).fold(0.0, f32::max);
         let mean = views.iter().map(|view| view.total[size - 1]).sum::<f32>() / covered;
-        // Full detail is this far off too. The dither in its variance is the rasteriser's alone.
+        // Full detail has this much noise too. The dithering is subtracted, since only the software
+        // rasteriser adds that to it.
         let noise = block_noise((aliasing / radius.max(8.0) - dither).max(0.0));
         let mean = mean.hypot(block_noise(dither));
         let local = worst / if size + 1 >= sizes { limits.whole_copies } else { MAX_BLOCK_ERROR };
         let local = local.max(mean * radius / limits.drift);
         let bias = if size == sizes { mean / limits.bias } else { 0.0 };
-        let share = local.max(bias).max((mean.hypot(noise) - noise) / limits.mean);
-        if share > 1.0 {
+        let ratio = local.max(bias).max((mean.hypot(noise) - noise) / limits.mean);
+        if ratio > 1.0 {
             return passed.map_or(0.0, |(radius, before, _)| {
-                radius * (1.0 + (1.0 - before) / (share - before))
+                radius * (1.0 + (1.0 - before) / (ratio - before))
             });
         }
-        passed = Some((radius, share, local));
+        passed = Some((radius, ratio, local));
     }
     // Past what the samples resolve, an edge's share of a block grows with the size.
     passed.map_or(0.0, |(radius, _, local)| radius / local)

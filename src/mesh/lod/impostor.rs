@@ -28,14 +28,14 @@ pub const CELLS: u32 = 12;
 /// strong contrast. A model that has such textures gets up to this many layers of colours, each
 /// filtered four times as widely as the one before.
 const MAX_LAYERS: usize = 4;
-/// A layer is kept if it, or a wider one, changes the mean colour by this many levels.
+/// A layer is kept if it, or a wider one, changes the mean colour by this many steps of 255.
 const MIN_LAYER_CHANGE: f32 = 1.5;
 /// A texel averages only normals that are this close, which is about 45°.
 const MAX_NORMAL_DISTANCE: f32 = 0.75;
 /// The directions that it is measured from.
 const TEST_VIEWS: usize = 30;
-/// Wider than a level's. Part of an impostor's error is the noise of its texels, which differs from
-/// view to view and so averages out.
+/// Looser than those of a level of detail. Part of an impostor's error is the noise of its texels,
+/// which differs from view to view and so averages out.
 const LIMITS: Limits =
     Limits { mean: 2.8, bias: f32::INFINITY, whole_copies: 16.0, drift: f32::INFINITY };
 
@@ -69,7 +69,7 @@ struct Picture {
 /// Which of a model's impostors is meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Form {
-    /// The greatest that its pictures may have, or 0 for none.
+    /// The greatest side that its pictures may have, in texels. 0 means no impostor.
     pub side: u8,
     /// It has a point for each segment of an animated model.
     pub is_segmented: bool,
@@ -107,7 +107,7 @@ pub struct Impostor {
     side: usize,
     cells: u32,
     layers: u32,
-    /// Of the sphere around what it shows, in its largest pose.
+    /// The radius of what it shows, in its largest pose.
     pub radius: f32,
     /// Shape by shape.
     pictures: Vec<Picture>,
@@ -161,7 +161,8 @@ impl Impostor {
         };
         let all = || (0..shapes.len() * views(cells)).into_par_iter();
         let trials: Vec<_> = all().step_by(67).map(|picture| bake(picture, MAX_LAYERS)).collect();
-        // Segments give way to a whole impostor before they are small enough for the wider layers.
+        // Segments are replaced by a whole impostor before they are small enough to need the wider
+        // layers.
         let layers = needed_layers(&trials).min(if timeline.points > 1 { 2 } else { MAX_LAYERS });
         Self {
             side,
@@ -174,8 +175,8 @@ impl Impostor {
         }
     }
 
-    /// The greatest that its radius can be in pixels, for it to stand for the pieces among their
-    /// neighbours, in a copy whose colour is `tint`.
+    /// The greatest radius in pixels at which it can replace the pieces among their neighbours, in
+    /// a copy whose colour is `tint`.
     pub fn max_radius(&self, pieces: [&[Piece]; 2], tint: [u8; 3]) -> f32 {
         self.max_radius_by(|view| self.compare(pieces, tint, 0.0, view))
     }
@@ -196,7 +197,7 @@ impl Impostor {
         radii[0].min(radii[1])
     }
 
-    /// One view of it beside the pieces, which are as they stand at a `phase` of its clip.
+    /// Compares one view of it with the pieces, which are posed as at this `phase` of its clip.
     pub(super) fn compare(
         &self,
         [own, neighbours]: [&[Piece]; 2],
@@ -293,7 +294,7 @@ impl Impostor {
         self.pictures.iter().flat_map(|picture| axes(&picture.to_model)).chain(keys).collect()
     }
 
-    /// The least UV, and the step of one in the 16 bits that the atlas holds each part in.
+    /// The minimum UV, and the size of one step of the 16-bit coordinates in the atlas.
     pub fn uv_range(&self) -> Vec4 {
         let Aabb { min, max } =
             Aabb::of_points(solid_texels(&self.pictures).map(|it| it.uv.extend(0.0).into()));
@@ -303,10 +304,9 @@ impl Impostor {
     /// The size and the texels of an atlas. It has all the pictures once for each layer, and with a
     /// `uv_range` once more below those.
     ///
-    /// | Part | First word | Second word |
-    /// |---|---|---|
-    /// | A layer | The normal and the height, or 0 if empty | The colour; lit; tinted; 6 bits of smooth height |
-    /// | The last | The UV | The emissive colour |
+    /// Each texel is two words. In a layer, the first holds the normal and the height, or 0 if the
+    /// texel is empty. The second holds the colour, the flags for lit and tinted, and 6 bits of
+    /// smooth height. Below the layers, the first holds the UV and the second the emissive colour.
     ///
     /// The colour is the square root of linear light, which a shader can tint without decoding it.
     pub fn atlas(&self, uv_range: Option<Vec4>) -> (UVec2, Vec<[u32; 2]>) {
@@ -411,8 +411,8 @@ fn bake_picture(
     let height = |point: Vec3| point.z - plane.dot(point.with_z(1.0));
     let relief = points().map(|point| height(point).abs()).fold(1e-4, f32::max);
 
-    // A partly covered texel is solid or empty. What that gains or loses is carried to the next
-    // such texel, so that the picture covers as much as the model does.
+    // Error diffusion: a partly covered texel is solid or empty, and the difference is carried to
+    // the next such texel. So the picture covers as much as the model does.
     let (resolver, mut carried) = (Resolver::new(pieces), 0);
     let texel = |index: usize| {
         let first = 4 * side * (index / side) + 2 * (index % side);
@@ -436,7 +436,7 @@ fn bake_picture(
             let fragment_at = |sample| resolver.fragment(sample, (2 << (2 * layer)) as f32);
             let first = fragment_at(main);
             texel.uv = first.uv;
-            // Levels are averaged as they are, as a framebuffer's samples are.
+            // The sRGB values are averaged without decoding, as a framebuffer's samples are.
             let (mut color, mut emissive, mut normal, mut count) =
                 (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO, 0.0);
             for (index, sample) in own().filter(|&(_, sample)| kind(sample) == (takes_tint, lit)) {
@@ -449,10 +449,10 @@ fn bake_picture(
                 emissive += srgb::encode_quickly(fragment.emissive);
                 (normal, count) = (normal + fragment.normal, count + 1.0);
             }
-            let levels = |sum: Vec3A| Vec3::from(sum / count + 0.5).as_u8vec3().to_array();
+            let mean = |sum: Vec3A| Vec3::from(sum / count + 0.5).as_u8vec3().to_array();
             let shape =
                 (normal / count).extend(height).max(Vec4::NEG_ONE).min(Vec4::ONE) * 127.0 + 128.5;
-            (texel.colors[layer], texel.emissive) = (levels(color), levels(emissive));
+            (texel.colors[layer], texel.emissive) = (mean(color), mean(emissive));
             texel.shape = shape.as_u8vec4().to_array();
         }
         texel
@@ -486,7 +486,7 @@ fn fitted_frame(points: &[Vec3A], toward_eye: Vec3, side: usize) -> (Affine3A, A
 
 /// The a, b and c for which z is closest to a x + b y + c, by least squares.
 fn fit_plane(points: impl Iterator<Item = Vec3>) -> Vec3 {
-    // The small diagonal settles the plane where the points are few, or all in a line.
+    // The small diagonal keeps the system solvable where the points are few, or all in a line.
     let (mut normal_matrix, mut moments) = (Mat3::IDENTITY * 0.01, Vec3::ZERO);
     for point in points {
         let row = point.with_z(1.0);

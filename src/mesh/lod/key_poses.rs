@@ -1,11 +1,11 @@
 //! Chooses a few poses of a clip to stand for all of them.
 
-use super::segments::{Probe, fit_evenly};
+use super::segments::{Probe, fit_affine};
 use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
 /// A key pose stands for those whose surface is this close on average, in radii.
-const CLOSE_ENOUGH: f32 = 0.025;
+const MAX_KEY_DISTANCE: f32 = 0.025;
 const LLOYD_ROUNDS: usize = 6;
 
 /// The mean squared distance between two lists of points.
@@ -23,12 +23,12 @@ pub fn most_typical(poses: &[Vec<Probe>], radius: f32) -> usize {
 }
 
 /// The indices of up to `count` key poses, and for each of `poses` which of those is nearest. A key
-/// pose is placed by an affine transform, so only what that cannot make up for counts.
+/// pose is placed by an affine transform, so poses are compared after the best such fit.
 pub fn choose(poses: &[Vec<Probe>], count: usize, radius: f32) -> (Vec<usize>, Vec<usize>) {
     // The largest, since a clip may shrink the model to nothing.
     let area = |probes: &[Probe]| probes.iter().map(|it| it.area).sum::<f32>();
     let reference = poses.iter().max_by(|a, b| area(a).total_cmp(&area(b))).unwrap_or(&poses[0]);
-    cluster(poses, |probes| fit_evenly(probes, reference), count, radius)
+    cluster(poses, |probes| fit_affine(probes, reference), count, radius)
 }
 
 /// The same, for poses that are compared after `alignment`.
@@ -50,11 +50,12 @@ fn cluster(
         };
         shapes.par_iter().map(nearest).collect()
     };
-    // Each next key is the pose that is farthest from those so far.
+    // Farthest-point sampling: each next key is the pose that is farthest from those so far.
     let (mut keys, mut nearest) = (vec![0], assign(&[0]));
     while keys.len() < count {
         let farthest = (0..shapes.len()).max_by(|&a, &b| nearest[a].0.total_cmp(&nearest[b].0));
-        let Some(key) = farthest.filter(|&index| nearest[index].0 > CLOSE_ENOUGH.powi(2)) else {
+        let Some(key) = farthest.filter(|&index| nearest[index].0 > MAX_KEY_DISTANCE.powi(2))
+        else {
             break;
         };
         keys.push(key);

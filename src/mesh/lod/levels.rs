@@ -42,8 +42,8 @@ impl Mesh {
 }
 
 /// [`Mesh::levels`] for the parts of one model, which share their coordinates, on all cores. No
-/// crack opens between them, and none pokes through another. `progress` hears the share done, from
-/// 0 to 1.
+/// crack opens between them, and none pokes through another. `progress` is called with the share
+/// done, from 0 to 1.
 pub fn levels_of_parts(parts: &[&Mesh], progress: impl Fn(f32) + Sync) -> Vec<Vec<Level>> {
     // Their materials are unknown, so neighbours get unlike colours, and back faces may show.
     let color = |mesh: usize| [1, 2, 4].map(|bit| if mesh & bit == 0 { 255 } else { 90 });
@@ -53,7 +53,7 @@ pub fn levels_of_parts(parts: &[&Mesh], progress: impl Fn(f32) + Sync) -> Vec<Ve
     chains.measured(&surfaces, &progress)
 }
 
-/// How many placements a model has, and each by its number.
+/// How many placements a model has, and a function that gives each by its index.
 pub type Placements<'a> = (usize, &'a (dyn Fn(usize) -> Placed + Sync));
 
 /// The simplified meshes of a model, before they are measured.
@@ -89,9 +89,9 @@ impl<'a> Chains<'a> {
         let total = meshes.iter().map(|mesh| mesh.triangles().len()).sum();
         let (effort, report) =
             (Effort::for_triangles(total), reporter(total, [0.0, SIMPLIFYING], progress));
-        let locks = shared_vertices(meshes, effort.share);
+        let locks = shared_vertices(meshes, effort.keep_ratio);
         let chain = |(mesh, locks): (&&Mesh, &Vec<bool>)| {
-            simplify::chain(mesh, locks, effort.share, &report)
+            simplify::chain(mesh, locks, effort.keep_ratio, &report)
         };
         Self {
             meshes,
@@ -139,13 +139,13 @@ impl<'a> Chains<'a> {
 }
 
 /// For each vertex of each mesh, whether it is on a border that another mesh has too.
-fn shared_vertices(meshes: &[&Mesh], share: f32) -> Vec<Vec<bool>> {
+fn shared_vertices(meshes: &[&Mesh], keep_ratio: f32) -> Vec<Vec<bool>> {
     const SEVERAL: usize = usize::MAX;
     // Adding 0 turns -0 into 0.
     let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
     let mut owners = HashMap::new();
     let is_needed =
-        meshes.len() > 1 && meshes.iter().any(|mesh| simplify::can_simplify(mesh, share));
+        meshes.len() > 1 && meshes.iter().any(|mesh| simplify::can_simplify(mesh, keep_ratio));
     for (index, mesh) in meshes.iter().enumerate().filter(|_| is_needed) {
         for vertex in mesh.vertices() {
             let owner = owners.entry(key(vertex)).or_insert(index);
@@ -161,7 +161,8 @@ fn shared_vertices(meshes: &[&Mesh], share: f32) -> Vec<Vec<bool>> {
     meshes.par_iter().map(locks).collect()
 }
 
-/// `surface` is that of the mesh, for when it is not placed.
+/// Measures a mesh's chain, and keeps the levels that are of use. `surface` is its material if the
+/// model places it nowhere.
 fn measure(
     scene: &Scene,
     (index, surface): (usize, Surface),
@@ -179,10 +180,10 @@ fn measure(
     let radius_limit =
         |level: &Level| MAX_GAIN_ON_ESTIMATE * DEFAULT_PIXEL_ERROR * radius / level.error;
     // This many samples resolve the blocks at the greatest size that a level can have.
-    let enough =
+    let needed_side =
         |level| ((radius_limit(level) / 2.0).min(side as f32) as usize).next_power_of_two();
     let view = |number: usize| {
-        let levels = chain.iter().map(|level| (&level.mesh, enough(level)));
+        let levels = chain.iter().map(|level| (&level.mesh, needed_side(level)));
         let context = &contexts[number % contexts.len()];
         let errors = View { number, count, side }.compare(full, context, levels);
         report();

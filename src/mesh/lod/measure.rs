@@ -10,9 +10,9 @@ use crate::mesh::data::Mesh;
 use glam::Affine3A;
 use std::borrow::Borrow;
 
-/// The drift is what moving a white outline on black by an eighth of a pixel gives. The rule would
-/// allow much more of near copies, but those are few and so cheap to draw well. It is fitted for an
-/// overall error of under 0.5 in the meadow benchmark.
+/// The limit on drift equals a white outline on black that moves by an eighth of a pixel. The rule
+/// would allow near copies much more, but those are few and so cheap to draw well. It is fitted for
+/// an overall error of under 0.5 in the meadow benchmark.
 const LIMITS: Limits = Limits { mean: 2.2, bias: 2.5, whole_copies: 11.0, drift: 64.0 };
 /// The samples in one view of every mesh of a model, which bounds the time that measuring takes.
 const SAMPLE_BUDGET: usize = 1 << 19;
@@ -24,8 +24,9 @@ pub const SAMPLES_PER_TRIANGLE: usize = 12;
 
 /// How finely a model's levels are spaced, and from how many directions they are measured.
 pub struct Effort {
+    /// The share of the triangles that each level keeps of the one before.
     #[cfg(feature = "levels")]
-    pub share: f32,
+    pub keep_ratio: f32,
     pub directions: usize,
 }
 
@@ -35,7 +36,7 @@ impl Effort {
         let is_small = triangles < 50_000;
         Self {
             #[cfg(feature = "levels")]
-            share: if is_small { 0.75 } else { 0.5 },
+            keep_ratio: if is_small { 0.75 } else { 0.5 },
             directions: if is_small { 18 } else { 9 },
         }
     }
@@ -56,8 +57,8 @@ impl View {
         (1 << samples.isqrt().max(1).ilog2()).clamp(*SIDES.start(), *SIDES.end())
     }
 
-    /// Each level comes with a side that is enough for it, which is a power of two. The result ends
-    /// before the first level that would look wrong at any size.
+    /// Each level comes with the samples a side that it needs, which is a power of two. The result
+    /// ends before the first level that would look wrong at every size.
     pub fn compare(
         &self,
         full: &BoundedMesh,
@@ -69,12 +70,14 @@ impl View {
         let direction = (spread_direction(number, count), number);
         let reference = Reference::new([&own, neighbours], full.sphere, side, direction);
         levels
-            .map(|(mesh, enough)| {
+            .map(|(mesh, needed_side)| {
                 let piece = Piece::new(mesh.borrow(), Affine3A::IDENTITY, *surface);
-                reference
-                    .compare_mesh(&[piece], side / enough.clamp(side.min(MIN_LEVEL_SIDE), side))
+                reference.compare_mesh(
+                    &[piece],
+                    side / needed_side.clamp(side.min(MIN_LEVEL_SIDE), side),
+                )
             })
-            .take_while(|errors| !errors.is_hopeless(&LIMITS))
+            .take_while(|errors| !errors.fails_at_every_size(&LIMITS))
             .collect()
     }
 }

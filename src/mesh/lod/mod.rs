@@ -25,6 +25,7 @@ mod skinning;
 mod subdivision;
 pub mod surface;
 
-/// A stand-in's error is the length that takes this many pixels at the greatest size that it keeps
-/// the picture at. So this setting of `lod_error` uses each up to just that size.
+/// The default `lod_error`. A stand-in's error is defined as the length that covers this many
+/// pixels at the greatest size at which it keeps the picture rule. So at this setting, each is used
+/// up to exactly that size.
 pub const DEFAULT_PIXEL_ERROR: f32 = 0.5;

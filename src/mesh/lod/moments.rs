@@ -8,7 +8,7 @@ use crate::mesh::{
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-/// One view in this many shows a moment at which levels stray most.
+/// One view in this many shows a moment at which the levels deviate most from the full mesh.
 const WORST_EVERY: usize = 3;
 /// The moments that are probed: so many evenly spaced, and at most so many of the keys.
 const EVEN_CANDIDATES: usize = 24;
@@ -43,12 +43,12 @@ pub fn choose(meshes: &[(&[Mesh], &Binding)], rig: &Rig, clip: usize, count: usi
             chosen.map(move |level| Probes::new(&levels[0], level, binding, count))
         })
         .collect();
-    let strays_at = |&time: &f64| {
+    let deviations_at = |&time: &f64| {
         let pose = rig.pose(clip, time);
-        probed.iter().map(|probes| probes.stray(&pose)).collect()
+        probed.iter().map(|probes| probes.deviation(&pose)).collect()
     };
-    let strays: Vec<_> = candidates.par_iter().map(strays_at).collect();
-    let worst = worst_candidates(&strays, count / WORST_EVERY);
+    let deviations: Vec<_> = candidates.par_iter().map(deviations_at).collect();
+    let worst = worst_candidates(&deviations, count / WORST_EVERY);
 
     // If few moments stand out, they are seen from several directions.
     let mut worst = worst.iter().map(|&index| candidates[index]).cycle();
@@ -59,21 +59,24 @@ pub fn choose(meshes: &[(&[Mesh], &Binding)], rig: &Rig, clip: usize, count: usi
     (0..count).map(time).collect()
 }
 
-/// Up to `count` candidates that between them come nearest to each level's greatest stray. `strays`
-/// has those of every level for each candidate.
-fn worst_candidates(strays: &[Vec<f32>], count: usize) -> Vec<usize> {
+/// Up to `count` candidates that between them come nearest to each level's greatest deviation.
+/// `deviations` is indexed by candidate, and then by level.
+fn worst_candidates(deviations: &[Vec<f32>], count: usize) -> Vec<usize> {
     let greatest =
-        |level: usize| strays.iter().map(|it| it[level]).fold(f32::MIN_POSITIVE, f32::max);
-    let greatest: Vec<_> = (0..strays[0].len()).map(greatest).collect();
+        |level: usize| deviations.iter().map(|it| it[level]).fold(f32::MIN_POSITIVE, f32::max);
+    let greatest: Vec<_> = (0..deviations[0].len()).map(greatest).collect();
     let (mut reached, mut chosen) = (vec![0.0f32; greatest.len()], Vec::new());
     for _ in 0..count {
-        let gain = |strays: &Vec<f32>| {
-            let of_level = |it: usize| ((strays[it] - reached[it]) / greatest[it]).max(0.0);
-            (0..strays.len()).map(of_level).sum::<f32>()
+        let gain = |deviations: &Vec<f32>| {
+            let of_level = |it: usize| ((deviations[it] - reached[it]) / greatest[it]).max(0.0);
+            (0..deviations.len()).map(of_level).sum::<f32>()
         };
-        let best = strays.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let best = deviations.iter().map(gain).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         let Some((best, _)) = best.filter(|&(_, gain)| gain > 0.0) else { break };
-        reached.iter_mut().zip(&strays[best]).for_each(|(it, &stray)| *it = it.max(stray));
+        reached
+            .iter_mut()
+            .zip(&deviations[best])
+            .for_each(|(it, &deviation)| *it = it.max(deviation));
         chosen.push(best);
     }
     chosen
@@ -102,7 +105,7 @@ impl<'a> Probes<'a> {
     }
 
     /// The sum of the pairs' squared distances.
-    fn stray(&self, pose: &Pose) -> f32 {
+    fn deviation(&self, pose: &Pose) -> f32 {
         let (joints, weights) = pose.of(self.binding);
         let distance = |&(vertex, triangle, shares): &(usize, [u32; 3], Vec3)| {
             let corners =

@@ -10,7 +10,8 @@ const BUDGET_PER_TRIANGLE: usize = 8;
 /// Of `others`, the triangles near the sphere of a mesh with so many `triangles`. All are in that
 /// mesh's coordinates. Each comes with its box, and a way to get the hierarchy of its triangles.
 ///
-/// Where there are too many, large and simple ones come first: those are what layers are made of.
+/// Where there are too many, those with large triangles come first, since thin layers such as walls
+/// and labels are made of those.
 pub fn near<'a>(
     sphere: Vec4,
     triangles: usize,

@@ -22,7 +22,7 @@ impl<'a> Piece<'a> {
         Self { mesh, triangles: mesh.triangles().into(), transform, surface }
     }
 
-    /// Those of the vertices that its triangles use.
+    /// The transformed positions of the vertices that its triangles use.
     pub fn positions(&self) -> impl Iterator<Item = Vec3A> {
         let mut is_used = vec![false; self.mesh.vertices().len()];
         self.triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
@@ -46,7 +46,7 @@ pub struct Sample {
     pub depth: f32,
     pub piece: u32,
     triangle: u32,
-    /// Those of the second and the third corner.
+    /// The barycentric weights of the second and the third corner.
     weights: Vec2,
     /// How those change from one sample to the next, along x and along y.
     steps: [Vec2; 2],
@@ -80,7 +80,7 @@ pub fn rasterize(
     for (Piece { mesh, triangles, transform, surface }, piece) in pieces.iter().zip(0..) {
         let (to_screen, vertices) = (viewport.projection * *transform, mesh.vertices());
         let project = |vertex: &Vertex| to_screen.transform_point3a(vertex.position.into());
-        // A few triangles of a large mesh have their corners projected as they come.
+        // If the piece uses few of its mesh's vertices, they are projected only as they are needed.
         projected.clear();
         if vertices.len() <= 3 * triangles.len() {
             projected.extend(vertices.iter().map(project));
@@ -126,7 +126,7 @@ pub fn rasterize(
 struct Triangle {
     first: Vec3A,
     /// The depths of the other two corners, less the first's.
-    rises: Vec2,
+    depth_deltas: Vec2,
     /// As in [`Sample`].
     steps: [Vec2; 2],
     is_back_face: bool,
@@ -139,7 +139,7 @@ impl Triangle {
     /// `None` if it is culled, or falls between the samples.
     #[inline(always)]
     fn new([a, b, c]: [Vec3A; 3], side: usize, is_mirrored: bool, two_sided: bool) -> Option<Self> {
-        let whole =
+        let to_sample =
             |point: Vec3A| point.max(Vec3A::ZERO).min(Vec3A::splat(side as f32)).xy().as_ivec2();
         let (along_b, along_c) = (b - a, c - a);
         let area = along_b.xy().perp_dot(along_c.xy());
@@ -147,10 +147,10 @@ impl Triangle {
         if (is_back_face && !two_sided) || !area.is_normal() {
             return None;
         }
-        let (from, to) = (whole(a.min(b).min(c) + 0.9999), whole(a.max(b).max(c) + 1.0));
+        let (from, to) = (to_sample(a.min(b).min(c) + 0.9999), to_sample(a.max(b).max(c) + 1.0));
         from.cmplt(to).all().then(|| Self {
             first: a,
-            rises: Vec2::new(along_b.z, along_c.z),
+            depth_deltas: Vec2::new(along_b.z, along_c.z),
             steps: [Vec2::new(along_c.y, -along_b.y), Vec2::new(-along_c.x, along_b.x)]
                 .map(|step| step * area.recip()),
             is_back_face,
@@ -180,7 +180,7 @@ impl Triangle {
                     visit(
                         y as usize * side + x as usize + lane,
                         weights,
-                        self.first.z + weights.dot(self.rises),
+                        self.first.z + weights.dot(self.depth_deltas),
                     );
                     mask &= mask - 1;
                 }

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 /// A mesh that stands in many places is measured in this many.
 const MAX_CONTEXTS: usize = 3;
 
-/// A mesh, with what finds its triangles.
+/// A mesh with its bounds, and a hierarchy of its triangles that is built on first use.
 pub struct BoundedMesh<'a> {
     pub mesh: &'a Mesh,
     pub sphere: Vec4,
@@ -65,7 +65,7 @@ impl<'a> Scene<'a> {
         };
         let chosen: Vec<_> = of_mesh.into_iter().flat_map(spread).collect();
 
-        // The chosen placements are the few, so every placement is looked up among those.
+        // The chosen placements are few, so the tree holds those, and every placement searches it.
         let tree = Bvh::new(&chosen.iter().map(|&it| sphere(it)).collect::<Vec<_>>());
         let touched = |other: usize| {
             let (around, chosen, sphere) = (Aabb::of_sphere(sphere(other)), &chosen, &sphere);

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 /// A probe's tip is this many of the model's radii above its triangle.
 const TIP_HEIGHT: f32 = 0.03;
-/// Being this far from a segment's middle counts as much as straying from it by 1, so that segments
-/// stay small: each is drawn as a square.
+/// In a triangle's cost, this distance from a segment's middle weighs as much as a motion error of
+/// 1. That keeps segments compact, which matters since each is drawn as a square.
 const SPREAD: f32 = 4.0;
 const ROUNDS: usize = 8;
 
@@ -29,7 +29,7 @@ impl Probe {
 }
 
 /// The transform that takes each probe of `from` closest to that of `to`.
-pub fn fit_evenly(from: &[Probe], to: &[Probe]) -> Affine3A {
+pub fn fit_affine(from: &[Probe], to: &[Probe]) -> Affine3A {
     fit(from.iter().zip(to).map(|(from, to)| (from, to, 1.0)))
 }
 
@@ -46,23 +46,25 @@ fn fit<'a>(pairs: impl Iterator<Item = (&'a Probe, &'a Probe, f32)> + Clone) -> 
     };
     let [from, to] = points().fold([Vec3A::ZERO; 2], add);
     let outer = |a: Vec3A, b: Vec3A| Mat3A::from_cols(a * b.x, a * b.y, a * b.z);
-    let (mut spread, mut shared) = (Mat3A::ZERO, Mat3A::ZERO);
+    let (mut covariance, mut cross_covariance) = (Mat3A::ZERO, Mat3A::ZERO);
     for (a, b, weight) in points() {
-        spread += outer((a - from) * (weight / total), a - from);
-        shared += outer((b - to) * (weight / total), a - from);
+        covariance += outer((a - from) * (weight / total), a - from);
+        cross_covariance += outer((b - to) * (weight / total), a - from);
     }
-    // The small diagonal settles the directions in which the points do not spread.
-    let (size, settling) =
-        (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z, Mat3A::IDENTITY * 1e-5);
-    let matrix3 = Some((shared / size + settling) * (spread / size + settling).inverse());
+    // The small diagonal keeps the matrix invertible where the points lie in a plane or a line.
+    let (trace, damping) =
+        (covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z, Mat3A::IDENTITY * 1e-5);
+    let matrix3 =
+        Some((cross_covariance / trace + damping) * (covariance / trace + damping).inverse());
     let matrix3 = matrix3.filter(Mat3A::is_finite).unwrap_or(Mat3A::IDENTITY);
     Affine3A { matrix3, translation: to - matrix3 * from }
 }
 
 /// For each triangle, the number of its segment. There are up to `count`, and none is empty.
 ///
-/// It starts from triangles whose paths are far apart. Then it takes turns to fit each segment's
-/// motion from `reference`, and to give each triangle to the segment that follows it best.
+/// This is k-means clustering. The seeds are triangles whose paths are far apart. Each round fits
+/// every segment's motion from `reference`, and then gives each triangle to the segment that
+/// follows it best.
 pub fn cluster(
     reference: &[Probe],
     moments: &[Vec<Probe>],
@@ -98,11 +100,11 @@ pub fn cluster(
         let best = |triangle: usize| {
             let from = reference[triangle].middle;
             let costs = motions.iter().map(|(middle, transforms)| {
-                let strays = transforms.iter().zip(moments);
-                let strays = strays.map(|(it, probes)| {
+                let errors = transforms.iter().zip(moments);
+                let errors = errors.map(|(it, probes)| {
                     it.transform_point3a(from).distance_squared(probes[triangle].middle)
                 });
-                strays.sum::<f32>() / moments.len() as f32
+                errors.sum::<f32>() / moments.len() as f32
                     + middle.distance_squared(from) / SPREAD.powi(2)
             });
             costs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(segment, _)| segment)

@@ -9,33 +9,35 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 const ATTRIBUTES: usize = 11;
 /// What a change of 1 in each costs, against a distance across the whole mesh.
 const WEIGHTS: [f32; ATTRIBUTES] = [0.25, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5];
-/// Above this many triangles a step keeps a quarter, since its time follows what it starts from.
+/// Above this many triangles a step keeps only a quarter, since each step's time grows with the
+/// triangles that it starts from.
 const QUARTERED_ABOVE: usize = 100_000;
 /// A level must drop at least this share of the triangles to be worth its draw.
 const MIN_SAVING: f32 = 0.15;
 const MIN_TRIANGLES: usize = 8;
 /// The simplifier's time grows with the square of each vertex's valence. A mesh is left as it is if
-/// those squares add up to more than the first of these, plus the second for each triangle. A
-/// regular mesh has 18 for each, and a cone needs over 2,000 sides to be left.
+/// those squares add up to more than this limit. A regular mesh has 18 for each triangle, and a
+/// cone needs over 2,000 sides to exceed it.
 const MAX_SQUARED_VALENCES: usize = 1 << 23;
 const MAX_SQUARED_VALENCES_PER_TRIANGLE: usize = 256;
 
-/// Whether a step that keeps this `share` of the triangles leaves enough.
-pub fn can_simplify(mesh: &Mesh, share: f32) -> bool {
-    (mesh.triangles().len() as f32 * share) as usize >= MIN_TRIANGLES
+/// Whether a step that keeps this ratio of the triangles leaves enough.
+pub fn can_simplify(mesh: &Mesh, keep_ratio: f32) -> bool {
+    (mesh.triangles().len() as f32 * keep_ratio) as usize >= MIN_TRIANGLES
 }
 
-/// Each level keeps about `share` of the one before, and has the simplifier's estimate for its
-/// error. The vertices in `locks` stay put. `report` hears how many triangles each step took.
-pub fn chain(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec<Level> {
-    let mut levels = steps(full, locks, share, report);
+/// Each level keeps about `keep_ratio` of the triangles of the one before. Its error is the
+/// simplifier's estimate. The vertices in `locks` stay put. `report` is called with the number of
+/// triangles that each step removed.
+pub fn chain(full: &Mesh, locks: &[bool], keep_ratio: f32, report: &dyn Fn(usize)) -> Vec<Level> {
+    let mut levels = steps(full, locks, keep_ratio, report);
     skinning::drop_influences(full, &mut levels);
     levels
 }
 
-fn steps(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec<Level> {
+fn steps(full: &Mesh, locks: &[bool], keep_ratio: f32, report: &dyn Fn(usize)) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
-    if !can_simplify(full, share) || full.validate().is_err() {
+    if !can_simplify(full, keep_ratio) || full.validate().is_err() {
         return levels;
     }
     let Some((welded, mut flags)) = prepare(full, locks) else { return levels };
@@ -43,10 +45,10 @@ fn steps(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec
         let (source, error) =
             levels.last().map_or((&welded, 0.0), |level| (&level.mesh, level.error));
         let count = source.triangles().len();
-        if !can_simplify(source, share) {
+        if !can_simplify(source, keep_ratio) {
             return levels;
         }
-        let target = count as f32 * if count > QUARTERED_ABOVE { 0.25 } else { share };
+        let target = count as f32 * if count > QUARTERED_ABOVE { 0.25 } else { keep_ratio };
         let (mesh, added_error) = simplify(source, &mut flags, target as usize);
         report(count - mesh.triangles().len());
         let kept = mesh.triangles().len() as f32 / count as f32;
@@ -61,36 +63,38 @@ fn steps(full: &Mesh, locks: &[bool], share: f32, report: &dyn Fn(usize)) -> Vec
 fn attributes(mesh: &Mesh, index: usize) -> [f32; ATTRIBUTES] {
     let Vertex { normal: Vec3 { x, y, z }, uv, color, .. } = mesh.vertices()[index];
     let [red, green, blue, alpha] = color.map(|level| f32::from(level) / 255.0);
-    let glow = mesh.emissive_uvs().get(index).copied().unwrap_or_default();
-    [x, y, z, uv.x, uv.y, red, green, blue, alpha, glow.x, glow.y]
+    let emissive_uv = mesh.emissive_uvs().get(index).copied().unwrap_or_default();
+    [x, y, z, uv.x, uv.y, red, green, blue, alpha, emissive_uv.x, emissive_uv.y]
         .map(|value| if value.is_finite() { value } else { 0.0 })
 }
 
 /// Welds equal vertices, and protects the seams where colours or UVs jump: two UVs may be close,
-/// and yet pick unlike colours from a palette. So too where a clip pulls the surface apart, as it
-/// does lips. `None` if it would take minutes to simplify.
+/// and yet pick unlike colours from a palette. It also protects those that a clip pulls apart, such
+/// as lips. `None` if it would take minutes to simplify.
 fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
     let vertices = mesh.vertices();
     let positions: Vec<_> = vertices.iter().map(|vertex| vertex.position.to_array()).collect();
-    let first_there = meshopt::generate_position_remap_decoder(&positions);
+    let position_remap = meshopt::generate_position_remap_decoder(&positions);
     let mut valences = vec![0usize; vertices.len()];
     for &index in mesh.triangles().as_flattened() {
-        valences[first_there[index as usize] as usize] += 1;
+        valences[position_remap[index as usize] as usize] += 1;
     }
     let limit = MAX_SQUARED_VALENCES + MAX_SQUARED_VALENCES_PER_TRIANGLE * mesh.triangles().len();
     if valences.iter().map(|valence| valence * valence).sum::<usize>() > limit {
         return None;
     }
 
-    let paint = |index: usize| (vertices[index].uv, vertices[index].color, mesh.emissive_uv(index));
+    let uvs_and_color =
+        |index: usize| (vertices[index].uv, vertices[index].color, mesh.emissive_uv(index));
     let mut is_seam = vec![false; vertices.len()];
-    // For each place, a list of its distinct vertices.
-    let (mut next, mut welded) = (vec![None; vertices.len()], first_there.clone());
-    for (index, &first) in first_there.iter().enumerate() {
+    // For each position, a linked list of its distinct vertices.
+    let (mut next, mut welded) = (vec![None; vertices.len()], position_remap.clone());
+    for (index, &first) in position_remap.iter().enumerate() {
         let first = first as usize;
-        is_seam[first] |= paint(index) != paint(first) || skinning::may_part(mesh, index, first);
+        is_seam[first] |= uvs_and_color(index) != uvs_and_color(first)
+            || skinning::may_separate(mesh, index, first);
         let is_equal = |&other: &usize| {
-            paint(other) == paint(index)
+            uvs_and_color(other) == uvs_and_color(index)
                 && vertices[other].normal == vertices[index].normal
                 && skinning::deform_alike(mesh, index, other)
         };
@@ -107,7 +111,7 @@ fn prepare(mesh: &Mesh, locks: &[bool]) -> Option<(Mesh, Vec<SimplifyVertex>)> {
         (_, true) => SimplifyVertex::Protect,
         _ => SimplifyVertex::None,
     };
-    let mut flags: Vec<_> = first_there.iter().enumerate().map(flag).collect();
+    let mut flags: Vec<_> = position_remap.iter().enumerate().map(flag).collect();
     let indices =
         mesh.triangles().as_flattened().iter().map(|&index| welded[index as usize]).collect();
     Some((
@@ -127,14 +131,14 @@ fn simplify(
     flags: &mut Vec<SimplifyVertex>,
     target_triangles: usize,
 ) -> (Mesh, f32) {
-    let stand_ins = skinning::Attributes::of(source);
+    let skin_attributes = skinning::Attributes::of(source);
     let mut weights = WEIGHTS.to_vec();
-    weights.extend(stand_ins.iter().flat_map(|_| skinning::WEIGHTS));
+    weights.extend(skin_attributes.iter().flat_map(|_| skinning::WEIGHTS));
     let width = weights.len();
     let mut all = Vec::with_capacity(width * source.vertices().len());
     for index in 0..source.vertices().len() {
         all.extend(attributes(source, index));
-        all.extend(stand_ins.iter().flat_map(|it| it.at(index)));
+        all.extend(skin_attributes.iter().flat_map(|it| it.at(index)));
     }
     // An attribute that never varies would cost time and change nothing.
     for (index, weight) in weights.iter_mut().enumerate() {
@@ -162,11 +166,11 @@ fn simplify(
     );
     indices.truncate(kept);
     let vertex = |index: usize| {
-        let [x, y, z, u, v, red, green, blue, alpha, glow @ ..]: [f32; ATTRIBUTES] =
+        let [x, y, z, u, v, red, green, blue, alpha, emissive_uv @ ..]: [f32; ATTRIBUTES] =
             std::array::from_fn(|column| all[index * width + column]);
         let color = [red, green, blue, alpha].map(|level| (level * 255.0 + 0.5) as u8);
         let (position, normal) = (positions[index].into(), Vec3::new(x, y, z));
-        (Vertex { position, normal, uv: Vec2::new(u, v), color }, glow.into())
+        (Vertex { position, normal, uv: Vec2::new(u, v), color }, emissive_uv.into())
     };
     (compact(source, indices, flags, vertex), error)
 }

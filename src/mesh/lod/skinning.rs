@@ -7,8 +7,8 @@ use crate::mesh::{
 use glam::{Vec3, Vec4};
 
 /// What a change of 1 costs in the four attributes for joints and in the three for morphs, against
-/// a distance across the whole mesh. Greater weights trade errors at rest for errors in a clip. These
-/// give about the fewest triangles, by the greater of the two, on running people and animals.
+/// a distance across the whole mesh. Greater weights trade errors at rest for errors in a clip.
+/// These give about the fewest triangles, by the greater of the two, on running people and animals.
 pub const WEIGHTS: [f32; 7] = [0.15, 0.15, 0.15, 0.15, 1.5, 1.5, 1.5];
 /// A level whose estimated error is over this share of the mesh's radius keeps so many influences.
 /// Lower shares make the same characters need over a twentieth more triangles.
@@ -49,7 +49,7 @@ fn direction(number: usize) -> Vec4 {
 }
 
 /// Whether a clip may separate two vertices that are in one place at rest.
-pub fn may_part(mesh: &Mesh, first: usize, second: usize) -> bool {
+pub fn may_separate(mesh: &Mesh, first: usize, second: usize) -> bool {
     mesh.deformation.as_ref().is_some_and(|Deformation { vertices, targets, .. }| {
         let (a, b) = (&vertices[first], &vertices[second]);
         let moves = |it: &DeformedVertex| targets.row(it.morph_vertex).iter().map(|delta| delta[0]);
