@@ -1,6 +1,6 @@
 //! Clips on the GPU and in picks, against an evaluation of glTF that shares no code with the library.
 
-use crate::{animated_files::*, gltf_writer::Gltf, harness::*};
+use crate::{animated_files::*, generated::map_vertices, gltf_writer::Gltf, harness::*};
 use fastrand::Rng;
 use instanced_cubes::{
     Camera, Entity, Error, Material, Mesh, Picture, World,
@@ -26,8 +26,7 @@ fn world_of(studio: &Studio, triangles: &[PosedTriangle], two_sided: bool) -> Wo
         (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner));
     let (mesh, mut world) =
         (Mesh::new(vertices.collect(), indices.collect()).unwrap(), World::new(&studio.gpu));
-    let material = world.add_material(&Material { two_sided, ..Material::default() }).unwrap();
-    let entity = Entity::new(world.add_mesh(&mesh).unwrap(), material);
+    let entity = entity_in(&mut world, &mesh, &Material { two_sided, ..Material::default() });
     world.spawn(entity).unwrap();
     world
 }
@@ -228,10 +227,7 @@ fn a_copy_and_an_edited_part_go_on_playing() {
 fn a_shadow_follows_the_pose_though_nothing_is_edited() {
     let (studio, mut world) = Studio::new();
     let (_, id) = spawn(&mut world, &sliding_cube());
-    let wall = Entity::new(
-        world.add_mesh(&Mesh::square(20.0)).unwrap(),
-        world.add_material(&Material::default()).unwrap(),
-    );
+    let wall = entity_in(&mut world, &Mesh::square(20.0), &Material::default());
     world.spawn(Entity { transform: at(0.0, 0.0, -2.0), ..wall }).unwrap();
     (world.settings.shadows, world.settings.light_direction) = (true, Vec3::new(0.0, -1.0, -1.0));
     world.play(id, "Right").unwrap();
@@ -266,8 +262,7 @@ fn what_cannot_be_played_is_an_error_that_changes_nothing() {
 
     // A view that is fitted to the bounds must not move with the levels of detail.
     let (full, material) = (Mesh::cube(1.0), parts[0].material);
-    let larger = full.vertices().iter().map(|&it| Vertex { position: it.position * 2.0, ..it });
-    let bulging = Mesh::new(larger.collect(), full.triangles().to_vec()).unwrap();
+    let bulging = map_vertices(&full, |&it| Vertex { position: it.position * 2.0, ..it });
     let level = Level { mesh: bulging, error: 1.0 };
     let meshes = [&[][..], &[level]].map(|it| world.add_mesh_with_levels(&full, it).unwrap());
     let [plain, with_levels] = meshes.map(|mesh| {

@@ -135,7 +135,7 @@ fn copies_share_draws_whatever_they_play_and_upload_no_more_than_at_rest() {
 
 #[test]
 fn levels_and_impostors_keep_the_picture_at_any_moment() {
-    let scenes = std::env::var("CROWD_RULE_SCENES").map_or(2, |count| count.parse().unwrap());
+    let scenes = env_number("CROWD_RULE_SCENES", 2);
     let (mut worst, mut savings) = ([0.0f64; 2], Vec::new());
     for seed in 0..scenes {
         let ((mut studio, mut world), random) = (Studio::new(), &mut Rng::with_seed(seed));
@@ -181,7 +181,7 @@ fn gl_objects_level_off_in_a_long_run_of_edits_clips_shadows_and_resizing() {
     let levels = model.levels(|_| {});
     let gpu = studio.gpu.clone();
     let (gl, mut counts) = (gpu.raw(), Vec::new());
-    let frames = std::env::var("LONG_RUN_FRAMES").map_or(160, |count| count.parse().unwrap());
+    let frames = env_number("LONG_RUN_FRAMES", 160) as usize;
     for frame in 0..frames {
         // Models come and go, and so does all that was baked for them.
         if frame % 40 == 0 {

@@ -1,4 +1,4 @@
-//! Meshes and random numbers for the sweeps of generated scenes.
+//! Meshes and random numbers for generated scenes.
 
 use fastrand::Rng;
 use instanced_cubes::{
@@ -10,6 +10,11 @@ use std::f32::consts::{PI, TAU};
 
 pub fn between(random: &mut Rng, from: f32, to: f32) -> f32 {
     from * (to / from).powf(random.f32())
+}
+
+/// A point in a cube of this side around the origin.
+pub fn point_in_cube(random: &mut Rng, side: f32) -> Vec3 {
+    (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5) * side
 }
 
 pub fn merged(meshes: impl IntoIterator<Item = (Mesh, Affine3A)>) -> Mesh {
@@ -26,9 +31,12 @@ pub fn merged(meshes: impl IntoIterator<Item = (Mesh, Affine3A)>) -> Mesh {
     Mesh::new(vertices, triangles).unwrap()
 }
 
+pub fn map_vertices(mesh: &Mesh, map: impl Fn(&Vertex) -> Vertex) -> Mesh {
+    Mesh::new(mesh.vertices().iter().map(map).collect(), mesh.triangles().to_vec()).unwrap()
+}
+
 pub fn with_uvs(mesh: &Mesh, uv: impl Fn(&Vertex) -> Vec2) -> Mesh {
-    let vertices = mesh.vertices().iter().map(|vertex| Vertex { uv: uv(vertex), ..*vertex });
-    Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap()
+    map_vertices(mesh, |vertex| Vertex { uv: uv(vertex), ..*vertex })
 }
 
 pub fn ball(patches: u32, radius: f32) -> Mesh {

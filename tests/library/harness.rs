@@ -91,8 +91,18 @@ pub fn keeps_picture_rule([overall, worst_block]: [f64; 2]) -> bool {
     overall <= picture_rule::OVERALL_ALLOWANCE && worst_block <= picture_rule::EVERYWHERE_ALLOWANCE
 }
 
+/// Adds the mesh and the material, and returns an entity of them that is not spawned yet.
+pub fn entity_in(world: &mut World, mesh: &Mesh, material: &Material) -> Entity {
+    Entity::new(world.add_mesh(mesh).unwrap(), world.add_material(material).unwrap())
+}
+
 pub fn cube_in(world: &mut World, material: &Material) -> Entity {
-    Entity::new(world.add_mesh(&Mesh::cube(1.0)).unwrap(), world.add_material(material).unwrap())
+    entity_in(world, &Mesh::cube(1.0), material)
+}
+
+/// The number in an environment variable, which sets the length or the seed of a sweep.
+pub fn env_number(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
 pub fn spawn_many(world: &mut World, entity: Entity, count: usize) -> Vec<EntityId> {

@@ -148,7 +148,7 @@ fn boxes_and_panes_get_no_impostor() {
 
 #[test]
 fn tiny_impostors_keep_their_cover_in_a_multisampled_framebuffer() {
-    let (mut studio, mut world) = Studio::new();
+    let (studio, mut world) = Studio::new();
     let (ball, random) = (
         ball_in(&mut world, &Material { lit: false, ..Material::default() }),
         &mut fastrand::Rng::with_seed(1),
@@ -158,7 +158,6 @@ fn tiny_impostors_keep_their_cover_in_a_multisampled_framebuffer() {
             * Affine3A::from_scale(Vec3::splat(0.035));
         world.spawn(Entity { transform, ..ball }).unwrap();
     }
-    studio.camera = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO, 1.0);
     let (plain, gl) = (mean(&studio.picture(&mut world)).x, studio.gpu.raw());
     assert_eq!(studio.stats(&mut world).triangles, 0);
     // SAFETY: reads state only.

@@ -1,10 +1,10 @@
 //! What is found by looking at a model's surfaces: their alpha, safe mipmaps and brightness.
 
-use crate::gltf_writer::Gltf;
+use crate::{generated::with_uvs, gltf_writer::Gltf};
 use instanced_cubes::{
     Mesh, Picture,
     glam::{Affine3A, UVec2, Vec2, Vec3},
-    mesh::{Model, Part, Placement, Vertex},
+    mesh::{Model, Part, Placement},
 };
 use serde_json::json;
 
@@ -12,10 +12,8 @@ const WHOLE: [[f32; 2]; 2] = [[0.0; 2], [1.0; 2]];
 
 /// A square that shows the rectangle between two texture coordinates.
 fn card(corners: [[f32; 2]; 2]) -> Mesh {
-    let ([min, max], square) = (corners.map(Vec2::from), Mesh::square(1.0));
-    let vertices =
-        square.vertices().iter().map(|it| Vertex { uv: min + it.uv * (max - min), ..*it });
-    Mesh::new(vertices.collect(), square.triangles().into()).unwrap()
+    let [min, max] = corners.map(Vec2::from);
+    with_uvs(&Mesh::square(1.0), |it| min + it.uv * (max - min))
 }
 
 fn picture(paint: impl FnMut(u32, u32) -> [u8; 4]) -> Picture {

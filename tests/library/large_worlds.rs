@@ -1,6 +1,6 @@
 //! Worlds large enough for the spatial index and the resident records.
 
-use crate::harness::*;
+use crate::{generated::point_in_cube, harness::*};
 use fastrand::Rng;
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, World,
@@ -10,15 +10,11 @@ use instanced_cubes::{
 
 const SIDE: f32 = 120.0;
 
-fn within(random: &mut Rng, reach: f32) -> Vec3 {
-    (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5) * reach
-}
-
 /// Mostly small. Some are huge, tiny, sheared or mirrored, and some in one place so that depths tie.
 fn any_transform(random: &mut Rng) -> Affine3A {
     let (turn, place) = (
-        Quat::from_scaled_axis(within(random, 6.0)),
-        within(random, SIDE) * Vec3::new(1.0, 0.05, 1.0),
+        Quat::from_scaled_axis(point_in_cube(random, 6.0)),
+        point_in_cube(random, SIDE) * Vec3::new(1.0, 0.05, 1.0),
     );
     let scaled = |scale| Affine3A::from_scale_rotation_translation(scale, turn, place);
     match random.u32(0..4000) {
@@ -36,14 +32,14 @@ fn any_camera(random: &mut Rng) -> Camera {
     let eye = if random.u32(0..8) == 0 {
         Vec3::ZERO
     } else {
-        within(random, SIDE) * Vec3::new(1.0, 0.1, 1.0)
+        point_in_cube(random, SIDE) * Vec3::new(1.0, 0.1, 1.0)
     };
     let reach = [10.0, 25.0, 300.0][random.usize(0..3)];
     let lens = match random.u32(0..4) {
         0 => rh::proj::opengl::orthographic(-reach, reach, -reach, reach, 0.0, reach),
         _ => rh::proj::opengl::perspective(1.2, 1.0, 0.05, reach),
     };
-    Camera::looking_to(eye.as_dvec3(), within(random, 9.0) - eye, lens)
+    Camera::looking_to(eye.as_dvec3(), point_in_cube(random, 9.0) - eye, lens)
 }
 
 fn kinds(world: &mut World, count: usize) -> Vec<Entity> {
@@ -118,7 +114,7 @@ fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
         let camera = &mut cameras[round / 4 % 3];
         match random.u32(0..6) {
             0 => *camera = any_camera(random),
-            1..4 => camera.view *= Mat4::from_translation(within(random, 1.0)),
+            1..4 => camera.view *= Mat4::from_translation(point_in_cube(random, 1.0)),
             _ => {}
         }
         studio.camera = *camera;
@@ -158,7 +154,10 @@ fn a_moving_camera_sends_four_bytes_for_each_entity_in_view() {
     let (random, cube) = (&mut Rng::with_seed(1), cube_in(&mut world, &Material::default()));
     for _ in 0..20_000 {
         world
-            .spawn(Entity { transform: Affine3A::from_translation(within(random, SIDE)), ..cube })
+            .spawn(Entity {
+                transform: Affine3A::from_translation(point_in_cube(random, SIDE)),
+                ..cube
+            })
             .unwrap();
     }
     // The records become resident over a few frames.
@@ -178,10 +177,7 @@ fn a_scene_a_million_units_out_keeps_its_picture() {
     let [near, far] = [0.0, 1e6].map(|distance| {
         let (mut world, shift) =
             (World::new(&studio.gpu), Vec3::new(distance, -distance, distance));
-        let ball = Entity {
-            mesh: world.add_mesh(&Mesh::sphere(0.4)).unwrap(),
-            ..cube_in(&mut world, &Material::default())
-        };
+        let ball = entity_in(&mut world, &Mesh::sphere(0.4), &Material::default());
         for n in 0..25u8 {
             let place = shift + Vec3::new(f32::from(n % 5) - 2.0, 0.25, f32::from(n / 5) - 2.0);
             world.spawn(Entity { transform: Affine3A::from_translation(place), ..ball }).unwrap();

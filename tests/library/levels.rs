@@ -1,6 +1,6 @@
 //! Levels of detail and impostors.
 
-use crate::harness::*;
+use crate::{generated::*, harness::*};
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, Picture, World,
     entities::Reason,
@@ -31,21 +31,20 @@ fn flat_shaded(mesh: &Mesh) -> Mesh {
 
 /// The upper half takes one flat colour from its texture, as the parts of an atlas do.
 fn half_in_one_texel(mesh: &Mesh) -> Mesh {
-    let vertices = mesh.vertices().iter().map(|&vertex| match vertex.position.y {
-        ..-0.1 => Vertex { uv: vertex.uv * 4.0, ..vertex },
-        _ => Vertex { uv: Vec2::splat(0.08), ..vertex },
-    });
-    Mesh::new(vertices.collect(), mesh.triangles().to_vec()).unwrap()
+    with_uvs(mesh, |vertex| match vertex.position.y {
+        ..-0.1 => vertex.uv * 4.0,
+        _ => Vec2::splat(0.08),
+    })
 }
 
 /// Loose triangles, which nothing can simplify without thinning them.
 fn leaves() -> Mesh {
     let random = &mut fastrand::Rng::with_seed(2);
-    let mut within =
-        |reach: f32| (Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5) * reach;
     let vertices = (0..300).flat_map(|_| {
-        let centre = within(1.3);
-        [(); 3].map(|()| Vertex::new(centre + within(0.3), centre.normalize(), Vec2::ZERO))
+        let centre = point_in_cube(random, 1.3);
+        [(); 3].map(|()| {
+            Vertex::new(centre + point_in_cube(random, 0.3), centre.normalize(), Vec2::ZERO)
+        })
     });
     Mesh::new(vertices.collect(), (0..300).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect())
         .unwrap()
@@ -119,8 +118,7 @@ fn the_default_holds_the_picture_rule_for_any_kind_of_model_and_camera() {
 
 #[test]
 fn each_entity_takes_its_own_level_and_a_level_is_a_group() {
-    let (mut studio, mut world) = Studio::new();
-    studio.camera = Camera::looking_at(Vec3::Z * 10.0, Vec3::ZERO, 1.0);
+    let (studio, mut world) = Studio::new();
     let ball = Mesh::sphere(1.0);
     let supplied = [Level { mesh: Mesh::cube(1.0), error: 0.1 }];
     let entity = Entity {

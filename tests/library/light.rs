@@ -1,6 +1,6 @@
 //! Linear and coloured light, emission, fog, and what keeps a texture's colours.
 
-use crate::harness::*;
+use crate::{generated::*, harness::*};
 use instanced_cubes::{
     Camera, Entity, Material, Mesh, Picture, Sampling, World,
     entities::{Emitter, Shader},
@@ -16,7 +16,7 @@ fn unlit() -> Material {
 fn middle(mesh: &Mesh, dress: impl FnOnce(&mut World) -> Material) -> [u8; 3] {
     let (studio, mut world) = Studio::new();
     let material = dress(&mut world);
-    let entity = Entity::new(world.add_mesh(mesh).unwrap(), world.add_material(&material).unwrap());
+    let entity = entity_in(&mut world, mesh, &material);
     world.spawn(entity).unwrap();
     let [color @ .., _] = studio.picture(&mut world).pixel(64, 64);
     color
@@ -41,9 +41,7 @@ fn colours_are_interpolated_filtered_and_multiplied_in_linear_light() {
         color: if vertex.uv.x == 0.0 { [255, 0, 128, 255] } else { [0, 255, 128, 255] },
         ..*vertex
     };
-    let gradient =
-        Mesh::new(square.vertices().iter().map(painted).collect(), square.triangles().to_vec())
-            .unwrap();
+    let gradient = map_vertices(&square, painted);
     assert_near(
         middle(&gradient, |_| Material { color: [255, 255, 128], ..unlit() }),
         [188, 188, 61],
@@ -61,9 +59,9 @@ fn every_level_of_an_unlit_colour_shows_as_itself() {
     let levels = Picture::from_fn(UVec2::splat(16), |x, y| [(16 * y + x) as u8; 4]);
     let (texture, sampling) =
         (world.add_texture(&levels).ok(), Sampling { nearest: true, ..Sampling::default() });
-    let material = world.add_material(&Material { texture, sampling, ..unlit() }).unwrap();
-    let mesh = world.add_mesh(&Mesh::square(9.0)).unwrap();
-    world.spawn(Entity::new(mesh, material)).unwrap();
+    let square =
+        entity_in(&mut world, &Mesh::square(9.0), &Material { texture, sampling, ..unlit() });
+    world.spawn(square).unwrap();
     let picture = studio.picture(&mut world);
     let shown: std::collections::BTreeSet<_> =
         picture.pixels().iter().filter(|&&it| it != BACKGROUND).map(|it| it[0]).collect();
@@ -107,12 +105,7 @@ fn a_mipmap_limit_keeps_the_colours_of_an_atlas_apart() {
     let atlas = Picture::from_fn(UVec2::splat(256), |x, _| {
         if x / 16 == 6 { [40, 200, 40, 255] } else { [220, 40, 40, 255] }
     });
-    let square = Mesh::square(2.0);
-    let stripe =
-        |vertex: &Vertex| Vertex { uv: Vec2::new(104.0 / 256.0, vertex.uv.y * 30.0), ..*vertex };
-    let mesh =
-        Mesh::new(square.vertices().iter().map(stripe).collect(), square.triangles().to_vec())
-            .unwrap();
+    let mesh = with_uvs(&Mesh::square(2.0), |it| Vec2::new(104.0 / 256.0, it.uv.y * 30.0));
     let [free, limited] = [None, Some(3)].map(|max_mip_level| {
         let sampling = Sampling { max_mip_level, ..Sampling::default() };
         middle(&mesh, |world| Material {
@@ -139,10 +132,7 @@ fn raising_black_keeps_dark_colours_in_order() {
 fn a_tiny_scale_keeps_the_light() {
     let [plain, tiny] = [1.0, 1e-12].map(|scale| {
         let (studio, mut world) = Studio::new();
-        let ball = Entity {
-            mesh: world.add_mesh(&Mesh::sphere(2.0 / scale)).unwrap(),
-            ..cube_in(&mut world, &Material::default())
-        };
+        let ball = entity_in(&mut world, &Mesh::sphere(2.0 / scale), &Material::default());
         world
             .spawn(Entity { transform: Affine3A::from_scale(Vec3::splat(scale)), ..ball })
             .unwrap();
@@ -207,10 +197,7 @@ fn fog_is_even_across_an_orthographic_view_and_reaches_particles() {
     let (mut studio, mut world) = Studio::new();
     studio.camera.projection = rh::proj::opengl::orthographic(-9.0, 9.0, -9.0, 9.0, 0.0, 99.0);
     (world.settings.fog_distance, world.settings.fog_color) = (10.0, [0; 3]);
-    let wall = Entity {
-        mesh: world.add_mesh(&Mesh::square(20.0)).unwrap(),
-        ..cube_in(&mut world, &unlit())
-    };
+    let wall = entity_in(&mut world, &Mesh::square(20.0), &unlit());
     let wall = world.spawn(wall).unwrap();
     assert!(studio.picture(&mut world).pixels().iter().all(|pixel| pixel[0].abs_diff(188) <= 1));
 

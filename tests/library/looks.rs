@@ -1,6 +1,6 @@
 //! Lighting, winding, blending and shaders, judged by their pixels.
 
-use crate::harness::*;
+use crate::{generated::map_vertices, harness::*};
 use instanced_cubes::{
     Entity, Material, Mesh, Picture, World,
     glam::{Affine3A, Mat4, Vec3},
@@ -9,10 +9,7 @@ use instanced_cubes::{
 
 fn picture_of(studio: &Studio, mesh: &Mesh, transform: Affine3A) -> Picture {
     let mut world = World::new(&studio.gpu);
-    let entity = Entity::new(
-        world.add_mesh(mesh).unwrap(),
-        world.add_material(&Material::default()).unwrap(),
-    );
+    let entity = entity_in(&mut world, mesh, &Material::default());
     world.spawn(Entity { transform, ..entity }).unwrap();
     studio.picture(&mut world)
 }
@@ -102,15 +99,9 @@ fn custom_shaders_take_effect_and_a_raw_one_is_never_culled() {
 #[test]
 fn vertex_material_and_entity_colours_multiply() {
     let (studio, mut world) = Studio::new();
-    let square = Mesh::square(2.0);
-    let vertices =
-        square.vertices().iter().map(|&vertex| Vertex { color: [51, 255, 255, 0], ..vertex });
-    let mesh = world
-        .add_mesh(&Mesh::new(vertices.collect(), square.triangles().to_vec()).unwrap())
-        .unwrap();
-    let material = world
-        .add_material(&Material { color: [255, 102, 255], lit: false, ..Material::default() })
-        .unwrap();
-    world.spawn(Entity { color: [255, 255, 153], ..Entity::new(mesh, material) }).unwrap();
+    let mesh = map_vertices(&Mesh::square(2.0), |&it| Vertex { color: [51, 255, 255, 0], ..it });
+    let material = Material { color: [255, 102, 255], lit: false, ..Material::default() };
+    let square = entity_in(&mut world, &mesh, &material);
+    world.spawn(Entity { color: [255, 255, 153], ..square }).unwrap();
     assert_eq!(studio.picture(&mut world).pixel(64, 64), [51, 102, 153, 255]);
 }

@@ -141,7 +141,7 @@ fn bush(random: &mut Rng) -> Model {
         [255, 255, 255, 255 * u8::from((x / 4 + y / 8) % 2 == 0)]
     }));
     let size = between(random, 0.1, 0.4);
-    let mut any = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+    let mut any = || point_in_cube(random, 1.0);
     let leaf = |_| {
         (
             Mesh::square(size),
@@ -217,11 +217,10 @@ fn overall_error_in_motion(studio: &mut Studio, world: &mut World) -> f64 {
 
 #[test]
 fn generated_scenes_keep_both_parts_of_the_picture_rule() {
-    let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let first = number("PICTURE_RULE_FIRST").unwrap_or(0);
+    let first = env_number("PICTURE_RULE_FIRST", 0);
     let (mut studio, _) = Studio::new();
     let (mut failures, mut worst, mut triangles) = (Vec::new(), [0f64; 2], [0; 2]);
-    for seed in first..first + number("PICTURE_RULE_SCENES").unwrap_or(18) {
+    for seed in first..first + env_number("PICTURE_RULE_SCENES", 18) {
         let random = &mut Rng::with_seed(seed);
         let (mut model, copies) = (KINDS[seed as usize % KINDS.len()](random), arrangement(random));
         let mut world = World::new(&studio.gpu);

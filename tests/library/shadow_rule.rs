@@ -70,13 +70,7 @@ impl Scene {
                 position: vertex.position + place.matrix3.inverse() * sway(vertex.position),
                 ..*vertex
             };
-            let own = sways.then(|| {
-                let mesh = Mesh::new(
-                    mesh.vertices().iter().map(moved).collect(),
-                    mesh.triangles().to_vec(),
-                );
-                self.add_to_truth(mesh.unwrap())
-            });
+            let own = sways.then(|| self.add_to_truth(map_vertices(mesh, moved)));
             let transform = self.frame * *place;
             self.drawn.spawn(Entity { transform, ..entity }).unwrap();
             self.truth
@@ -217,11 +211,10 @@ fn tally(answers: &[Option<Answer>], [plain, shadowed]: [Picture; 2]) -> [[u32; 
 
 #[test]
 fn shadows_fall_where_rays_from_the_sun_are_stopped() {
-    let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let first = number("SHADOW_RULE_FIRST").unwrap_or(0);
+    let first = env_number("SHADOW_RULE_FIRST", 0);
     let (mut studio, _) = Studio::new();
     let (mut failures, mut totals) = (Vec::new(), [[0; 2]; 2]);
-    for seed in first..first + number("SHADOW_RULE_SCENES").unwrap_or(6) {
+    for seed in first..first + env_number("SHADOW_RULE_SCENES", 6) {
         let random = &mut Rng::with_seed(seed);
         // In metres, in millimetres, a thousandth of the size, and far from the origin.
         let (unit, offset) =

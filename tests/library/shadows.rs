@@ -19,10 +19,7 @@ const SHADE: u8 = 89;
 /// Turns shadows on, and adds a white ground at y = 0.
 fn add_ground(world: &mut World) {
     world.settings.shadows = true;
-    let ground = Entity {
-        mesh: world.add_mesh(&Mesh::square(4000.0)).unwrap(),
-        ..cube_in(world, &Material::default())
-    };
+    let ground = entity_in(world, &Mesh::square(4000.0), &Material::default());
     world.spawn(Entity { transform: Affine3A::from_rotation_x(-FRAC_PI_2), ..ground }).unwrap();
 }
 
@@ -135,10 +132,7 @@ fn meadow(
         vertex_hook: Some(VertexHook { glsl: glsl.into(), reach: 2.0 }),
         ..Material::default()
     };
-    let kinds = [Material::default(), bobbing].map(|it| Entity {
-        mesh: world.add_mesh(&ball(3, 0.6)).unwrap(),
-        ..cube_in(&mut world, &it)
-    });
+    let kinds = [Material::default(), bobbing].map(|it| entity_in(&mut world, &ball(3, 0.6), &it));
     let spawn = |&place: &Vec3| {
         let kind = kinds[usize::from(place.y > 1.0)];
         world.spawn(Entity { transform: Affine3A::from_translation(place), ..kind }).unwrap()
