@@ -1,4 +1,5 @@
-//! Clips on the GPU and in picks, against an evaluation of glTF that shares no code with the library.
+//! Clips on the GPU and in picks, against an evaluation of glTF that shares no code with the
+//! library.
 
 use crate::{animated_files::*, generated::map_vertices, gltf_writer::Gltf, harness::*};
 use fastrand::Rng;
@@ -31,7 +32,7 @@ fn world_of(studio: &Studio, triangles: &[PosedTriangle], two_sided: bool) -> Wo
     world
 }
 
-/// The middles of the pixels that differ, and how many the first picture covers.
+/// The centres of the pixels that differ, and how many pixels the first picture covers.
 fn compare(a: &Picture, b: &Picture) -> (Vec<Vec2>, usize) {
     let pixels = (0..a.size().y).flat_map(|y| (0..a.size().x).map(move |x| UVec2::new(x, y)));
     let differs = |at: &UVec2| {
@@ -56,7 +57,8 @@ fn the_drawn_pose_and_its_picks_are_those_of_the_specification() {
         let (file, random, mut world) =
             (AnimatedFile::new(seed), &mut Rng::with_seed(seed), World::new(&studio.gpu));
         let (mut model, two_sided) = (Model::from_bytes(&file.bytes()).unwrap(), seed % 2 == 0);
-        // Some of these twist a skin inside out with no mirror, and glTF does not say which side is then its front.
+        // Some of these twist a skin inside out without mirroring it, and glTF does not say which
+        // side is then its front.
         model.parts.iter_mut().for_each(|part| part.two_sided = two_sided);
         let (_, id) = spawn(&mut world, &model);
         for round in 0..6 {

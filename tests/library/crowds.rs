@@ -1,6 +1,6 @@
 //! Many copies of an animated model: their draws, their uploads and their stand-ins.
 //!
-//! `CROWD_RULE_SCENES=40 cargo test --release crowds -- --nocapture` is a long run of the picture rule.
+//! `CROWD_RULE_SCENES=40 cargo test --release crowds -- --nocapture` is a long run.
 
 use crate::{generated::*, gltf_writer::Gltf, harness::*};
 use fastrand::Rng;
@@ -17,11 +17,12 @@ use std::{f32::consts::TAU, num::NonZeroU32};
 
 const FRAME: UVec2 = UVec2::new(256, 160);
 
-/// A ball with four limbs that bend in the middle, about 2 high. Clip "0" swings them, and "1" less.
+/// A ball with four limbs that bend in the middle, about 2 high. Clip "0" swings them, and "1"
+/// less.
 fn walker(random: &mut Rng) -> Model {
     let hips =
         [[-0.2, -0.1], [0.2, -0.1], [-0.42, 0.6], [0.42, 0.6]].map(|[x, y]| Vec3::new(x, y, 0.0));
-    let thickness = between(random, 0.07, 0.13);
+    let thickness = log_uniform(random, 0.07, 0.13);
     let limb = Mesh::surface(UVec2::new(10, 14), |uv| {
         let normal = Quat::from_rotation_y(TAU * uv.x.fract()) * Vec3::Z;
         (
@@ -43,7 +44,7 @@ fn walker(random: &mut Rng) -> Model {
     file.primitive()["attributes"]["JOINTS_0"] =
         file.accessor(joints.as_flattened(), 5121, "VEC4", joints.len()).into();
     file.primitive()["attributes"]["WEIGHTS_0"] = file.floats(&weights).into();
-    let color = [(); 3].map(|()| between(random, 0.05, 1.0));
+    let color = [(); 3].map(|()| log_uniform(random, 0.05, 1.0));
     file.json["materials"][0] =
         json!({"pbrMetallicRoughness": {"baseColorFactor": [color[0], color[1], color[2], 1.0]}});
 
@@ -51,7 +52,7 @@ fn walker(random: &mut Rng) -> Model {
     file.json["nodes"] = json!([{"mesh": 0, "skin": 0}, {"children": [2, 4, 6, 8]}]);
     file.json["scenes"] = json!([{"nodes": [0, 1]}]);
     let (times, swing): (Vec<_>, _) =
-        ((0..=12).map(|key| key as f32 / 15.0).collect(), between(random, 0.4, 1.0));
+        ((0..=12).map(|key| key as f32 / 15.0).collect(), log_uniform(random, 0.4, 1.0));
     for (number, hip) in hips.into_iter().enumerate() {
         let upper = file
             .push("nodes", json!({"translation": hip.to_array(), "children": [2 * number + 3]}));
@@ -136,19 +137,20 @@ fn copies_share_draws_whatever_they_play_and_upload_no_more_than_at_rest() {
 #[test]
 fn levels_and_impostors_keep_the_picture_at_any_moment() {
     let scenes = env_number("CROWD_RULE_SCENES", 2);
-    let (mut worst, mut savings) = ([0.0f64; 2], Vec::new());
+    let (mut worst, mut only_impostors) = ([0.0f64; 2], Vec::new());
     for seed in 0..scenes {
         let ((mut studio, mut world), random) = (Studio::new(), &mut Rng::with_seed(seed));
-        // Copies in rows that keep step all err alike.
-        let (model, is_drilled) = (walker(random), seed % 2 == 0);
-        for id in crowd(&mut world, &model, 64, (!is_drilled).then_some(&mut *random)) {
-            let start = Some(if is_drilled { 0.0 } else { random.f64() });
+        // Copies that stand in rows and move in step all have the same error, so it does not
+        // average out.
+        let (model, is_in_step) = (walker(random), seed % 2 == 0);
+        for id in crowd(&mut world, &model, 64, (!is_in_step).then_some(&mut *random)) {
+            let start = Some(if is_in_step { 0.0 } else { random.f64() });
             world.play(id, Playback { start, ..Playback::new("0") }).unwrap();
         }
-        for radius in [between(random, 2.0, 4.0), between(random, 6.0, 16.0), 0.0] {
+        for radius in [log_uniform(random, 2.0, 4.0), log_uniform(random, 6.0, 16.0), 0.0] {
             world.time = 10.0 * random.f64();
             let sight = Quat::from_rotation_y(TAU * random.f32())
-                * Vec3::new(0.0, -between(random, 0.3, 1.0), -1.0);
+                * Vec3::new(0.0, -log_uniform(random, 0.3, 1.0), -1.0);
             let half = FRAME.as_vec2() / 2.0 / radius;
             studio.camera = match radius {
                 0.0 => Camera::looking_at(sight.with_y(-0.2) * -30.0, Vec3::ZERO, 1.6),
@@ -162,15 +164,18 @@ fn levels_and_impostors_keep_the_picture_at_any_moment() {
             assert!(keeps_picture_rule(errors), "seed {seed}, radius {radius}: {errors:?}");
             worst = [0, 1].map(|part| worst[part].max(errors[part]));
             let (stats, grouped) = (studio.stats(&mut world), studio.target.read().unwrap());
-            savings.push(stats.triangles == 0);
+            only_impostors.push(stats.triangles == 0);
             world.settings.grouping = false;
             assert!(studio.picture(&mut world) == grouped, "seed {seed}, radius {radius}");
             world.settings.grouping = true;
         }
     }
-    let saving = savings.iter().filter(|&&it| it).count();
-    println!("Worst: {worst:.2?}. {saving} of {} views drew nothing but impostors", savings.len());
-    assert!(2 * saving >= savings.len(), "{savings:?}");
+    let count = only_impostors.iter().filter(|&&it| it).count();
+    println!(
+        "Worst: {worst:.2?}. {count} of {} views drew nothing but impostors",
+        only_impostors.len()
+    );
+    assert!(2 * count >= only_impostors.len(), "{only_impostors:?}");
 }
 
 #[test]

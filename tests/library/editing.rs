@@ -15,7 +15,7 @@ fn a_stale_handle_is_an_error_and_never_another_entity() {
     let cube = cube_in(&mut world, &Material::default());
     let removed = world.spawn(cube).unwrap();
     world.remove(removed).unwrap();
-    let heir = world.spawn(cube).unwrap();
+    let same_slot = world.spawn(cube).unwrap();
 
     let mut other = World::new(&studio.gpu);
     let other_cube = cube_in(&mut other, &Material::default());
@@ -32,11 +32,11 @@ fn a_stale_handle_is_an_error_and_never_another_entity() {
         }
     }
     assert!(matches!(world.spawn(other_cube), Err(Error::Stale("mesh"))));
-    assert_eq!((world.get(heir).unwrap(), world.entity_count()), (cube, 1));
+    assert_eq!((world.get(same_slot).unwrap(), world.entity_count()), (cube, 1));
 
     studio.stats(&mut world);
     assert!(world.remove_mesh(cube.mesh).is_err());
-    world.remove(heir).unwrap();
+    world.remove(same_slot).unwrap();
     world.remove_mesh(cube.mesh).unwrap();
     assert!(matches!(world.spawn(cube), Err(Error::Stale("mesh"))));
     assert_eq!(studio.counts(&mut world), [0; 4]);
@@ -80,8 +80,8 @@ enum Edit {
     Move(Index, Affine3A),
     Recolor(Index, [u8; 3]),
     Show(Index, bool),
-    Redress(Index, Index),
-    Remesh(Index, Index),
+    SetMaterial(Index, Index),
+    SetMesh(Index, Index),
     Highlight(Index, bool),
     Layers(Index, u32),
     SpawnModel(Box<[(Index, Affine3A); 3]>, Affine3A),
@@ -100,11 +100,11 @@ fn transform() -> impl Strategy<Value = Affine3A> {
         [0.0..6.0f32, 0.0..6.0],
         [-7.0..7.0f32, -7.0..7.0, -6.0..11.0],
     );
-    let anywhere = parts.prop_map(|(scale, [yaw, pitch], place)| {
+    let anywhere = parts.prop_map(|(scale, [yaw, pitch], translation)| {
         Affine3A::from_scale_rotation_translation(
             scale.into(),
             Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0),
-            place.into(),
+            translation.into(),
         )
     });
     prop_oneof![4 => anywhere, 1 => Just(Affine3A::IDENTITY)]
@@ -123,11 +123,12 @@ fn edit() -> impl Strategy<Value = Edit> {
         4 => (which(), transform()).prop_map(|(which, to)| Edit::Move(which, to)),
         2 => (which(), any::<[u8; 3]>()).prop_map(|(which, to)| Edit::Recolor(which, to)),
         2 => (which(), any::<bool>()).prop_map(|(which, to)| Edit::Show(which, to)),
-        1 => (which(), which()).prop_map(|(which, to)| Edit::Redress(which, to)),
-        1 => (which(), which()).prop_map(|(which, to)| Edit::Remesh(which, to)),
+        1 => (which(), which()).prop_map(|(which, to)| Edit::SetMaterial(which, to)),
+        1 => (which(), which()).prop_map(|(which, to)| Edit::SetMesh(which, to)),
         1 => (which(), any::<bool>()).prop_map(|(which, to)| Edit::Highlight(which, to)),
         1 => (which(), 0..4u32).prop_map(|(which, to)| Edit::Layers(which, to)),
-        2 => ([(); 3].map(|()| (which(), transform())), transform()).prop_map(|(parts, to)| Edit::SpawnModel(parts.into(), to)),
+        2 => ([(); 3].map(|()| (which(), transform())), transform())
+            .prop_map(|(parts, to)| Edit::SpawnModel(parts.into(), to)),
         2 => (which(), transform()).prop_map(|(which, to)| Edit::MoveModel(which, to)),
         1 => (-0.3..0.3f32).prop_map(|angle| Edit::MoveAll(Affine3A::from_rotation_z(angle))),
         4 => which().prop_map(Edit::Remove),
@@ -136,25 +137,30 @@ fn edit() -> impl Strategy<Value = Edit> {
     ]
 }
 
-/// Mostly of one kind, so that a group grows large enough to be updated in part.
+/// Mostly of one kind, so that one group is large enough to be split into several draws.
 fn kinds(world: &mut World) -> Vec<Entity> {
     let cube = cube_in(world, &Material::default());
     let ball = Entity { mesh: world.add_mesh(&Mesh::sphere(0.6)).unwrap(), ..cube };
-    let mut dressed =
+    let mut with_material =
         |entity, material| Entity { material: world.add_material(&material).unwrap(), ..entity };
-    let glass = dressed(ball, Material { blend: Some(0.5), ..Material::default() });
+    let glass = with_material(ball, Material { blend: Some(0.5), ..Material::default() });
     let others = [
         ball,
         glass,
         Entity { mesh: cube.mesh, ..glass },
-        dressed(cube, raw_material(2.0)),
-        dressed(cube, surface_material("color.gbra")),
+        with_material(cube, raw_material(2.0)),
+        with_material(cube, surface_material("color.gbra")),
     ];
     [[cube; 5], others].concat()
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(4096), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(4096),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn an_edited_world_looks_like_one_built_fresh(
@@ -166,26 +172,30 @@ proptest! {
         world.settings.layers = 1;
         let (own_kinds, mut locals) = (kinds(&mut world), HashMap::new());
         // What the world should hold, in spawn order, kept without asking it.
-        let mut model: Vec<(EntityId, Entity)> = Vec::new();
+        let mut expected: Vec<(EntityId, Entity)> = Vec::new();
         for edit in spawns.into_iter().chain(edits) {
-            apply(edit, &mut studio, &mut world, (&mut model, &mut locals), &own_kinds);
+            apply(edit, &mut studio, &mut world, (&mut expected, &mut locals), &own_kinds);
         }
         let edited = studio.picture(&mut world);
 
         let mut fresh = World::new(&studio.gpu);
         let fresh_kinds = kinds(&mut fresh);
         fresh.settings.layers = 1;
-        in_drawing_order(&world, &mut model, |&(id, _)| id);
-        for (id, entity) in &model {
+        in_drawing_order(&world, &mut expected, |&(id, _)| id);
+        for (id, entity) in &expected {
             prop_assert_eq!(world.get(*id).unwrap(), *entity);
-            let twin = |same: fn(&Entity, &Entity) -> bool| fresh_kinds[own_kinds.iter().position(|kind| same(kind, entity)).unwrap()];
-            let (mesh, material) = (twin(|a, b| a.mesh == b.mesh).mesh, twin(|a, b| a.material == b.material).material);
+            let twin = |same: fn(&Entity, &Entity) -> bool| {
+                fresh_kinds[own_kinds.iter().position(|kind| same(kind, entity)).unwrap()]
+            };
+            let mesh = twin(|a, b| a.mesh == b.mesh).mesh;
+            let material = twin(|a, b| a.material == b.material).material;
             fresh.spawn(Entity { mesh, material, ..*entity }).unwrap();
         }
         prop_assert!(studio.picture(&mut fresh) == edited);
         for (grouping, culling) in [(false, true), (false, false), (true, false)] {
             (world.settings.grouping, world.settings.culling) = (grouping, culling);
-            prop_assert!(studio.picture(&mut world) == edited, "grouping {}, culling {}", grouping, culling);
+            let picture = studio.picture(&mut world);
+            prop_assert!(picture == edited, "grouping {}, culling {}", grouping, culling);
         }
     }
 }
@@ -194,13 +204,13 @@ fn apply(
     edit: Edit,
     studio: &mut Studio,
     world: &mut World,
-    (model, locals): (&mut Vec<(EntityId, Entity)>, &mut HashMap<EntityId, Affine3A>),
+    (expected, locals): (&mut Vec<(EntityId, Entity)>, &mut HashMap<EntityId, Affine3A>),
     kinds: &[Entity],
 ) {
     match edit {
         Edit::Spawn(kind, transform, color) => {
             let entity = Entity { transform, color, ..*kind.get(kinds) };
-            model.push((world.spawn(entity).unwrap(), entity));
+            expected.push((world.spawn(entity).unwrap(), entity));
         }
         Edit::Render => _ = studio.stats(world),
         Edit::MoveCamera(x) => {
@@ -214,59 +224,61 @@ fn apply(
             });
             let spawned = world.spawn_model(&parts, to).unwrap();
             for (&id, part) in world.model_entities(spawned).unwrap().iter().zip(parts) {
-                model.push((id, Entity { transform: to * part.transform, ..part }));
+                expected.push((id, Entity { transform: to * part.transform, ..part }));
                 locals.insert(id, part.transform);
             }
         }
-        _ if model.is_empty() => {}
+        _ if expected.is_empty() => {}
         Edit::MoveModel(which, to) => {
-            let Some(moved) = world.model_of(which.get(model).0) else { return };
+            let Some(moved) = world.model_of(which.get(expected).0) else { return };
             world.set_model_transform(moved, to).unwrap();
             for (id, entity) in
-                model.iter_mut().filter(|(id, _)| world.model_of(*id) == Some(moved))
+                expected.iter_mut().filter(|(id, _)| world.model_of(*id) == Some(moved))
             {
                 entity.transform = to * locals[id];
             }
         }
         Edit::MoveAll(by) => {
             let mut plain: Vec<_> =
-                model.iter_mut().filter(|(id, _)| !locals.contains_key(id)).collect();
+                expected.iter_mut().filter(|(id, _)| !locals.contains_key(id)).collect();
             plain.iter_mut().for_each(|(_, entity)| entity.transform = by * entity.transform);
             let ids: Vec<_> = plain.iter().map(|(id, _)| *id).collect();
             world.set_transforms(&ids, |index| plain[index].1.transform).unwrap();
         }
-        Edit::Remesh(which, kind) => {
-            which.get_mut(model).1.mesh = kind.get(kinds).mesh;
-            world.set_mesh(which.get(model).0, kind.get(kinds).mesh).unwrap();
+        Edit::SetMesh(which, kind) => {
+            which.get_mut(expected).1.mesh = kind.get(kinds).mesh;
+            world.set_mesh(which.get(expected).0, kind.get(kinds).mesh).unwrap();
         }
         Edit::Highlight(which, to) => {
-            which.get_mut(model).1.highlighted = to;
-            world.set_highlighted(which.get(model).0, to).unwrap();
+            which.get_mut(expected).1.highlighted = to;
+            world.set_highlighted(which.get(expected).0, to).unwrap();
         }
         Edit::Layers(which, to) => {
-            which.get_mut(model).1.layers = to;
-            world.set_layers(which.get(model).0, to).unwrap();
+            which.get_mut(expected).1.layers = to;
+            world.set_layers(which.get(expected).0, to).unwrap();
         }
         Edit::Copy(which) => {
-            let (id, entity) = *which.get(model);
-            model.push((world.copy(id).unwrap(), Entity { visible: true, ..entity }));
+            let (id, entity) = *which.get(expected);
+            expected.push((world.copy(id).unwrap(), Entity { visible: true, ..entity }));
         }
         Edit::Move(which, to) => {
-            which.get_mut(model).1.transform = to;
-            world.set_transform(which.get(model).0, to).unwrap();
+            which.get_mut(expected).1.transform = to;
+            world.set_transform(which.get(expected).0, to).unwrap();
         }
         Edit::Recolor(which, to) => {
-            which.get_mut(model).1.color = to;
-            world.set_color(which.get(model).0, to).unwrap();
+            which.get_mut(expected).1.color = to;
+            world.set_color(which.get(expected).0, to).unwrap();
         }
         Edit::Show(which, to) => {
-            which.get_mut(model).1.visible = to;
-            world.set_visible(which.get(model).0, to).unwrap();
+            which.get_mut(expected).1.visible = to;
+            world.set_visible(which.get(expected).0, to).unwrap();
         }
-        Edit::Redress(which, kind) => {
-            which.get_mut(model).1.material = kind.get(kinds).material;
-            world.set_material(which.get(model).0, kind.get(kinds).material).unwrap();
+        Edit::SetMaterial(which, kind) => {
+            which.get_mut(expected).1.material = kind.get(kinds).material;
+            world.set_material(which.get(expected).0, kind.get(kinds).material).unwrap();
         }
-        Edit::Remove(which) => world.remove(model.remove(which.index(model.len())).0).unwrap(),
+        Edit::Remove(which) => {
+            world.remove(expected.remove(which.index(expected.len())).0).unwrap()
+        }
     }
 }

@@ -8,7 +8,7 @@ use instanced_cubes::{
 };
 use std::f32::consts::{PI, TAU};
 
-pub fn between(random: &mut Rng, from: f32, to: f32) -> f32 {
+pub fn log_uniform(random: &mut Rng, from: f32, to: f32) -> f32 {
     from * (to / from).powf(random.f32())
 }
 

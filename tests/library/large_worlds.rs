@@ -10,7 +10,8 @@ use instanced_cubes::{
 
 const SIDE: f32 = 120.0;
 
-/// Mostly small. Some are huge, tiny, sheared or mirrored, and some in one place so that depths tie.
+/// Mostly small. Some are huge, tiny, sheared or mirrored, and some in one place so that depths
+/// tie.
 fn any_transform(random: &mut Rng) -> Affine3A {
     let (turn, place) = (
         Quat::from_scaled_axis(point_in_cube(random, 6.0)),
@@ -27,7 +28,7 @@ fn any_transform(random: &mut Rng) -> Affine3A {
     }
 }
 
-/// Near or far-sighted, so that it sees few entities or most, and at times inside one.
+/// Its far plane is near or far, so that it sees few entities or most. At times it is inside one.
 fn any_camera(random: &mut Rng) -> Camera {
     let eye = if random.u32(0..8) == 0 {
         Vec3::ZERO
@@ -35,11 +36,11 @@ fn any_camera(random: &mut Rng) -> Camera {
         point_in_cube(random, SIDE) * Vec3::new(1.0, 0.1, 1.0)
     };
     let reach = [10.0, 25.0, 300.0][random.usize(0..3)];
-    let lens = match random.u32(0..4) {
+    let projection = match random.u32(0..4) {
         0 => rh::proj::opengl::orthographic(-reach, reach, -reach, reach, 0.0, reach),
         _ => rh::proj::opengl::perspective(1.2, 1.0, 0.05, reach),
     };
-    Camera::looking_to(eye.as_dvec3(), point_in_cube(random, 9.0) - eye, lens)
+    Camera::looking_to(eye.as_dvec3(), point_in_cube(random, 9.0) - eye, projection)
 }
 
 fn kinds(world: &mut World, count: usize) -> Vec<Entity> {
@@ -59,7 +60,8 @@ fn kinds(world: &mut World, count: usize) -> Vec<Entity> {
     (0..count).map(|kind| Entity::new(mesh, world.add_material(&material(kind)).unwrap())).collect()
 }
 
-/// Draws a world under random edits and cameras, and holds each picture and pick to a fresh one's.
+/// Draws a world under random edits and cameras, and compares each picture and pick with those of a
+/// fresh world.
 fn check_against_fresh_worlds(seed: u64, kind_count: usize, rounds: usize) {
     let (mut studio, mut world) = Studio::new();
     let (random, own_kinds) = (&mut Rng::with_seed(seed), kinds(&mut world, kind_count));

@@ -93,17 +93,17 @@ fn the_default_holds_the_picture_rule_for_any_kind_of_model_and_camera() {
             _ => vec![(leaves(), Material { two_sided: true, ..green.clone() })],
         };
         meadow(&mut world, &parts);
-        let flat_lens =
+        let orthographic =
             |reach: f32| rh::proj::opengl::orthographic(-reach, reach, -reach, reach, 1.0, 300.0);
-        let from = |eye: Vec3, lens| Camera::looking_to(eye.as_dvec3(), -eye, lens);
-        let lens = rh::proj::opengl::perspective(0.9, 1.0, 1.0, 300.0);
+        let from = |eye: Vec3, projection| Camera::looking_to(eye.as_dvec3(), -eye, projection);
+        let projection = rh::proj::opengl::perspective(0.9, 1.0, 1.0, 300.0);
         let mut triangles = [0; 2];
         for (name, camera) in [
-            ("low", from(Vec3::new(0.0, 5.0, 40.0), lens)),
-            ("high", from(Vec3::new(10.0, 60.0, 30.0), lens)),
-            ("from below", from(Vec3::new(10.0, -30.0, 30.0), lens)),
-            ("orthographic", from(Vec3::new(40.0, 50.0, 60.0), flat_lens(16.0))),
-            ("far orthographic", from(Vec3::new(40.0, 50.0, 60.0), flat_lens(120.0))),
+            ("low", from(Vec3::new(0.0, 5.0, 40.0), projection)),
+            ("high", from(Vec3::new(10.0, 60.0, 30.0), projection)),
+            ("from below", from(Vec3::new(10.0, -30.0, 30.0), projection)),
+            ("orthographic", from(Vec3::new(40.0, 50.0, 60.0), orthographic(16.0))),
+            ("far orthographic", from(Vec3::new(40.0, 50.0, 60.0), orthographic(120.0))),
         ] {
             studio.camera = camera;
             let errors = studio.picture_errors(&mut world, UVec2::splat(256));

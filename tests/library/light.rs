@@ -13,9 +13,9 @@ fn unlit() -> Material {
 }
 
 /// The middle of a frame that `mesh` fills.
-fn middle(mesh: &Mesh, dress: impl FnOnce(&mut World) -> Material) -> [u8; 3] {
+fn middle(mesh: &Mesh, material_of: impl FnOnce(&mut World) -> Material) -> [u8; 3] {
     let (studio, mut world) = Studio::new();
-    let material = dress(&mut world);
+    let material = material_of(&mut world);
     let entity = entity_in(&mut world, mesh, &material);
     world.spawn(entity).unwrap();
     let [color @ .., _] = studio.picture(&mut world).pixel(64, 64);

@@ -27,8 +27,8 @@ fn one_handle_moves_hides_copies_and_removes_a_whole_model() {
     assert_eq!(studio.counts(&mut world), [1, 1, 3, 1]);
 
     world.remove(last).unwrap();
-    let stranger = world.spawn(cube).unwrap();
-    assert_eq!(world.model_of(stranger), None);
+    let unrelated = world.spawn(cube).unwrap();
+    assert_eq!(world.model_of(unrelated), None);
     world.remove_model(copy).unwrap();
     assert!(world.remove_model(copy).is_err());
     let broken = [cube, Entity { transform: at(f32::NAN, 0.0, 0.0), ..cube }];

@@ -1,4 +1,4 @@
-//! A seeded sweep of generated models and arrangements, each held to both parts of the picture rule.
+//! A seeded sweep of generated models and arrangements, each checked against the picture rule.
 //!
 //! `PICTURE_RULE_SCENES=500 cargo test --release picture_rule -- --nocapture` is a long run.
 
@@ -42,7 +42,7 @@ fn shell(random: &mut Rng) -> Model {
     let (mut model, color) = (Model::default(), vivid(random));
     add(
         &mut model,
-        ball(random.u32(18..24), 1.0 - between(random, 0.012, 0.06)),
+        ball(random.u32(18..24), 1.0 - log_uniform(random, 0.012, 0.06)),
         color,
         Affine3A::IDENTITY,
     );
@@ -56,7 +56,7 @@ fn labelled_can(random: &mut Rng) -> Model {
     add(&mut model, tube(48, 0.55, 1.6), color, Affine3A::IDENTITY).two_sided = true;
     add(
         &mut model,
-        tube(48, 0.55 + between(random, 0.003, 0.03), 1.0),
+        tube(48, 0.55 + log_uniform(random, 0.003, 0.03), 1.0),
         opposite(color),
         at(0.0, 0.1, 0.0),
     );
@@ -64,7 +64,8 @@ fn labelled_can(random: &mut Rng) -> Model {
 }
 
 fn roads(random: &mut Rng) -> Model {
-    let (mut model, color, lift) = (Model::default(), vivid(random), between(random, 3e-4, 5e-3));
+    let (mut model, color, lift) =
+        (Model::default(), vivid(random), log_uniform(random, 3e-4, 5e-3));
     let ground = |from: f32, columns: u32, lift: f32| {
         Mesh::surface(UVec2::new(columns, 32), |uv| {
             let (x, z) = (from + uv.x * columns as f32 * 1.4 / 32.0, 1.4 * uv.y - 0.7);
@@ -101,7 +102,7 @@ fn facade(random: &mut Rng) -> Model {
 /// A thin slab with a thinner one on top, and a knob that makes it worth an impostor.
 fn panel(random: &mut Rng) -> Model {
     let (mut model, color, thickness) =
-        (Model::default(), vivid(random), between(random, 0.02, 0.6));
+        (Model::default(), vivid(random), log_uniform(random, 0.02, 0.6));
     add(&mut model, Mesh::cube(1.0), color, scaled([1.4, thickness, 1.4], 0.0));
     add(
         &mut model,
@@ -115,7 +116,7 @@ fn panel(random: &mut Rng) -> Model {
 
 fn fence(random: &mut Rng) -> Model {
     let (mut model, bars) = (Model::default(), random.u32(4..18));
-    let radius = between(random, 0.1, 0.5) / bars as f32;
+    let radius = log_uniform(random, 0.1, 0.5) / bars as f32;
     let bar = |number: u32| {
         (tube(12, radius, 1.4), at(1.4 * (number as f32 + 0.5) / bars as f32 - 0.7, 0.0, 0.0))
     };
@@ -140,7 +141,7 @@ fn bush(random: &mut Rng) -> Model {
     model.textures.push(Picture::from_fn(UVec2::splat(32), |x, y| {
         [255, 255, 255, 255 * u8::from((x / 4 + y / 8) % 2 == 0)]
     }));
-    let size = between(random, 0.1, 0.4);
+    let size = log_uniform(random, 0.1, 0.4);
     let mut any = || point_in_cube(random, 1.0);
     let leaf = |_| {
         (
@@ -160,14 +161,14 @@ fn lamp(random: &mut Rng) -> Model {
     let mut model = Model::default();
     add(&mut model, ball(10, 0.3), [0; 3], at(0.0, 0.3, 0.0)).emissive = vivid(random);
     let glass = add(&mut model, ball(12, 0.6), vivid(random), at(0.0, 0.3, 0.0));
-    (glass.opacity, glass.two_sided) = (between(random, 0.15, 0.7), true);
+    (glass.opacity, glass.two_sided) = (log_uniform(random, 0.15, 0.7), true);
     add(&mut model, ball(10, 0.5), vivid(random), scaled([1.0, 0.7, 1.0], -0.6));
     model
 }
 
 /// Where the copies stand: one alone, a floor or a wall of them that all face one way, or a meadow.
 fn arrangement(random: &mut Rng) -> Vec<Affine3A> {
-    let (side, spacing) = (random.u32(16..30), between(random, 1.45, 2.6));
+    let (side, spacing) = (random.u32(16..30), log_uniform(random, 1.45, 2.6));
     let grid = (0..side * side)
         .map(|n| (Vec2::new((n % side) as f32, (n / side) as f32) - side as f32 / 2.0) * spacing);
     match random.u8(..7) {
@@ -183,15 +184,15 @@ fn arrangement(random: &mut Rng) -> Vec<Affine3A> {
     }
 }
 
-/// From anywhere above, at times along an axis or nearly level. A copy in the middle has a radius of
-/// so many `pixels`.
+/// From anywhere above, at times along an axis or nearly level. A copy in the middle has a radius
+/// of so many `pixels`.
 fn any_camera(random: &mut Rng, pixels: f32) -> Camera {
     let bearing = if random.u8(..3) == 0 { 0.0 } else { TAU * random.f32() };
     let toward_eye = Quat::from_rotation_y(bearing)
-        * Quat::from_rotation_x(-between(random, 0.04, 1.5))
+        * Quat::from_rotation_x(-log_uniform(random, 0.04, 1.5))
         * Vec3::Z;
     let half = FRAME.as_vec2() / 2.0 / pixels;
-    let (distance, lens) = match between(random, 0.15, 0.9) {
+    let (distance, projection) = match log_uniform(random, 0.15, 0.9) {
         _ if random.u8(..4) == 0 => {
             (90.0, rh::proj::opengl::orthographic(-half.x, half.x, -half.y, half.y, 1.0, 200.0))
         }
@@ -199,17 +200,17 @@ fn any_camera(random: &mut Rng, pixels: f32) -> Camera {
             (half.y / (angle / 2.0).tan(), rh::proj::opengl::perspective(angle, 1.6, 0.2, 1e4))
         }
     };
-    Camera::looking_to((toward_eye * distance).as_dvec3(), -toward_eye, lens)
+    Camera::looking_to((toward_eye * distance).as_dvec3(), -toward_eye, projection)
 }
 
 /// The overall error as the camera pans across one pixel. Where the copies cover few blocks, one
 /// frame's figure is mostly chance: it can swing by 2 though no block is off by a third of a level.
 fn overall_error_in_motion(studio: &mut Studio, world: &mut World) -> f64 {
-    let lens = studio.camera.projection;
+    let projection = studio.camera.projection;
     let errors = (0..8).map(|step| {
         let pixels = (Vec2::new(0.7549, 0.5698) * step as f32).fract();
         let shift = (2.0 * pixels / FRAME.as_vec2()).extend(0.0);
-        studio.camera.projection = Mat4::from_translation(shift) * lens;
+        studio.camera.projection = Mat4::from_translation(shift) * projection;
         studio.picture_errors(world, FRAME)[0]
     });
     errors.sum::<f64>() / 8.0
@@ -243,7 +244,7 @@ fn generated_scenes_keep_both_parts_of_the_picture_rule() {
         let parts = world.add_model(&model).unwrap();
         spawns.into_iter().for_each(|transform| _ = world.spawn_model(&parts, transform).unwrap());
         for view in 0..3 {
-            let pixels = between(random, 1.0, 3.0)
+            let pixels = log_uniform(random, 1.0, 3.0)
                 * [1.0, 3.0, 9.0][view]
                 * if copies.len() == 1 { 4.0 } else { 1.0 };
             studio.camera = any_camera(random, pixels);

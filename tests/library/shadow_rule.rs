@@ -1,4 +1,4 @@
-//! A seeded sweep of scenes, suns and cameras, each held to shadows that are cast as rays on the CPU.
+//! A seeded sweep of scenes, suns and cameras, each checked against shadow rays on the CPU.
 //!
 //! `SHADOW_RULE_SCENES=500 cargo test --release shadow_rule -- --nocapture` is a long run.
 
@@ -21,10 +21,10 @@ const FRAME: UVec2 = UVec2::new(256, 160);
 /// surface at that angle shows this level.
 const GRAZED_SINE: f32 = 0.105;
 const GRAZED_LEVEL: u8 = 91;
-/// A few pixels of shadow are no sample, so a share is of at least a twentieth of the frame.
+/// A few pixels are too small a sample, so a share of wrong ones is taken of at least this many.
 const MIN_PIXELS: u32 = FRAME.x * FRAME.y / 20;
-/// A pixel is left out if the answer is another within this many. So is one near an entity's outline,
-/// since the edge of a shadow may be just behind that.
+/// A pixel is left out if it is within this many of a shadow's edge. So is one that near to an
+/// entity's outline, since the edge of a shadow may be just behind that.
 const EDGE_PIXELS: f32 = 3.0;
 /// Under a lower sun than this, an edge is drawn out along the surface, and that margin with it.
 const LOW_SINE: f32 = 0.5;
@@ -106,7 +106,7 @@ impl Scene {
     }
 }
 
-/// Of the point under a pixel.
+/// What the rays find at the point under a pixel.
 #[derive(Clone, Copy)]
 struct Answer {
     entity: EntityId,
@@ -135,7 +135,7 @@ fn populate(scene: &mut Scene, random: &mut Rng) {
         let place = |_| {
             let spot = (Vec2::new(random.f32(), random.f32()) - 0.5) * 110.0;
             let (size, turn) =
-                (between(random, 0.7, 1.6), Quat::from_rotation_y(TAU * random.f32()));
+                (log_uniform(random, 0.7, 1.6), Quat::from_rotation_y(TAU * random.f32()));
             let height = ground_height(hills, spot) + lift * size;
             Affine3A::from_scale_rotation_translation(
                 Vec3::splat(size),
@@ -165,11 +165,11 @@ fn populate(scene: &mut Scene, random: &mut Rng) {
 /// At the middle of the view, a unit takes 5 to 40 pixels.
 fn any_camera(scene: &Scene, random: &mut Rng, is_orthographic: bool) -> Camera {
     let toward_eye = Quat::from_rotation_y(TAU * random.f32())
-        * Quat::from_rotation_x(-between(random, 0.3, 1.5))
+        * Quat::from_rotation_x(-log_uniform(random, 0.3, 1.5))
         * Vec3::Z;
     let (half, unit) =
-        (FRAME.as_vec2() / 2.0 / between(random, 5.0, 40.0) * scene.unit, scene.unit);
-    let (distance, lens) = match between(random, 0.3, 1.2) {
+        (FRAME.as_vec2() / 2.0 / log_uniform(random, 5.0, 40.0) * scene.unit, scene.unit);
+    let (distance, projection) = match log_uniform(random, 0.3, 1.2) {
         _ if is_orthographic => (
             300.0 * unit,
             rh::proj::opengl::orthographic(-half.x, half.x, -half.y, half.y, unit, 900.0 * unit),
@@ -182,7 +182,7 @@ fn any_camera(scene: &Scene, random: &mut Rng, is_orthographic: bool) -> Camera 
     let target = Vec3::new(random.f32() - 0.5, 0.04, random.f32() - 0.5) * 50.0;
     let eye = scene.frame.as_daffine3().transform_point3(target.as_dvec3())
         + (toward_eye * distance).as_dvec3();
-    Camera::looking_to(eye, -toward_eye, lens)
+    Camera::looking_to(eye, -toward_eye, projection)
 }
 
 /// For the pixels that should be lit and those that should be dark, how many are wrong and in all.
@@ -234,9 +234,10 @@ fn shadows_fall_where_rays_from_the_sun_are_stopped() {
         studio.target = create(&studio.gpu, FRAME).unwrap();
 
         // A grazing sun, one overhead, and one between.
-        for (view, elevation) in [between(random, 0.12, 0.35), FRAC_PI_2, between(random, 0.3, 1.3)]
-            .into_iter()
-            .enumerate()
+        for (view, elevation) in
+            [log_uniform(random, 0.12, 0.35), FRAC_PI_2, log_uniform(random, 0.3, 1.3)]
+                .into_iter()
+                .enumerate()
         {
             let bearing = Quat::from_rotation_y(TAU * random.f32());
             let toward_sun = bearing * Vec3::new(0.0, elevation.sin(), elevation.cos().max(0.0));

@@ -28,7 +28,8 @@ fn shaded_share(picture: &Picture) -> f32 {
         / picture.pixels().len() as f32
 }
 
-/// Of the ground, under a sun overhead and a layer of `parts` that is far above the camera.
+/// The shaded share of the ground, under a sun overhead and a layer of `parts` that is far above
+/// the camera.
 fn share_under(parts: impl FnOnce(&mut World) -> Vec<Entity>) -> f32 {
     let (mut studio, mut world) = Studio::new();
     add_ground(&mut world);
@@ -84,7 +85,7 @@ fn the_glass_of_a_model_casts_nothing_even_as_an_impostor() {
 }
 
 #[test]
-fn a_bare_ground_has_no_acne_under_any_sun_or_lens() {
+fn a_bare_ground_has_no_acne_under_any_sun_or_projection() {
     let (mut studio, mut world) = Studio::new();
     add_ground(&mut world);
     let (eye, sight) = (Vec3::new(3.0, 1.7, 5.0), Vec3::new(0.2, -0.3, -1.0));
@@ -97,7 +98,7 @@ fn a_bare_ground_has_no_acne_under_any_sun_or_lens() {
         rh::proj::opengl::orthographic(-1.0, 1.0, -1.0, 1.0, -1e3, 1e3),
         to_infinity,
     ]
-    .map(|lens| Camera::looking_to(eye.as_dvec3(), sight, lens));
+    .map(|projection| Camera::looking_to(eye.as_dvec3(), sight, projection));
     let left_handed = Camera {
         view: lh::view::look_to_mat4(eye, sight, Vec3::Y),
         projection: lh::proj::opengl::perspective(1.0, 1.0, 0.1, 1e3),
@@ -216,11 +217,15 @@ fn shadows_count_in_draws_alone_and_a_still_world_keeps_its_maps() {
 fn shadows_stay_put_as_the_camera_pans() {
     let (mut studio, _) = Studio::new();
     let (mut world, _) = meadow(&studio, &scattered(&mut Rng::with_seed(3)), 0.0, with_shadows());
-    // A pixel is an eighth of a unit, which is no whole number of texels along either of the sun's axes.
+    // A pixel is an eighth of a unit, which is no whole number of texels along either of the sun's
+    // axes.
     let mut panned = |pixels: u32| {
-        let lens = rh::proj::opengl::orthographic(-8.0, 8.0, -8.0, 8.0, 1.0, 99.0);
-        studio.camera =
-            Camera::looking_to(DVec3::new(f64::from(pixels) / 8.0, 50.0, -9.0), Vec3::NEG_Y, lens);
+        let projection = rh::proj::opengl::orthographic(-8.0, 8.0, -8.0, 8.0, 1.0, 99.0);
+        studio.camera = Camera::looking_to(
+            DVec3::new(f64::from(pixels) / 8.0, 50.0, -9.0),
+            Vec3::NEG_Y,
+            projection,
+        );
         studio.picture(&mut world)
     };
     let first = panned(0);
