@@ -96,7 +96,7 @@ fn an_entitys_opacity_fades_a_blended_material_and_no_other() {
 
 #[test]
 fn a_vertex_hook_groups_moves_within_its_reach_and_is_not_culled() {
-    // With many entities out of view, the visible ones are found through the spatial index.
+    // Entities of the same kind that are out of view must change nothing.
     for unseen in [0, 20_000] {
         let (studio, mut hooked) = Studio::new();
         let mut plain = World::new(&studio.gpu);
