@@ -3,8 +3,11 @@
 
 uniform sampler2DArrayShadow ic_shadow_maps;
 uniform vec3 ic_shadow_scale; // From texels to texture coordinates and depth.
-// For each cascade, the farthest first: where `ic_origin` is in its map, and the texels in a length of 1.
+// For each cascade, the farthest first: where `ic_origin` is in its map, and its texels per unit.
 uniform vec4 ic_cascades[12];
+// Times a point's clip w, this gives its footprint: the largest shadow texel that is fine enough
+// there, in texels of the farthest cascade.
+uniform float ic_footprint_per_w;
 uniform float ic_min_footprint; // That of the nearest cascade.
 
 // The share of the sun's light that reaches a position, whose clip w is given.

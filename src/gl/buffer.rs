@@ -54,9 +54,15 @@ impl Buffer {
     ///
     /// If they do not fit.
     pub fn write<'a, T: Pod>(&self, runs: impl IntoIterator<Item = (usize, &'a [T])>) {
+        let write = self.writer();
+        runs.into_iter().for_each(|(index, items)| write(index, items));
+    }
+
+    /// Binds the buffer once for many writes. The caller binds no other until the last of them.
+    pub(crate) fn writer<T: Pod>(&self) -> impl Fn(usize, &[T]) {
         let gpu = &self.0.gpu;
         self.bind(glow::ARRAY_BUFFER);
-        for (index, items) in runs {
+        move |index, items| {
             let offset = index.saturating_mul(size_of::<T>());
             let bytes = bytemuck::cast_slice::<T, u8>(items);
             let end = offset.saturating_add(bytes.len());

@@ -97,13 +97,13 @@ fn a_still_frame_uploads_nothing_and_an_edit_only_its_record_and_the_slots() {
         .unwrap();
     assert_eq!(studio.stats(&mut world).uploaded_bytes, 0);
 
-    // The first edit makes the records resident, where each takes whole texels.
+    // The first edit makes the records resident.
     let uploads = [1.0, 2.0].map(|x| {
         world.set_transform(ids[10], at(x, 0.0, 0.0)).unwrap();
         world.set_visible(ids[500], x == 2.0).unwrap();
         studio.stats(&mut world).uploaded_bytes
     });
-    assert_eq!(uploads[1], 2 * RECORD.next_multiple_of(16) + 3000 * 4);
+    assert_eq!(uploads[1], 2 * RECORD + 3000 * 4);
 }
 
 #[test]

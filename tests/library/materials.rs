@@ -96,19 +96,27 @@ fn an_entitys_opacity_fades_a_blended_material_and_no_other() {
 
 #[test]
 fn a_vertex_hook_groups_moves_within_its_reach_and_is_not_culled() {
-    // Entities of the same kind that are out of view must change nothing.
-    for unseen in [0, 20_000] {
+    // With so many more in view, the records become resident.
+    for others in [0, 2000] {
         let (studio, mut hooked) = Studio::new();
         let mut plain = World::new(&studio.gpu);
         let (cube, still) =
             (shifting(&mut hooked, 16.0), cube_in(&mut plain, &Material::default()));
-        spawn_many(&mut hooked, Entity { transform: at(0.0, 900.0, 0.0), ..cube }, unseen);
+        let transform = at(0.0, 2.0, 0.0) * Affine3A::from_scale(Vec3::splat(0.125));
+        spawn_many(&mut hooked, Entity { transform, ..cube }, others);
+        spawn_many(&mut plain, Entity { transform, ..still }, others);
         // The second starts outside the view, and the third asks for more than the reach.
         for (from, by, to) in [(0.0, 2.0, 2.0), (-12.0, 12.0, 0.0), (-18.0, 64.0, -2.0)] {
             let id = hooked.spawn(Entity { transform: at(from, 0.0, 0.0), ..cube }).unwrap();
             hooked.set_data(id, Vec4::new(by / 2.0, 0.0, 0.0, 2.0)).unwrap();
             plain.spawn(Entity { transform: at(to, 0.0, 0.0), ..still }).unwrap();
         }
+        let id = hooked.spawn(cube).unwrap();
+        let uploads = [true, false, true, false].map(|visible| {
+            hooked.set_visible(id, visible).unwrap();
+            studio.stats(&mut hooked).uploaded_bytes
+        });
+        assert!(others == 0 || uploads[3] < 5 * others as u64);
         let (shown, stats) = (studio.picture(&mut hooked), studio.stats(&mut hooked));
         assert_eq!((stats.draw_calls, stats.uploaded_bytes), (1, 0));
         assert!(

@@ -2,9 +2,9 @@
 
 use crate::{
     Result,
-    meadow::{meadow, require_picture_rule, time_frame},
+    meadow::{counts, meadow, require_picture_rule, time_frame},
     sides::{FRAME, Ours},
-    timing::medians,
+    timing::{medians, warm_up},
 };
 use instanced_cubes::{Gpu, entities::Playback, gl::Target, mesh::Model};
 
@@ -19,12 +19,8 @@ pub fn run(gpu: &Gpu, file: &str) -> Result {
         "| Copies | Still, ms | Playing, ms | Ratio | Uploaded bytes, still | Playing | Overall error | Worst block |"
     );
     println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
-    let counts: &[_] = if gpu.capabilities().software {
-        &[10_000, 100_000]
-    } else {
-        &[10_000, 100_000, 1_000_000]
-    };
-    for &count in counts {
+    let counts = counts(gpu);
+    for count in counts {
         let ((transforms, viewpoint), mut random) = (meadow(count), fastrand::Rng::with_seed(3));
         let mut side = |plays: bool| -> Result<Ours> {
             let mut ours = Ours::empty(gpu, viewpoint);
@@ -48,7 +44,7 @@ pub fn run(gpu: &Gpu, file: &str) -> Result {
             sides[side].world.time += 1.0 / 60.0;
             time_frame(gpu, &mut sides[side], viewpoint, &mut steps[side])
         };
-        (0..12).try_for_each(|warm_up| frame(warm_up % 2).map(drop))?;
+        warm_up(2, &mut frame)?;
         let [still, playing] = medians(frame)?;
         let [still_bytes, bytes] =
             sides.map(|mut it| it.world.completed_stats().map_or(0, |stats| stats.uploaded_bytes));

@@ -30,6 +30,12 @@ pub fn meadow(count: usize) -> (Vec<Affine3A>, Viewpoint) {
     )
 }
 
+/// The sizes of meadow that suit the renderer.
+pub fn counts(gpu: &Gpu) -> [usize; 3] {
+    let least = if gpu.capabilities().software { 1000 } else { 10_000 };
+    [least, 10 * least, 100 * least]
+}
+
 /// Where the camera is in the frame numbered `step`.
 pub fn camera_path(start: Viewpoint, step: u32) -> Viewpoint {
     start.moved(0.1 * (step % 200) as f32)

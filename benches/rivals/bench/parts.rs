@@ -2,9 +2,9 @@
 
 use crate::{
     Result,
-    meadow::{meadow, require_picture_rule, time_frame},
+    meadow::{counts, meadow, require_picture_rule, time_frame},
     sides::{FRAME, Ours},
-    timing::medians,
+    timing::{medians, warm_up},
 };
 use instanced_cubes::{
     Gpu, Material, Mesh,
@@ -29,12 +29,8 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
     println!(
         "| Copies | As one part, ms | As it is, ms | Ratio | With a surface shader, ms | Ratio |\n|--:|--:|--:|--:|--:|--:|"
     );
-    let counts: &[_] = if gpu.capabilities().software {
-        &[1000, 10_000, 100_000]
-    } else {
-        &[10_000, 100_000, 1_000_000]
-    };
-    for &count in counts {
+    let counts = counts(gpu);
+    for count in counts {
         let (transforms, viewpoint) = meadow(count);
         let side = |model: &Model, shader: Shader| -> Result<Ours> {
             let mut ours = Ours::empty(gpu, viewpoint);
@@ -62,7 +58,7 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
         let (_target, mut steps) = (Target::new(gpu, FRAME)?, [0; 3]);
         let mut frame =
             |side: usize| time_frame(gpu, &mut sides[side], viewpoint, &mut steps[side]);
-        (0..12).try_for_each(|warm_up| frame(warm_up % 3).map(drop))?;
+        warm_up(3, &mut frame)?;
         let [one, many, shaded] = medians(frame)?;
         println!(
             "| {count} | {one:.2} | {many:.2} | {:.2}x | {shaded:.2} | {:.2}x |",

@@ -2,9 +2,9 @@
 
 use crate::{
     Result,
-    meadow::{camera_path, first_mesh, meadow},
+    meadow::{camera_path, counts, first_mesh, meadow},
     sides::{FRAME, Ours, Scene, Side, Viewpoint},
-    timing::{means, milliseconds},
+    timing::{means, milliseconds, warm_up},
 };
 use instanced_cubes::{
     Entity, Gpu, Material, Mesh,
@@ -48,12 +48,7 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
     println!(
         "| Copies | In each frame | No shadows, ms | Shadows, ms | Ratio |\n|--:|---|--:|--:|--:|"
     );
-    let counts: &[_] = if gpu.capabilities().software {
-        &[1000, 10_000, 100_000]
-    } else {
-        &[10_000, 100_000, 1_000_000]
-    };
-    for &count in counts {
+    for count in counts(gpu) {
         let (transforms, start) = meadow(count);
         let scene = Scene {
             mesh: &mesh,
@@ -88,7 +83,7 @@ pub fn run(gpu: &Gpu, file: Option<&str>) -> Result {
                     Ok(())
                 })
             };
-            (0..12).try_for_each(|warm_up| frame(warm_up % 2).map(drop))?;
+            warm_up(2, &mut frame)?;
             let [off, on] = means(frame)?;
             println!("| {count} | {name} | {off:.2} | {on:.2} | {:.2}x |", on / off);
         }

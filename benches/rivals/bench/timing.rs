@@ -37,6 +37,12 @@ pub fn means<const N: usize>(mut sample: impl FnMut(usize) -> Result<f64>) -> Re
     Ok(sums.map(|sum| sum / frames))
 }
 
+/// Runs each side a few times, to compile its shaders and fill its caches.
+pub fn warm_up(sides: usize, mut sample: impl FnMut(usize) -> Result<f64>) -> Result {
+    const FRAMES: usize = 6;
+    (0..FRAMES * sides).try_for_each(|frame| sample(frame % sides).map(drop))
+}
+
 pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]

@@ -314,7 +314,7 @@ fn with_pieces<T>(
             let pieces: Vec<_> = parts.iter().zip(&sources).zip(own).map(piece).collect();
             let other = |(part, &surface): (&PartKey, _)| {
                 let stored = assets.meshes.get(part.mesh)?;
-                let (mesh, tree) = stored.kept()?;
+                let (mesh, tree) = stored.read_back()?;
                 Ok((Piece::new(mesh, part.transform, surface), stored.info.aabb, || {
                     mesh.cached_triangle_tree(tree)
                 }))

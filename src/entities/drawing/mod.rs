@@ -12,6 +12,7 @@ mod renderer;
 mod resident;
 mod rigs;
 mod shadow_maps;
+mod slot_table;
 mod stored_mesh;
 mod stored_texture;
 mod surfaces;

@@ -1,27 +1,23 @@
 //! What each instance plays, kept on the GPU by slot, so that playing uploads nothing.
 
-use super::{
-    resident::{write_range, write_slots},
-    rigs::Rigs,
-};
+use super::{rigs::Rigs, slot_table::SlotTable};
 use crate::{
     Error, Gpu, Result,
     entities::storage::{Edits, Instances, Item, Playhead},
-    gl::{BoundProgram, Buffer, BufferTexture, Usage},
+    gl::BoundProgram,
 };
 
 const PLAYBACKS_UNIT: u8 = 6;
-/// Three texels, as in `animation.glsl`.
+/// Three texels, as in `playback.glsl`.
 const WORDS: usize = 12;
 /// Shaders take the time from the nearest multiple of this many seconds, so a float holds it to a
 /// tenth of a millisecond however long the run. The table is written again when that changes.
 const EPOCH_SECONDS: f64 = 2048.0;
-const LABEL: &str = "playbacks";
 
 #[derive(Default)]
 pub struct PlaybackTable {
-    texture: Option<BufferTexture>,
-    /// `None` unless the texture holds every slot.
+    table: Option<SlotTable>,
+    /// `None` unless the table holds every slot.
     epoch: Option<f64>,
 }
 
@@ -37,36 +33,29 @@ impl PlaybackTable {
         if slots == 0 {
             return Ok(());
         }
-        let (bytes, limit) = (4 * WORDS * slots, BufferTexture::max_bytes(gpu));
-        let (epoch, mut known) =
-            ((time / EPOCH_SECONDS).round() * EPOCH_SECONDS, self.epoch.take());
-        if bytes > limit {
+        let (epoch, known) = ((time / EPOCH_SECONDS).round() * EPOCH_SECONDS, self.epoch.take());
+        if !SlotTable::fits(gpu, slots, WORDS) {
             return Err(Error::OutOfMemory(format!("the clips of {slots} entities")));
         }
-        let buffer = match &mut self.texture {
-            Some(texture) => texture.buffer(),
-            none => none
-                .insert(BufferTexture::new(gpu, LABEL, Buffer::new(gpu, LABEL)?, PLAYBACKS_UNIT)?)
-                .buffer(),
+        let table = match &mut self.table {
+            Some(table) => table,
+            none => none.insert(SlotTable::new(gpu, "playbacks", PLAYBACKS_UNIT)?),
         };
-        if buffer.bytes() < bytes {
-            known = None;
-            buffer.allocate((bytes + bytes / 4).min(limit), Usage::Dynamic)?;
-        }
+        let is_kept = table.reserve(gpu, slots, WORDS)? && known == Some(epoch);
         let edits = instances.playbacks.take_edits();
         let write = |slot, words: &mut [u32]| {
             words.copy_from_slice(&entry(instances, rigs, slot, epoch).unwrap_or_default())
         };
         match edits {
-            Edits::Few(edited) if known == Some(epoch) => write_slots(buffer, edited, WORDS, write),
-            _ => write_range(buffer, 0..slots, WORDS, write),
+            Edits::Few(edited) if is_kept => table.write_slots(edited, write),
+            _ => table.write_range(0..slots, write),
         }
         self.epoch = Some(epoch);
         Ok(())
     }
 
     pub fn set_uniforms(&self, program: &BoundProgram, time: f64) {
-        self.texture.iter().for_each(|texture| texture.bind(PLAYBACKS_UNIT));
+        self.table.iter().for_each(SlotTable::bind);
         program.set("ic_playbacks", i32::from(PLAYBACKS_UNIT));
         program.set("ic_since_epoch", (time - self.epoch.unwrap_or(0.0)) as f32);
     }

@@ -30,8 +30,9 @@ pub struct Variant {
     pub light: LightSwitches,
     /// It writes only depth, into a shadow map.
     pub is_caster: bool,
-    /// It is an impostor on a software renderer, which reads a vertex's values sooner than it unprojects a pixel.
-    /// Each way pays in the `shadows` benchmark.
+    /// It is an impostor on a software renderer. There the vertex shader passes on the axes that
+    /// place a pixel in the shadow maps, where a GPU unprojects each pixel. Each way is the quicker
+    /// on its renderer, in the `shadows` benchmark.
     pub is_software: bool,
     /// `None` at rest.
     pub animation: Option<AnimationSwitches>,

@@ -114,10 +114,20 @@ impl StoredRig {
     }
 
     fn envelope(&self, mesh: &StoredMesh, binding: u32, poses: &[Pose]) -> Option<Envelope> {
+        self.envelope_of((mesh, mesh.info.aabb, mesh.levels.len()), binding, poses)
+    }
+
+    /// For a mesh's first so many `levels`, which lie within `aabb` at rest.
+    fn envelope_of(
+        &self,
+        (mesh, aabb, levels): (&StoredMesh, Aabb, usize),
+        binding: u32,
+        poses: &[Pose],
+    ) -> Option<Envelope> {
         let binding = self.binding_for(mesh, binding)?;
         Some(match &mesh.deformable {
-            Some(deformable) => Envelope::of_levels(&deformable.levels, binding, poses),
-            None => Envelope::of_box(mesh.info.aabb, binding),
+            Some(deformable) => Envelope::of_levels(&deformable.levels[..levels], binding, poses),
+            None => Envelope::of_box(aabb, binding),
         })
     }
 
@@ -150,12 +160,8 @@ impl StoredRig {
 
     /// The full mesh's box over a played clip. Unlike the box for culling, it leaves the levels out.
     pub fn full_aabb(&self, mesh: &StoredMesh, binding: u32, clip: u32) -> Option<Aabb> {
-        let (binding, poses) =
-            (self.binding_for(mesh, binding)?, &self.played.get(&clip)?.baked.poses);
-        let envelope = match &mesh.deformable {
-            Some(deformable) => Envelope::of_levels(&deformable.levels[..1], binding, poses),
-            None => Envelope::of_box(mesh.full_aabb, binding),
-        };
+        let poses = &self.played.get(&clip)?.baked.poses;
+        let envelope = self.envelope_of((mesh, mesh.full_aabb, 1), binding, poses)?;
         Some(poses.iter().map(|pose| envelope.aabb(pose)).collect())
     }
 

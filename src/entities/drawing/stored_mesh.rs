@@ -130,12 +130,12 @@ impl StoredMesh {
 
     /// These all fail if there is no memory to read the mesh back into.
     pub fn full(&self) -> Result<&Mesh> {
-        Ok(&self.kept()?.0)
+        Ok(&self.read_back()?.0)
     }
 
     /// The full mesh, and the hierarchy of its triangles, which is built when it is first needed.
     pub fn with_tree(&self) -> Result<(&Mesh, &Bvh)> {
-        self.kept().map(|(mesh, tree)| (mesh, mesh.cached_triangle_tree(tree)))
+        self.read_back().map(|(mesh, tree)| (mesh, mesh.cached_triangle_tree(tree)))
     }
 
     /// `errors` are those of its levels in the clip that the impostor is to show, if any.
@@ -146,7 +146,8 @@ impl StoredMesh {
         self.deformable.as_ref().map_or_else(|| self.read(level), |it| Ok(it.levels[level].clone()))
     }
 
-    pub fn kept(&self) -> Result<&(Mesh, OnceLock<Bvh>)> {
+    /// The full mesh and a place for the tree of its triangles. It is read back on the first call.
+    pub fn read_back(&self) -> Result<&(Mesh, OnceLock<Bvh>)> {
         match self.full.get() {
             Some(kept) => Ok(kept),
             None => self

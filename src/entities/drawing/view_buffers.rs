@@ -21,8 +21,7 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::rc::{Rc, Weak};
 
-/// A shorter list than this is sent as records, which are then under 54 kB. A clip's segments go as
-/// the impostors do that the same copies would be at rest.
+/// A shorter list than this is sent as records, since slots would save little.
 const MIN_LONG_LIST: usize = 1024;
 /// A software renderer reads a resident record again for each vertex. For a larger mesh than this,
 /// that costs more than sending the record does.
@@ -91,6 +90,8 @@ impl ViewBuffers {
         let is_light = |list: &DrawList| {
             geometry(list).is_none_or(|mesh| mesh.vertex_count() <= MAX_LIGHT_VERTICES)
         };
+        // A clip's segments always go as slots. They are split from a list that would be long at
+        // rest, and playing must upload no more than standing still does.
         let suits_slots = |list: &&DrawList| {
             (list.range.len() >= MIN_LONG_LIST || list.key.impostor.is_segmented)
                 && !list.has_parts
@@ -165,7 +166,7 @@ impl ViewBuffers {
         }
         let attributes: &'static [_] = match words {
             1 => &[Bits],
-            13 => &[Floats(4), Floats(4), Floats(4), Bits],
+            Record::WORDS => &[Floats(4), Floats(4), Floats(4), Bits],
             _ => &[Floats(4), Floats(4), Floats(4), Bits, Floats(4)],
         };
         let items = (

@@ -220,7 +220,7 @@ impl<'a> Culler<'a> {
                 if allowed > far { (0, [far, f32::INFINITY]) } else { (1, [near, far]) };
             key = key.as_impostor(prefab, prefab.impostors[which].form);
             let needs_measuring =
-                prefab.impostors[which].measured_radius.is_none() && self.heeds_measure(prefab);
+                prefab.impostors[which].measured_radius.is_none() && self.needs_measuring(prefab);
             chunk.unmeasured.extend(needs_measuring.then_some((state.prefab(), which)));
             errors
         } else if prefab.parts.len() > 1 {
@@ -239,8 +239,8 @@ impl<'a> Culler<'a> {
         Some(Choice { state, reach: prefab.reach, errors, run, triangles })
     }
 
-    /// Measuring judges an impostor's colours, which a shadow has no use for, but also its poses.
-    fn heeds_measure(&self, prefab: &Prefab) -> bool {
+    /// A shadow has no colours to get wrong, so the sun needs only an animated impostor measured.
+    fn needs_measuring(&self, prefab: &Prefab) -> bool {
         !self.is_suns || prefab.clips().is_some()
     }
 
@@ -254,7 +254,7 @@ impl<'a> Culler<'a> {
             true => useful_radius.min(self.max_impostor_radius),
             false => self.max_impostor_radius,
         };
-        (self.lod_error / radius).max(if self.heeds_measure(prefab) { measured } else { 0.0 })
+        (self.lod_error / radius).max(if self.needs_measuring(prefab) { measured } else { 0.0 })
     }
 
     /// An instance that is too large for an impostor is culled and given levels part by part.

@@ -16,6 +16,8 @@ use rayon::prelude::*;
 const PASSES_PER_BUILD: u32 = 64;
 /// Gathering and sorting a slot from the tree costs this many times as much as testing it in a pass.
 const GATHER_COST: usize = 4;
+/// More threads than this wait for memory, and make a pass no quicker.
+const MAX_PASS_THREADS: usize = 8;
 /// So many spheres are tested to tell what share of the world is in view.
 const SAMPLES: u32 = 128;
 
@@ -43,7 +45,8 @@ impl SpatialIndex {
                     self.sync(spheres);
                 }
             }
-            // The first is the filling of the world, which says nothing of how busy it will be.
+            // The first mass edit fills the world, and says nothing of how busy it will be. The
+            // tree then waits for just one search, since a single picture would not repay it.
             Edits::Many => {
                 let delay = Some(self.delay.map_or(1, |_| PASSES_PER_BUILD));
                 *self = Self { delay, ..Self::default() };
@@ -55,7 +58,7 @@ impl SpatialIndex {
         self.searches = self.searches.saturating_add(1);
     }
 
-    /// Call before a search, or that will visit every sphere.
+    /// Applies the pending edits to the tree. Until then, a search visits every sphere.
     pub fn sync(&mut self, spheres: &[Vec4]) -> &Self {
         if let Some(tree) = &mut self.tree {
             self.pending.drain(..).for_each(|slot| tree.update(slot, spheres));
@@ -75,9 +78,8 @@ impl SpatialIndex {
     /// The slots that may be in view, in order. `None` if a pass over all of them is as quick.
     pub fn candidates(&self, frustum: &Frustum, spheres: &[Vec4]) -> Option<Vec<u32>> {
         let (tree, count) = (self.tree()?, spheres.len());
-        // A search runs on one core. A pass runs on all, until they wait for memory, but it is
-        // light work where little is in view.
-        let threads = threads::useful_for(count / GATHER_COST).min(8);
+        // A search runs on one core. A pass runs on several, and is light work for each instance.
+        let threads = threads::useful_for(count / GATHER_COST).min(MAX_PASS_THREADS);
         // Steps of the golden ratio fall in with no row of a regular array.
         let sample = |number: u32| {
             let share = u64::from(number.wrapping_mul(0x9e37_79b9));

@@ -90,18 +90,11 @@ impl Visible {
             let Ok(index) = self.lists.binary_search_by_key(&run.key, |list| list.key) else {
                 return false;
             };
-            let (list, mut listed) =
-                (&self.lists[index], &self.items[self.lists[index].range.clone()]);
+            let (list, listed) = (&self.lists[index], &self.items[self.lists[index].range.clone()]);
+            // In a list that skips no slot, an item's place follows from its slot.
             let is_listed = |item: &Item| {
-                // No slot repeats, so this one is at most this far on. In a full list it is right there.
-                let farthest =
-                    listed.first().map_or(0, |first| item.slot.saturating_sub(first.slot) as usize);
-                let skipped = match listed.get(farthest) {
-                    Some(there) if there == item => farthest,
-                    _ => listed.partition_point(|other| other.slot < item.slot),
-                };
-                listed = &listed[skipped..];
-                listed.first() == Some(item)
+                listed.get(item.slot.wrapping_sub(listed[0].slot) as usize) == Some(item)
+                    || listed.get(listed.partition_point(|it| it.slot < item.slot)) == Some(item)
             };
             !run.has_parts
                 && !list.is_blended()

@@ -52,7 +52,8 @@ impl View {
             lod_error: settings.lod_error * settings.supersampling.get() as f32,
             min_caster_radius: None,
             layers: settings.layers,
-            // A point must hold the picture's corners, whichever way they turn.
+            // A point must hold the picture's corners, whichever way they turn. They are up to √3
+            // radii from its middle.
             max_impostor_radius: max_point_size / 3.5,
         })
     }
