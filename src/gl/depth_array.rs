@@ -4,6 +4,7 @@ use super::{Gpu, Rect, capabilities::require_sides};
 use crate::{Error, Result};
 use glam::{UVec2, UVec3, Vec3Swizzles};
 use glow::{DEPTH_ATTACHMENT, FRAMEBUFFER, HasContext, TEXTURE_2D_ARRAY};
+use std::cell::Cell;
 
 /// An array texture of 16-bit depths, for a `sampler2DArrayShadow`, and a framebuffer for its
 /// layers.
@@ -14,6 +15,8 @@ pub struct DepthArray {
     /// The width, the height and the number of layers.
     size: UVec3,
     unit: u8,
+    /// For each layer, the size of the corner outside of which it is clear.
+    drawn: Vec<Cell<UVec2>>,
 }
 
 impl DepthArray {
@@ -25,7 +28,8 @@ impl DepthArray {
         let (texture, framebuffer) = unsafe {
             (gl.create_texture().map_err(Error::Gl)?, gl.create_framebuffer().map_err(Error::Gl)?)
         };
-        let array = Self { gpu: gpu.clone(), texture, framebuffer, size, unit };
+        let drawn = vec![Cell::new(size.xy()); size.z as usize];
+        let array = Self { gpu: gpu.clone(), texture, framebuffer, size, unit, drawn };
         array.bind();
         gpu.label(glow::TEXTURE, texture.0, label);
         let [width, height, layers] = size.as_ivec3().to_array();
@@ -95,8 +99,8 @@ impl DepthArray {
             gpu.set_enabled(glow::POLYGON_OFFSET_FILL, on);
         };
         self.while_bound(|| {
-            // A GPU clears a whole layer sooner than a part of it.
-            gpu.set_enabled(glow::SCISSOR_TEST, false);
+            // The scissor keeps the clear to what needs it, which is often a small part.
+            gpu.viewport(Rect::from(self.drawn[layer as usize].replace(area)));
             switch(true);
             // SAFETY: the texture is alive, the depth range is two floats, and a depth is one.
             unsafe {

@@ -141,8 +141,12 @@ impl ShadowMaps {
         let version = sources.storage.instances.version();
         let key = (camera.view, version, settings.light_direction, settings.supersampling);
         self.plan.take_if(|(known, _)| *known != key);
-        if self.plan.is_none() && !camera.view.culling {
-            self.in_view.cull(sources.storage, sources.index, &view);
+        if self.plan.is_none() {
+            // The GPU starts on what it has been given while the CPU plans the maps.
+            gpu.flush();
+            if !camera.view.culling {
+                self.in_view.cull(sources.storage, sources.index, &view);
+            }
         }
         let visible = if camera.view.culling { &camera.visible } else { &self.in_view };
         if self.plan.is_none() {
