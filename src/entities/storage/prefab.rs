@@ -14,7 +14,7 @@ use crate::{
     },
     mesh::lod::{
         DEFAULT_PIXEL_ERROR,
-        animated_impostor::{POINTS, SEGMENTED, TEXELS, WHOLE},
+        animated_impostor::{POINTS, SEGMENTED, WHOLE},
         impostor::{self, Form},
     },
     spatial::{Aabb, transform_sphere},
@@ -41,8 +41,9 @@ const PIXELS_PER_TRIANGLE: f32 = 4.0;
 /// for every so many of its texels.
 const MIN_COPIES: usize = 64;
 const TEXELS_PER_TRIANGLE: usize = 6;
-/// A clip's impostors have several times as many pictures to bake.
+/// A clip's impostors take seconds to bake, so they need more copies, and so many triangles in all.
 const MIN_COPIES_OF_CLIP: usize = 4 * MIN_COPIES;
+const MIN_TRIANGLES_OF_CLIP: usize = 1_000_000;
 /// A sphere that is made from those of parts is seldom more than this many times too large.
 const MAX_SPHERE_SLACK: f32 = 1.3;
 /// The same for one that holds every pose of a clip.
@@ -268,7 +269,10 @@ impl Prefab {
                 [whole(large), none]
             }
             None if repays(texels(small)) => [whole(small), none],
-            Some(clips) if repays(TEXELS) && self.copies >= MIN_COPIES_OF_CLIP => {
+            Some(clips)
+                if self.copies >= MIN_COPIES_OF_CLIP
+                    && self.copies * triangles >= MIN_TRIANGLES_OF_CLIP =>
+            {
                 match clips.fading_from {
                     Some(_) => [impostor_use(WHOLE, MAX_FADING_RADIUS), none],
                     None if triangles <= POINTS * TRIANGLES_PER_SEGMENT => {

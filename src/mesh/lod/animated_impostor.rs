@@ -30,7 +30,7 @@ pub const SEGMENTED: Form = Form { side: 32, is_segmented: true };
 /// The points of a segmented impostor, unless its model is subdivided.
 pub const POINTS: usize = SEGMENTS;
 /// The most texels of either. A clip that needs many key poses gets smaller pictures of them.
-pub const TEXELS: usize = KEY_POSES * views(KEY_POSE_CELLS) * 24 * 24;
+const TEXELS: usize = KEY_POSES * views(KEY_POSE_CELLS) * 24 * 24;
 /// Large triangles each move in a way of their own, and make neighbouring segments overlap widely.
 /// So a coarse model is subdivided toward this many triangles. Each cut of an edge also adds so
 /// many segments.
