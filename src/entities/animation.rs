@@ -72,10 +72,11 @@ impl World {
     /// Makes a model play one of its file's clips. The first play of a clip bakes it, on all cores.
     /// Fails if the model has no clip of that name, and then lists those that it has.
     ///
-    /// ```no_run
+    /// ```
     /// # use instanced_cubes::{World, context, entities::Playback, glam::*, mesh::Model};
     /// # let mut world = World::new(&context::headless(Default::default())?);
-    /// let parts = world.add_model(&Model::load("fox.glb")?)?;
+    /// # let path = "tests/library/data/walker.gltf";
+    /// let parts = world.add_model(&Model::load(path)?)?;
     /// let fox = world.spawn_model(&parts, Affine3A::IDENTITY)?;
     /// world.play(fox, "Walk")?;
     ///

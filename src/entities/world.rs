@@ -34,8 +34,11 @@ use std::collections::HashSet;
 /// and 3, the buffer textures of units 1 and 2, `GL_PROGRAM_POINT_SIZE`, the viewport and scissor
 /// box, and the depth test, blending and face culling with their functions. It ends with
 /// no vertex array bound, the scissor test off, depth writes on and anticlockwise front faces.
-/// Adding a texture or a material, and a frame that bakes an impostor, also reset the pixel pack
-/// and unpack state. Any allocation clears GL's error flags.
+///
+/// Adding a mesh and picking change the array and copy buffer bindings. Adding a texture or a
+/// material, and a frame that bakes an impostor, change unit 0 and reset the pixel pack and unpack
+/// state. Adding a model and baking a clip do all of that, and adding an emitter changes the vertex
+/// array. Any allocation clears GL's error flags.
 ///
 /// Playing a clip also changes the buffer textures of units 5 and 6, and so does baking one.
 /// Shadows also change the 2D array texture and the sampler of unit 4, the polygon offset and the

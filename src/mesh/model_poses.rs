@@ -20,10 +20,11 @@ impl Model {
     /// clip does not loop: it holds its last pose. A placement that it scales to nothing is left
     /// out, and the others keep their order.
     ///
-    /// ```no_run
+    /// ```
     /// use instanced_cubes::mesh::Model;
     ///
-    /// let fox = Model::load("Fox.glb")?;
+    /// # let path = "tests/library/data/walker.gltf";
+    /// let fox = Model::load(path)?;
     /// let run = fox.clips().iter().position(|clip| clip.name() == "Run").unwrap_or(0);
     /// let [min, max] = fox.posed(run, 0.25)?.bounds();
     /// println!("in mid-stride it is {} long", max.z - min.z);
