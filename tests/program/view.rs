@@ -188,3 +188,23 @@ fn the_objects_of_an_obj_share_a_draw_for_each_material() {
     let view = "view m.obj --size 16x10 --lod-error 0 --shadows off --screenshot a";
     sandbox.run(view).succeeds().prints("1 draw with instancing");
 }
+
+#[test]
+fn a_small_model_has_levels_only_on_request() {
+    let sandbox = Sandbox::new();
+    let is_simplified = |side: u32, flags: &str| {
+        let vertices = (0..side * side).map(|at| format!("v {} {} 0\n", at % side, at / side));
+        let corners = (1..side * (side - 1)).filter(|at| at % side > 0);
+        let faces =
+            corners.map(|at| format!("f {at} {} {} {}\n", at + 1, at + side + 1, at + side));
+        sandbox.write("m.obj", String::from_iter(vertices.chain(faces)));
+        sandbox
+            .run(&format!("view m.obj --size 64x40 --screenshot a --stats s {flags}"))
+            .succeeds();
+        let frame = sandbox.json("s");
+        frame["triangles"] != frame["full_detail_triangles"]
+    };
+    assert!(!is_simplified(224, ""), "99,458 triangles");
+    assert!(is_simplified(225, ""), "100,352 triangles");
+    assert!(is_simplified(20, "--lod-error 0.5"));
+}

@@ -72,7 +72,10 @@ impl ViewArguments {
             (false, true) => Turntable::IfStill,
             (false, false) => Turntable::Never,
         };
-        run.into_options(frame.showing(look.into_viewer(file, turntable)?), gl.into(), command_line)
+        let spares = look.lod_error.is_none();
+        let scene = look.into_viewer(file, turntable)?;
+        let scene = scene.with_copies(|it| it.spares_small_model = spares);
+        run.into_options(frame.showing(scene), gl.into(), command_line)
     }
 }
 

@@ -13,6 +13,8 @@ pub struct CopiesSettings {
     /// A generated shape may be as fine as suits this many copies.
     pub shaped_for: u32,
     pub detail: Detail,
+    /// A model of few triangles gets no levels of detail.
+    pub spares_small_model: bool,
     pub light: Light,
     pub camera: CameraSettings,
     pub background: Option<[u8; 3]>,

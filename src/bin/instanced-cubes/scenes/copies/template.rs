@@ -12,15 +12,15 @@ use instanced_cubes::{
     entities::MeshId,
     mesh::{Clip, Level, Model},
 };
-use std::{
-    collections::{HashMap, HashSet},
-    path::PathBuf,
-};
+use rustc_hash::FxHashSet;
+use std::{collections::HashMap, path::PathBuf};
 
 pub const MAX_COPIES: u32 = 4_000_000;
 /// The most entities that copying may make, and the most that a default count does.
 const MAX_ENTITIES: usize = Model::MAX_PLACEMENTS;
 const MAX_DEFAULT_ENTITIES: usize = 4_000_000;
+/// For fewer, making levels is most of the start-up, and they save next to nothing in a frame.
+const MIN_TRIANGLES_FOR_LEVELS: usize = 100_000;
 /// Enough for a black model to stand out from the background, and to show its shape.
 const BLACK_BRIGHTNESS: f32 = 0.28;
 /// A model whose brightest colours reach this is left as it is.
@@ -76,7 +76,10 @@ impl Template {
         settings: &CopiesSettings,
     ) -> Result<(Self, u32)> {
         let count = fitting_count(model.placements.len(), settings)?;
-        let levels = if settings.detail.lod_error > 0.0 { levels_of(&model) } else { Vec::new() };
+        let triangles = model.triangle_count();
+        let is_spared = settings.spares_small_model && triangles < MIN_TRIANGLES_FOR_LEVELS;
+        let has_levels = settings.detail.lod_error > 0.0 && !is_spared;
+        let levels = if has_levels { levels_of(&model) } else { Vec::new() };
         world.settings.least_brightness =
             BLACK_BRIGHTNESS * (1.0 - model.peak_brightness() / DARK_BELOW).max(0.0);
         if count < settings.count {
@@ -92,7 +95,7 @@ impl Template {
             bounds: model.bounds(),
             clips: model.clips().to_vec(),
             distinct_meshes: model.parts.len(),
-            triangles: model.triangle_count(),
+            triangles,
             // The model is uploaded by now, so this changes nothing that is drawn.
             has_blended_textures: model.cut_out() > 0,
             name_indices: model.placements.iter().map(|placement| placement.name).collect(),
@@ -134,7 +137,7 @@ impl Template {
 
     /// Frees the parts, once every copy is spawned: a file may have millions.
     pub fn forget_parts(&mut self) {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let meshes = std::mem::take(&mut self.parts).into_iter().map(|part| part.mesh).zip(0..);
         self.first_parts = meshes.filter(|&(mesh, _)| seen.insert(mesh)).collect();
     }
