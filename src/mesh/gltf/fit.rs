@@ -12,26 +12,24 @@ pub fn to_unit_sphere(model: &Model, translations: &[DVec3]) -> (DVec3, f64) {
     let vertices_of = |placement: &Placement| model.parts[placement.part as usize].mesh.vertices();
     let vertex_count: usize = model.placements.iter().map(|it| vertices_of(it).len()).sum();
     let boxes: Option<Vec<_>> = (vertex_count > MAX_VERTICES)
-        .then(|| model.parts.iter().map(|part| part.mesh.bounds()).collect());
-    let for_each_point = |visit: &mut dyn FnMut(DVec3)| {
-        for (placement, &translation) in model.placements.iter().zip(translations) {
-            let place =
-                |point: Vec3| visit((placement.transform.matrix3 * point).as_dvec3() + translation);
-            match &boxes {
-                None => vertices_of(placement).iter().map(|vertex| vertex.position).for_each(place),
-                Some(boxes) => corners(boxes[placement.part as usize]).for_each(place),
-            }
-        }
+        .then(|| model.parts.iter().map(|part| corners(part.mesh.bounds())).collect());
+    let points = || {
+        model.placements.iter().zip(translations).flat_map(|(placement, &translation)| {
+            let (vertices, corners) = match &boxes {
+                None => (vertices_of(placement), &[][..]),
+                Some(boxes) => (&[][..], &boxes[placement.part as usize][..]),
+            };
+            let points = vertices.iter().map(|vertex| &vertex.position).chain(corners);
+            points.map(move |&point| (placement.transform.matrix3 * point).as_dvec3() + translation)
+        })
     };
-    let (mut min, mut max) = (DVec3::MAX, DVec3::MIN);
-    for_each_point(&mut |point| (min, max) = (min.min(point), max.max(point)));
-    let (centre, mut radius_squared) = (min.midpoint(max), 0.0f64);
-    for_each_point(&mut |point| {
-        radius_squared = radius_squared.max(point.distance_squared(centre))
-    });
+    let (min, max) = points()
+        .fold((DVec3::MAX, DVec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
+    let centre = min.midpoint(max);
+    let radius_squared = points().map(|point| point.distance_squared(centre)).fold(0.0, f64::max);
     (centre, if radius_squared > 0.0 { radius_squared.sqrt().recip() } else { 1.0 })
 }
 
-fn corners(bounds: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
-    (0..8).map(move |corner| Vec3::from([0, 1, 2].map(|axis| bounds[corner >> axis & 1][axis])))
+fn corners(bounds: [Vec3; 2]) -> [Vec3; 8] {
+    std::array::from_fn(|corner| Vec3::from([0, 1, 2].map(|axis| bounds[corner >> axis & 1][axis])))
 }

@@ -50,11 +50,12 @@ fn place_parts(document: &Document) -> Parsed<(Model, Vec<DVec3>)> {
             Some(instancing) => Instances::read(document, &instancing.attributes)?,
             None => Instances { count: 1, ..Instances::default() },
         };
-        let (name, mut own, mut deformers) = (model.names.len() as u32, &[][..], None);
+        let (name, mut own, mut skin) = (model.names.len() as u32, &[][..], None);
         for (local, color) in (0..instances.count).map(|index| instances.get(index)) {
             let Some(instance) = rigging.instance(index, mesh, local)? else { continue };
-            let previous = deformers.replace(instance.deformers);
-            if previous != deformers {
+            // A node's instances share their morph weights, so only the skin can differ.
+            let previous = skin.replace(instance.deformers.skin);
+            if previous != skin {
                 own = parts.of_mesh(mesh, instance.deformers, &mut rigging.skins, &mut model)?;
             }
             if previous.is_none() {
