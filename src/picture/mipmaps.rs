@@ -31,8 +31,8 @@ impl<'a> Mipmaps<'a> {
     /// The colour in linear light, and the alpha, for a sample across which the UV changes by
     /// `steps`, along x and along y. If `uses_alpha`, clear texels give it no colour.
     pub fn sample(&self, sampling: Sampling, uv: Vec2, steps: [Vec2; 2], uses_alpha: bool) -> Vec4 {
-        let [x, y] = steps.map(|step| (step * self.full.size.as_vec2()).length_squared() as u32);
-        let level = (x.max(y).max(1).ilog2().div_ceil(2) as usize)
+        let [x, y] = steps.map(|step| (step * self.full.size.as_vec2()).length_squared());
+        let level = ((x.max(y) as u32).max(1).ilog2().div_ceil(2) as usize)
             .min(sampling.max_mip_level.map_or(usize::MAX, usize::from))
             .min(self.smaller.len());
         let picture = level.checked_sub(1).map_or(self.full, |index| &self.smaller[index]);
@@ -42,7 +42,8 @@ impl<'a> Mipmaps<'a> {
         }
         let point = uv * picture.size.as_vec2() - 0.5;
         let first = floor(point);
-        let [near, far] = [first, first + 1].map(|texel| sampling.wrapped(texel, picture.size));
+        let near = sampling.wrapped(first, picture.size);
+        let far = sampling.wrapped(first + 1, picture.size);
         let within = (point - first.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE);
         let (mut color, mut alpha) = (Vec4::ZERO, 0.0);
         for (y, down) in [(near.y, 1.0 - within.y), (far.y, within.y)] {

@@ -12,6 +12,21 @@ pub enum Wrap {
     Mirror,
 }
 
+impl Wrap {
+    /// The same as [`Sampling::wrapped`], along one side.
+    #[inline(always)]
+    fn applied(self, at: i32, side: u32) -> u32 {
+        let side = side as i32;
+        let within = match self {
+            _ if (0..side).contains(&at) => at,
+            Self::Repeat => at.rem_euclid(side),
+            Self::Clamp => at.clamp(0, side - 1),
+            Self::Mirror => at.rem_euclid(2 * side).min(2 * side - 1 - at.rem_euclid(2 * side)),
+        };
+        within as u32
+    }
+}
+
 /// How a texture is read. The default repeats it, and blends its texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampling {
@@ -32,18 +47,9 @@ impl Sampling {
     }
 
     /// The texel that shows at a column and a row that may be beyond the edge.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wrapped(self, texel: IVec2, size: UVec2) -> UVec2 {
-        let within = |axis: usize| {
-            let (at, size) = (texel[axis], size[axis] as i32);
-            match self.wrap[axis] {
-                _ if (0..size).contains(&at) => at,
-                Wrap::Repeat => at.rem_euclid(size),
-                Wrap::Clamp => at.clamp(0, size - 1),
-                Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
-            }
-        };
-        IVec2::new(within(0), within(1)).as_uvec2()
+        UVec2::new(self.wrap[0].applied(texel.x, size.x), self.wrap[1].applied(texel.y, size.y))
     }
 }
 
