@@ -5,7 +5,7 @@ use crate::Cause;
 use glam::UVec2;
 use image::{
     ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult,
-    Limits, RgbaImage,
+    Limits, RgbaImage, error::LimitErrorKind,
 };
 use std::io::Cursor;
 
@@ -47,10 +47,13 @@ impl Picture {
             Ok(picture) if picture.pixels.is_empty() => Err("the picture has no pixels".into()),
             Ok(picture) => Ok(Some(picture)),
             Err(_) if guess.is_none() && !is_named_tga => Ok(None),
-            Err(error @ ImageError::Limits(_)) => Err(Cause::new(
-                format!("the picture is over {} pixels a side, or 1 GiB decoded", Self::MAX_SIDE),
-                error,
-            )),
+            Err(ImageError::Limits(error)) => {
+                let limit = match error.kind() {
+                    LimitErrorKind::DimensionError => format!("{} pixels a side", Self::MAX_SIDE),
+                    _ => "1 GiB once decoded".into(),
+                };
+                Err(Cause::new(format!("the picture is over {limit}"), ImageError::Limits(error)))
+            }
             Err(error) => Err(Cause::new(error.to_string(), error)),
         }
     }

@@ -102,3 +102,11 @@ fn too_many_pixels_in_all_are_refused_from_the_headers() {
         assert!(message.contains("2147483648 pixels in all"), "{message}");
     }
 }
+
+#[test]
+fn a_picture_that_is_too_wide_is_refused_for_that_alone() {
+    let mut png = Vec::new();
+    let size = UVec2::new(Picture::MAX_SIDE + 1, 1);
+    Picture::from_fn(size, |_, _| [9; 4]).write_png(&mut png).unwrap();
+    assert!(load(&png).unwrap_err().to_string().ends_with("over 16384 pixels a side"));
+}

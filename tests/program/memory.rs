@@ -2,6 +2,7 @@
 
 use crate::harness::*;
 use rustix::process::Signal;
+use serde_json::json;
 use std::fmt::Write;
 
 /// Each thread takes address space, so their number must not follow the machine's.
@@ -36,6 +37,32 @@ fn a_model_that_does_not_fit_gives_one_line_wherever_memory_ends() {
     let failures = runs.take_while(|run| run.code != Some(0));
     let refusals: Vec<_> = failures.map(|run| run.refuses("out of memory")).collect();
     assert!(refusals.len() >= 3);
+}
+
+#[test]
+fn a_clip_too_large_to_bake_is_refused_with_the_name_of_its_file() {
+    const KEYS: usize = 23_000;
+    let sandbox = Sandbox::new();
+    // These rise, and no three lie on a line, so they serve as times and as points.
+    let numbers = Vec::from_iter((0..3 * KEYS).map(|it| (it * it) as f32 / 1e5));
+    sandbox.write("m.bin", bytemuck::cast_slice(&numbers));
+    let accessor =
+        |(kind, n)| json!({"bufferView": 0, "componentType": 5126, "type": kind, "count": n});
+    let accessors = [("VEC3", 3), ("VEC3", 1000), ("SCALAR", KEYS), ("VEC3", KEYS)].map(accessor);
+    let instances = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}});
+    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "translation"}});
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "extensions": instances}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "animations": [{"samplers": [{"input": 2, "output": 3}], "channels": [channel]}],
+        "accessors": accessors,
+        "bufferViews": [{"buffer": 0, "byteLength": 12 * KEYS}],
+        "buffers": [{"uri": "m.bin", "byteLength": 12 * KEYS}],
+    });
+    sandbox.write("m.gltf", file.to_string());
+    sandbox.run("view m.gltf --screenshot a").refuses("m.gltf: the poses of the clip");
 }
 
 #[test]

@@ -87,7 +87,9 @@ impl Reader<'_> {
         let problem = match times[..] {
             _ if !times.iter().all(|time| time.is_finite()) => "a key's time is not finite".into(),
             _ if !times.is_sorted() => "its keys' times decrease".into(),
-            [first, ..] if first < EARLIEST_TIME => "a key's time is negative".into(),
+            [first, ..] if first < EARLIEST_TIME => {
+                "a key's time is negative, by over half a second".into()
+            }
             [.., last] if f64::from(last) > limit => {
                 format!("it is over the limit of {limit} seconds")
             }

@@ -6,7 +6,7 @@ use crate::{
 };
 use anyhow::{Result, anyhow};
 use glam::UVec2;
-use instanced_cubes::{Gpu, gl::Target};
+use instanced_cubes::{Error, Gpu, gl::Target};
 use std::sync::Once;
 
 /// What a frame shows, for every command that draws.
@@ -25,7 +25,8 @@ impl ShowOptions {
     /// its warnings.
     pub fn open(&self, gpu: &Gpu, outputs: &OutputPaths) -> Result<FrameRenderer> {
         self.samples.map(|samples| samples.require_fit(gpu, self.size)).transpose()?;
-        if let Some(file) = self.scene.copies().and_then(|copies| copies.file.as_ref()) {
+        let file = self.scene.copies().and_then(|copies| copies.file.as_ref());
+        if let Some(file) = file {
             out_of_memory::set_model_name(&file.path);
         }
         match self.scene {
@@ -33,7 +34,15 @@ impl ShowOptions {
             SceneSettings::Wave(_) => out_of_memory::let_allocations_fail(),
             _ => start_worker_threads()?,
         }
-        let renderer = FrameRenderer::new(gpu, &self.scene)?;
+        let renderer = FrameRenderer::new(gpu, &self.scene).map_err(|error| {
+            // Once a model is loaded, the library no longer knows which file it came from.
+            match (file, error.downcast_ref()) {
+                (Some(file), Some(Error::OutOfMemory(_) | Error::Invalid(_))) => {
+                    error.context(file.path.display().to_string())
+                }
+                _ => error,
+            }
+        })?;
         outputs.protect(renderer.scene.input_files())?;
         renderer
             .scene
