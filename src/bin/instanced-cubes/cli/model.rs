@@ -98,7 +98,7 @@ impl ModelArguments {
             count_is_default: named_count.is_none(),
             shaped_for: count,
             detail: Detail { lod_error: lod_error.unwrap_or(usual.lod_error), ..usual },
-            spares_small_model: false,
+            levels_only_if_large: false,
             camera: CameraSettings {
                 eye: eye.map(unit),
                 target,

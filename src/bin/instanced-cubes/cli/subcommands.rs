@@ -72,9 +72,9 @@ impl ViewArguments {
             (false, true) => Turntable::IfStill,
             (false, false) => Turntable::Never,
         };
-        let spares = look.lod_error.is_none();
+        let is_default = look.lod_error.is_none();
         let scene = look.into_viewer(file, turntable)?;
-        let scene = scene.with_copies(|it| it.spares_small_model = spares);
+        let scene = scene.with_copies(|it| it.levels_only_if_large = is_default);
         run.into_options(frame.showing(scene), gl.into(), command_line)
     }
 }

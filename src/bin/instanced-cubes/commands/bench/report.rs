@@ -81,7 +81,7 @@ fn by_size(results: &Results) -> impl Iterator<Item = &[Row]> {
 
 /// What was not timed, and what was not wholly checked.
 fn remarks(results: &Results) -> Vec<String> {
-    let counted = |size| format!("{} {}", grouped(size), results.objects);
+    let counted = |size| counted(size, results.objects.trim_end_matches('s'), results.objects);
     let not_timed = results.rows.iter().filter_map(|row| {
         let reason = match &row.outcome {
             Outcome::WrongPicture(fault) => fault,

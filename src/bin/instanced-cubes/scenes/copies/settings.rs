@@ -14,7 +14,7 @@ pub struct CopiesSettings {
     pub shaped_for: u32,
     pub detail: Detail,
     /// A model of few triangles gets no levels of detail.
-    pub spares_small_model: bool,
+    pub levels_only_if_large: bool,
     pub light: Light,
     pub camera: CameraSettings,
     pub background: Option<[u8; 3]>,

@@ -77,8 +77,8 @@ impl Template {
     ) -> Result<(Self, u32)> {
         let count = fitting_count(model.placements.len(), settings)?;
         let triangles = model.triangle_count();
-        let is_spared = settings.spares_small_model && triangles < MIN_TRIANGLES_FOR_LEVELS;
-        let has_levels = settings.detail.lod_error > 0.0 && !is_spared;
+        let is_too_small = settings.levels_only_if_large && triangles < MIN_TRIANGLES_FOR_LEVELS;
+        let has_levels = settings.detail.lod_error > 0.0 && !is_too_small;
         let levels = if has_levels { levels_of(&model) } else { Vec::new() };
         world.settings.least_brightness =
             BLACK_BRIGHTNESS * (1.0 - model.peak_brightness() / DARK_BELOW).max(0.0);
