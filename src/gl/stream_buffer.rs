@@ -4,6 +4,9 @@ use crate::Result;
 /// From this many words on, mapping a buffer is quicker than `glBufferSubData`, whose copy is on one
 /// core: for a million records on an NVIDIA GPU, that copy takes 20 ms.
 const MIN_STAGED: usize = 1 << 15;
+/// A staging buffer of up to this many bytes is kept while it is not needed. Making even a small
+/// one takes NVIDIA's driver 3 ms, which would stall a light frame.
+const MAX_IDLE_STAGING: usize = 1 << 22;
 
 /// A vertex buffer whose whole contents are replaced from frame to frame.
 pub struct StreamBuffer {
@@ -33,8 +36,9 @@ impl StreamBuffer {
     pub fn replace(&mut self, words: usize, fill: impl FnOnce(&mut [u32])) -> Result<()> {
         let (bytes, held) = (words.saturating_mul(4), self.buffer.bytes());
         if bytes > held || bytes.max(4096) < held / 8 {
-            self.staging = None;
             self.buffer.allocate(bytes.saturating_add(bytes / 4), Usage::Dynamic)?;
+            let needed = self.buffer.bytes();
+            self.staging.take_if(|it| it.bytes() > needed.max(MAX_IDLE_STAGING));
         }
         if words == 0 {
             return Ok(());
@@ -50,16 +54,15 @@ impl StreamBuffer {
             self.buffer.write([(0, &self.gathered[..])]);
             return Ok(());
         }
-        let staging = match self.staging.take() {
+        let staging = match &mut self.staging {
             Some(staging) => staging,
-            None => {
-                let staging = Buffer::new(&self.gpu, "staging")?;
-                staging.allocate_as(glow::ARRAY_BUFFER, self.buffer.bytes(), glow::STREAM_DRAW)?;
-                staging
-            }
+            none => none.insert(Buffer::new(&self.gpu, "staging")?),
         };
+        if staging.bytes() < bytes {
+            staging.allocate_as(glow::ARRAY_BUFFER, self.buffer.bytes(), glow::STREAM_DRAW)?;
+        }
         staging.write_mapped(words, fill)?;
-        self.buffer.copy_from(self.staging.insert(staging), 0..bytes, 0);
+        self.buffer.copy_from(staging, 0..bytes, 0);
         Ok(())
     }
 }
