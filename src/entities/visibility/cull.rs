@@ -52,7 +52,9 @@ impl Choice {
     }
 }
 
-type Choices = [Choice; Choice::KEPT];
+/// The last two for each state, the later first. So a near instance among far ones is classified,
+/// but the far one after it need not be.
+type Choices = [[Choice; 2]; Choice::KEPT];
 
 /// For each mask of four lanes, those that are set, and how many they are.
 const PACKED_LANES: [([u32; 4], usize); 16] = {
@@ -101,7 +103,7 @@ impl<'a> Culler<'a> {
     /// Fills `chunk` from a range of slots.
     pub fn cull_range(&self, chunk: &mut Chunk, slots: Range<usize>) {
         chunk.clear();
-        let (choices, first) = (&mut [Choice::NONE; Choice::KEPT], slots.start as u32);
+        let (choices, first) = (&mut [[Choice::NONE; 2]; Choice::KEPT], slots.start as u32);
         let (spheres, rest) = self.instances.spheres()[slots.clone()].as_chunks::<4>();
         let (states, _) = self.instances.states()[slots.clone()].as_chunks::<4>();
         for (number, (spheres, states)) in spheres.iter().zip(states).enumerate() {
@@ -119,7 +121,7 @@ impl<'a> Culler<'a> {
     /// Fills `chunk` from some slots, which are in order.
     pub fn cull_slots(&self, chunk: &mut Chunk, slots: &[u32]) {
         chunk.clear();
-        self.cull_scattered(chunk, &mut [Choice::NONE; Choice::KEPT], slots);
+        self.cull_scattered(chunk, &mut [[Choice::NONE; 2]; Choice::KEPT], slots);
     }
 
     fn cull_scattered(&self, chunk: &mut Chunk, choices: &mut Choices, slots: &[u32]) {
@@ -157,7 +159,7 @@ impl<'a> Culler<'a> {
         let errors = nearest * self.error_per_w;
 
         // Most often all four go to one list, which then takes no branch for each.
-        let choice = &choices[Choice::index(states[0])];
+        let [choice, _] = &choices[Choice::index(states[0])];
         let is_alike =
             states.iter().fold(0, |bits, it| bits | it.bits() ^ choice.state.bits()) == 0;
         if is_alike & (shown & (cut | !choice.fits(errors, spheres.radius)) == 0) {
@@ -174,13 +176,18 @@ impl<'a> Culler<'a> {
             if is_cut && !self.box_shows(slot) {
                 continue;
             }
-            let choice = &mut choices[Choice::index(states[lane])];
-            let fits = choice.fits(errors, spheres.radius) >> lane & 1 == 1;
-            if !(fits & (choice.state == states[lane])) {
-                match self.classify(slot, (errors[lane], spheres.radius[lane]), is_cut, chunk) {
-                    Some(new) => *choice = new,
-                    None => continue,
+            let [choice, earlier] = &mut choices[Choice::index(states[lane])];
+            let suits = |it: &Choice| {
+                (it.fits(errors, spheres.radius) >> lane & 1 == 1) & (it.state == states[lane])
+            };
+            if !suits(choice) {
+                if !suits(earlier) {
+                    match self.classify(slot, (errors[lane], spheres.radius[lane]), is_cut, chunk) {
+                        Some(new) => *earlier = new,
+                        None => continue,
+                    }
                 }
+                std::mem::swap(choice, earlier);
             }
             chunk.runs[choice.run].items.push(Item::whole(slot));
             chunk.full_detail_triangles += choice.triangles;
