@@ -99,14 +99,8 @@ impl DepthArray {
             gpu.set_enabled(glow::POLYGON_OFFSET_FILL, on);
         };
         self.while_bound(|| {
-            // A GPU is quickest to clear only what needs it. A software renderer would draw such a
-            // clear as triangles, and is quicker to fill the whole layer.
-            let drawn = self.drawn[layer as usize].replace(area);
-            gpu.viewport(Rect::from(if gpu.capabilities().software {
-                self.size.xy()
-            } else {
-                drawn
-            }));
+            // The scissor keeps the clear to what needs it, which is often a small part.
+            gpu.viewport(Rect::from(self.drawn[layer as usize].replace(area)));
             switch(true);
             // SAFETY: the texture is alive, the depth range is two floats, and a depth is one.
             unsafe {
