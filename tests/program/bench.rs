@@ -130,7 +130,7 @@ fn levels_are_never_timed_unchecked() {
     sandbox
         .run("bench --scene field --counts 1 --size 64x40 --seconds 0.01 --json b.json")
         .succeeds()
-        .prints("Not timed: levels at 1 models: there was no time to check");
+        .prints("Not timed: levels at 1 model: there was no time to check");
     let report = sandbox.json("b.json");
     assert_eq!(report["results"][3]["outcome"], "too slow");
     assert!(
