@@ -9,7 +9,11 @@ const MIN_PER_THREAD: usize = 2 * CHUNK;
 
 /// How many threads are of use to a pass over `count` instances.
 pub fn useful_for(count: usize) -> usize {
-    (count / MIN_PER_THREAD).clamp(1, rayon::current_num_threads())
+    match count / MIN_PER_THREAD {
+        // Asking rayon would start its threads, which a small world never needs.
+        0 | 1 => 1,
+        threads => threads.min(rayon::current_num_threads()),
+    }
 }
 
 /// Runs all `jobs`, which cover `count` instances between them. The calling thread works too, so no
