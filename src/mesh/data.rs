@@ -140,7 +140,7 @@ impl Mesh {
         [min.into(), max.into()]
     }
 
-    pub(super) fn aabb(&self) -> Aabb {
+    pub(crate) fn aabb(&self) -> Aabb {
         Aabb::of_points(self.vertices.iter().map(|it| it.position.into()))
     }
 

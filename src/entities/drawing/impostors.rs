@@ -271,7 +271,7 @@ fn tint_in_context(assets: &Assets, prefab: &Prefab) -> Result<[u8; 3]> {
 fn surroundings(assets: &Assets, prefab: &Prefab) -> Vec<PartKey> {
     let Some((layout, first)) = &prefab.context else { return Vec::new() };
     let to_prefab = layout
-        .local_transform(*first, prefab.parts.len() > 1)
+        .local_transform(*first, prefab.is_compound())
         .map_or(Affine3A::IDENTITY, Affine3A::inverse);
     let others = layout.parts.iter().zip(0..).filter(|&(part, number)| {
         part.visible && layout.group_of(number) != layout.group_of(*first)

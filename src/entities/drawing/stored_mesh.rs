@@ -100,7 +100,7 @@ impl StoredMesh {
                 max_impostor_radius,
                 content_hash: mesh.content_hash(),
             }),
-            full_aabb: Aabb::of_points(mesh.vertices().iter().map(|it| it.position.into())),
+            full_aabb: mesh.aabb(),
             levels: meshes()
                 .map(|mesh| {
                     Ok(StoredLevel { geometry: upload(mesh)?, is_simplified: mesh.is_simplified })

@@ -230,7 +230,7 @@ impl<'a> Culler<'a> {
                 prefab.impostors[which].measured_radius.is_none() && self.needs_measuring(prefab);
             chunk.unmeasured.extend(needs_measuring.then_some((state.prefab(), which)));
             errors
-        } else if prefab.parts.len() > 1 {
+        } else if prefab.is_compound() {
             self.classify_parts(slot, radius / prefab.sphere.w, is_cut, chunk);
             return None;
         } else if batch.material.is_drawn_as_given() {
